@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>csgrid.cloud</groupId>
+    <artifactId>csgrid-cloud</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>distribution</artifactId>
+  <packaging>pom</packaging>
+  <description>Fills dist/ with the programs and plugin jars</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>csgrid-mock-server</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>csgrid.cloud</groupId>
+    <artifactId>csgrid-cloud</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>executor-node</artifactId>
+  <description>The program on each machine: fetches, runs and returns commands</description>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>node-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>azure-connector</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>node-protocol</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

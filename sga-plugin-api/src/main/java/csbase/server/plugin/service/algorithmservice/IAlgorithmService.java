@@ -1,0 +1,6 @@
+package csbase.server.plugin.service.algorithmservice;
+
+/** The host's repository of programs. */
+public interface IAlgorithmService {
+  String getAlgorithmRepositoryPath();
+}
