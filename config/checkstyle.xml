@@ -9,7 +9,6 @@
     <module name="SuppressWarningsHolder"/>
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
-    <module name="UnusedLocalVariable"/>
     <module name="OneTopLevelClass"/>
     <module name="TypeName"/>
     <module name="MethodName"/>

@@ -1,0 +1,132 @@
+package csgrid.cloud.protocol.settings;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** How a setting's text becomes a value. */
+public final class ValueType<T> {
+  private static final Pattern DURATION_FORM = Pattern.compile("(\\d{1,9}) *(ms|s|m|h|d|)");
+
+  public static final ValueType<String> TEXT = new ValueType<>("text", "", text -> text);
+
+  public static final ValueType<Path> PATH =
+      new ValueType<>(
+          "a file system path", Paths.get(""), text -> Paths.get(text).toAbsolutePath());
+
+  /** Never appears in a message. The text may be {@code file:PATH} or {@code env:NAME}. */
+  public static final ValueType<Secret> SECRET =
+      new ValueType<>("a secret, file:PATH or env:NAME", Secret.NONE, Secret::resolve);
+
+  /** A length of time above zero. A bare number is seconds. */
+  public static final ValueType<Duration> DURATION =
+      new ValueType<>(
+          "a time above zero, such as 90, 90s, 5m, 2h or 500ms",
+          Duration.ofSeconds(1),
+          ValueType::parseDuration);
+
+  private final String expected;
+  private final T placeholder;
+  private final Function<String, T> parser;
+
+  /**
+   * Declares a type.
+   *
+   * @param expected what good text looks like, for messages
+   * @param placeholder stands in for a bad value until {@link Settings#check} reports it
+   * @param parser throws {@link IllegalArgumentException} for bad text
+   */
+  public ValueType(String expected, T placeholder, Function<String, T> parser) {
+    this.expected = expected;
+    this.placeholder = placeholder;
+    this.parser = parser;
+  }
+
+  public static ValueType<Integer> integer(int least, int most) {
+    return new ValueType<>(
+        "a whole number from " + least + " to " + most,
+        least,
+        text -> {
+          int value = Integer.parseInt(text);
+          require(value >= least && value <= most);
+          return value;
+        });
+  }
+
+  /** One of an enum's constants, in any letter case. */
+  public static <E extends Enum<E>> ValueType<E> oneOf(Class<E> type) {
+    E[] constants = type.getEnumConstants();
+    String names =
+        Arrays.stream(constants)
+            .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.joining(", "));
+    return new ValueType<>(
+        "one of " + names, constants[0], text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT)));
+  }
+
+  public static ValueType<String> matching(String regex, String expected) {
+    Pattern pattern = Pattern.compile(regex);
+    return new ValueType<>(
+        expected,
+        "",
+        text -> {
+          require(pattern.matcher(text).matches());
+          return text;
+        });
+  }
+
+  public static ValueType<URI> url(String... schemes) {
+    return new ValueType<>(
+        "a URL that starts with " + String.join(":// or ", schemes) + "://",
+        URI.create(""),
+        text -> {
+          URI url = URI.create(text);
+          require(url.getHost() != null && Arrays.asList(schemes).contains(url.getScheme()));
+          return url;
+        });
+  }
+
+  public String expected() {
+    return expected;
+  }
+
+  T placeholder() {
+    return placeholder;
+  }
+
+  T parse(String text) {
+    return parser.apply(text);
+  }
+
+  private static Duration parseDuration(String text) {
+    Matcher form = DURATION_FORM.matcher(text);
+    require(form.matches());
+    long amount = Long.parseLong(form.group(1));
+    require(amount > 0);
+    switch (form.group(2)) {
+      case "ms":
+        return Duration.ofMillis(amount);
+      case "m":
+        return Duration.ofMinutes(amount);
+      case "h":
+        return Duration.ofHours(amount);
+      case "d":
+        return Duration.ofDays(amount);
+      default:
+        return Duration.ofSeconds(amount);
+    }
+  }
+
+  private static void require(boolean wellFormed) {
+    if (!wellFormed) {
+      throw new IllegalArgumentException();
+    }
+  }
+}
