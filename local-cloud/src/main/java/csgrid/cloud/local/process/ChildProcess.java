@@ -1,0 +1,97 @@
+package csgrid.cloud.local.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A program that cannot outlive this JVM. It runs in a session of its own where {@code setsid}
+ * exists, so that a terminal's Ctrl-C reaches only the JVM, which then stops things in order.
+ */
+public final class ChildProcess implements AutoCloseable {
+  private static final Duration GRACE = Duration.ofSeconds(10);
+  private static final int TAIL_LINES = 15;
+
+  private final Process process;
+  private final Path log;
+
+  private ChildProcess(Process process, Path log) {
+    this.process = process;
+    this.log = log;
+  }
+
+  /** Starts {@code command} in {@code folder}, replacing {@code log} with its output. */
+  public static ChildProcess start(
+      List<String> command, Path folder, Map<String, String> extraEnvironment, Path log)
+      throws IOException {
+    List<String> line = new ArrayList<>();
+    SearchPath.find("setsid", System.getenv()).ifPresent(setsid -> line.add(setsid.toString()));
+    line.addAll(List.of("/bin/sh", "-c", Resources.text("tether.sh"), "tether"));
+    line.addAll(command);
+    ProcessBuilder builder =
+        new ProcessBuilder(line)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(Redirect.to(log.toFile()));
+    builder.environment().putAll(extraEnvironment);
+    return new ChildProcess(builder.start(), log);
+  }
+
+  /** The program's own process id: the wrappers around it all {@code exec}. */
+  public long pid() {
+    return process.pid();
+  }
+
+  /** Returns whether the program ended within {@code limit}. */
+  public boolean awaitExit(Duration limit) throws InterruptedException {
+    return process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  public int exitCode() {
+    return process.exitValue();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The action reports its own failures.
+  public void onExit(Runnable action) {
+    process.onExit().thenRun(action);
+  }
+
+  public String output() throws IOException {
+    return new String(Files.readAllBytes(log), UTF_8);
+  }
+
+  /** The end of the output, for an error message. */
+  public String lastOutput() throws IOException {
+    List<String> lines = output().lines().toList();
+    return String.join("\n", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
+  }
+
+  /** Asks the program to end, then kills whatever is left of its process tree. */
+  @Override
+  public void close() {
+    if (!process.isAlive()) {
+      return;
+    }
+    List<ProcessHandle> descendants = process.descendants().toList();
+    try {
+      // Closing the pipe makes the tether send SIGTERM.
+      process.getOutputStream().close();
+      awaitExit(GRACE);
+    } catch (IOException e) {
+      process.destroy();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    process.destroyForcibly();
+    descendants.forEach(ProcessHandle::destroyForcibly);
+    process.onExit().join();
+  }
+}

@@ -1,0 +1,20 @@
+# shellcheck shell=sh
+# Becomes the program named in the arguments, and ends it when standard input closes.
+# Only the parent holds that pipe, so the program goes even when the parent is killed outright.
+exec 3<&0 </dev/null
+(
+  (
+    trap '' HUP INT TERM
+    read -r _ <&3
+    # A stopped process would never see the request to end.
+    kill -s TERM $$ && kill -s CONT $$
+    tries=100
+    while [ "$tries" -gt 0 ] && kill -s 0 $$; do
+      sleep 0.1
+      tries=$((tries - 1))
+    done
+    # The process group exists only where setsid does.
+    kill -s KILL -- -$$ || { [ "$tries" -eq 0 ] && kill -s KILL $$; }
+  ) >/dev/null 2>&1 &
+)
+exec "$@" 3<&-
