@@ -30,6 +30,47 @@
     <dependency>
       <groupId>com.azure.resourcemanager</groupId>
       <artifactId>azure-resourcemanager-compute</artifactId>
+      <!-- Only the fluent API needs these, and the plugin calls the inner client. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.azure.resourcemanager</groupId>
+          <artifactId>azure-resourcemanager-authorization</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.azure.resourcemanager</groupId>
+          <artifactId>azure-resourcemanager-msi</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.azure.resourcemanager</groupId>
+          <artifactId>azure-resourcemanager-network</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.azure.resourcemanager</groupId>
+          <artifactId>azure-resourcemanager-storage</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>plugin</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <ant antfile="${project.root}/distribution/packaging.xml" target="plugin" inheritRefs="true"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

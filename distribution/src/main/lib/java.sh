@@ -1,0 +1,30 @@
+# shellcheck shell=sh
+# Sourced by the scripts in bin/. Sets $java, and a locale in which it reads file names as UTF-8.
+
+java_missing() {
+  echo "${0##*/}: $1. Install Java 17 or later (on Debian or Ubuntu:" \
+    "sudo apt-get install openjdk-17-jdk-headless), or point JAVA_HOME at one." >&2
+  exit 127
+}
+
+if [ -n "${JAVA_HOME:-}" ]; then
+  java=$JAVA_HOME/bin/java
+  [ -x "$java" ] || java_missing "JAVA_HOME is $JAVA_HOME, which has no bin/java"
+else
+  java=$(command -v java) || java_missing "there is no java on the PATH"
+fi
+
+# Reading the release file saves starting a JVM only to ask for its version.
+java_release=$(readlink -f "$java")
+java_release=${java_release%/bin/java}/release
+if [ -r "$java_release" ]; then
+  java_version=$(sed -n 's/^JAVA_VERSION="\(.*\)"$/\1/p' "$java_release")
+else
+  java_version=$("$java" -version 2>&1 | sed -n 's/^[a-z]* version "\([^"]*\)".*/\1/p')
+fi
+java_major=${java_version%%[!0-9]*}
+[ "${java_major:-0}" -ge 17 ] || java_missing "$java is version ${java_version:-unknown}"
+
+if [ "$(locale charmap 2>/dev/null)" != UTF-8 ]; then
+  export LC_ALL=C.UTF-8
+fi
