@@ -1,0 +1,207 @@
+package csgrid.cloud.mock;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import csbase.server.plugin.service.sgaservice.ISGADaemon;
+import csbase.server.plugin.service.sgaservice.SGADataTransferException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import sgaidl.CompletedCommandInfo;
+import sgaidl.InvalidCommandException;
+import sgaidl.MissingParameterException;
+import sgaidl.Pair;
+import sgaidl.SGACommand;
+import sgaidl.SGACommandOperations;
+import sgaidl.SystemException;
+
+/** A command whose files are in place. {@link #execute} hands it to the SGA. Thread-safe. */
+public final class Command {
+  private final Host host;
+  private final Sga sga;
+  private final String id;
+  private final Sandbox sandbox;
+  private final CommandLedger ledger;
+  private final ProgressWatch watch;
+  private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+  private volatile @Nullable CompletedCommandInfo completion;
+
+  Command(Host host, Sga sga, String id, Sandbox sandbox) {
+    this.host = host;
+    this.sga = sga;
+    this.id = id;
+    this.sandbox = sandbox;
+    this.ledger = new CommandLedger(id, host.violations);
+    this.watch = new ProgressWatch(id, host.violations);
+  }
+
+  /** Calls {@code executeCommand}. Calling this again submits the same id again. */
+  public void execute() throws SystemException, MissingParameterException {
+    String line = commandLine();
+    Pair[] parameters = Dictionaries.toPairs(parameters());
+    synchronized (host.submission) {
+      ISGADaemon daemon = sga.daemon();
+      boolean accepted = false;
+      ledger.calling();
+      try {
+        SGACommand handle = daemon.executeCommand(line, id, parameters);
+        if (handle == null) {
+          host.violations.add(Rule.NO_NULLS, "executeCommand returned null for " + id);
+        }
+        watch.follow(handle);
+        accepted = true;
+      } finally {
+        ledger.callEnded(accepted);
+      }
+    }
+  }
+
+  /**
+   * Waits for the SGA's report and for the changed files.
+   *
+   * @throws IOException if the files could not be fetched
+   */
+  public Outcome await(Duration limit) throws IOException, InterruptedException, TimeoutException {
+    try {
+      return outcome.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      throw new IOException("Cannot fetch the files of " + id + ": " + cause.getMessage(), cause);
+    } catch (TimeoutException e) {
+      throw new TimeoutException(
+          "Command " + id + " did not end in " + limit + ". Last seen: " + progress());
+    }
+  }
+
+  /** Whether {@link #await} would return at once. */
+  public boolean isDone() {
+    return outcome.isDone();
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public String commandLine() {
+    return sandbox.commandLine();
+  }
+
+  /** The {@code extraParams} of {@code executeCommand}. */
+  public Map<String, String> parameters() {
+    return sandbox.parameters();
+  }
+
+  /** The sandbox's path below the SGA's root. */
+  public String remoteSandbox() {
+    return sandbox.remoteFolder();
+  }
+
+  /** The server's copy of {@code csbase_command_output_path}. */
+  public Path outputFolder() {
+    return sandbox.outputFolder();
+  }
+
+  /** Reads a text file of {@link #outputFolder}. */
+  public String output(String fileName) throws IOException {
+    return new String(Files.readAllBytes(outputFolder().resolve(fileName)), UTF_8);
+  }
+
+  public FileRecord files() {
+    return sandbox.record();
+  }
+
+  /** The SGA's object for this command. There is none while the SGA is stopped. */
+  public Optional<SGACommandOperations> handle() {
+    return Optional.ofNullable(watch.handle());
+  }
+
+  /** The first entry of {@code processData} at the last poll. Empty before the first. */
+  public Map<String, String> progress() {
+    return watch.latest();
+  }
+
+  /** Polls now, and gives the new {@link #progress}. */
+  public Map<String, String> poll() {
+    return watch.poll();
+  }
+
+  /** The times that came with {@code commandCompleted}. */
+  public Optional<CompletedCommandInfo> completion() {
+    return Optional.ofNullable(completion);
+  }
+
+  /** How many reports the host has taken, repeats included. */
+  public int reports() {
+    return ledger.reports();
+  }
+
+  /** {@link System#nanoTime} just before {@code executeCommand} was called. */
+  public long executeCalledNanos() {
+    return ledger.calledNanos();
+  }
+
+  /** {@link System#nanoTime} when {@code executeCommand} returned. */
+  public long executeReturnedNanos() {
+    return ledger.returnedNanos();
+  }
+
+  /** {@link System#nanoTime} when the first report arrived, before any file was fetched. */
+  public long reportedNanos() {
+    return ledger.reportedNanos();
+  }
+
+  @Override
+  public String toString() {
+    return id;
+  }
+
+  boolean isOpen() {
+    return ledger.isOpen();
+  }
+
+  ProgressWatch watch() {
+    return watch;
+  }
+
+  void completed(CompletedCommandInfo info) throws InvalidCommandException {
+    List<Integer> times = Arrays.asList(info.elapsedTimeSec, info.userTimeSec, info.cpuTimeSec);
+    if (ledger.report("completed with times " + times)) {
+      completion = info;
+      host.fetchers.execute(this::fetchChanges);
+    }
+  }
+
+  void lost() throws InvalidCommandException {
+    if (ledger.report("lost")) {
+      outcome.complete(Outcome.LOST);
+    }
+  }
+
+  void notRetrieved() {
+    if (ledger.giveUp("lost")) {
+      outcome.complete(Outcome.LOST);
+    }
+  }
+
+  private void fetchChanges() {
+    try {
+      if (sandbox.isCopied()) {
+        sandbox.fetchChanges(sga.transfer());
+      }
+      outcome.complete(Outcome.COMPLETED);
+    } catch (IOException | SGADataTransferException | RuntimeException | LinkageError e) {
+      outcome.completeExceptionally(e);
+    }
+  }
+}

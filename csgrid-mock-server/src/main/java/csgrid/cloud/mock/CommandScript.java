@@ -1,0 +1,33 @@
+package csgrid.cloud.mock;
+
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The script that the host generates for a command, and the command line that runs it. */
+final class CommandScript {
+  static final String FILE_NAME = "script.ksh";
+
+  private static final String SHELL =
+      Files.isExecutable(Paths.get("/bin/ksh")) ? "/bin/ksh" : "/bin/sh";
+  private static final Pattern PLAIN_WORD = Pattern.compile("[A-Za-z0-9_./-]+");
+
+  private CommandScript() {}
+
+  static String text(String workingFolder, String executable, List<String> arguments) {
+    StringBuilder script = new StringBuilder("#!" + SHELL + "\n");
+    script.append("cd ").append(quote(workingFolder)).append(" || exit\n");
+    script.append("exec ").append(quote(executable));
+    arguments.forEach(argument -> script.append(' ').append(quote(argument)));
+    return script.append('\n').toString();
+  }
+
+  static String commandLine(String scriptPath) {
+    return SHELL + " " + quote(scriptPath);
+  }
+
+  private static String quote(String word) {
+    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

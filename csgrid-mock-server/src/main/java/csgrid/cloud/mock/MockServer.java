@@ -1,0 +1,144 @@
+package csgrid.cloud.mock;
+
+import csbase.server.plugin.service.sgaservice.SGADaemonException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+
+/**
+ * A host that treats plugins as CSGrid does, and notes each breach of the contract.
+ *
+ * <pre>{@code
+ * try (MockServer server = MockServer.builder(folder).plugins(jars).open()) {
+ *   Sga sga = server.startSga("azure", settings);
+ *   Project project = server.createProject("admin", "test");
+ *   Program greet = server.installScript("greet", "1.0.0", "echo hello $1 > out.txt");
+ *   sga.submit(CommandRequest.of(project, greet, "world")).await(Duration.ofMinutes(1));
+ *   project.read("out.txt");
+ * } // Throws AssertionError if a plugin broke the contract.
+ * }</pre>
+ */
+public final class MockServer implements AutoCloseable {
+  private static final long THREAD_END_SECONDS = 10;
+
+  private final Host host;
+  private final List<Sga> sgas = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private final ScheduledExecutorService inspector =
+      Executors.newSingleThreadScheduledExecutor(Host.threads("csgrid-mock-poll"));
+  private final Future<?> inspection;
+
+  MockServer(Host host, Duration pollInterval) {
+    this.host = host;
+    long nanos = pollInterval.toNanos();
+    inspection =
+        inspector.scheduleWithFixedDelay(
+            () -> sgas.forEach(Sga::inspect), nanos, nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /** Begins a server that keeps its projects, programs and logs in {@code folder}. */
+  public static MockServerBuilder builder(Path folder) {
+    return new MockServerBuilder(folder);
+  }
+
+  /** Starts the SGA plugin named {@code connector} with exactly these settings. */
+  public Sga startSga(String connector, Properties settings)
+      throws IOException, SGADaemonException, InterruptedException {
+    if (closed.get()) {
+      throw new IllegalStateException("The server is closed");
+    }
+    Sga sga = new Sga(host, connector, settings);
+    sgas.add(sga);
+    sga.start();
+    return sga;
+  }
+
+  public Project createProject(String user, String name) throws IOException {
+    return host.projects.create(user, name);
+  }
+
+  /**
+   * Makes a project of a folder that exists elsewhere. Only commands' changes are written to it.
+   */
+  public Project openProject(String user, String name, Path folder) throws IOException {
+    return host.projects.open(user, name, folder);
+  }
+
+  /** Copies a folder into the repository as one version, like {@code 1.0.0}, of a program. */
+  public Program installProgram(String name, String version, Path folder, String executable)
+      throws IOException {
+    return host.programs.install(name, version, folder, executable);
+  }
+
+  /** Installs a program that is one {@code /bin/sh} script. */
+  public Program installScript(String name, String version, String body) throws IOException {
+    return host.programs.installScript(name, version, body);
+  }
+
+  public List<Violation> violations() {
+    return host.violations.list();
+  }
+
+  /** Gives the breaches so far and forgets them, for a test that expects some. */
+  public List<Violation> takeViolations() {
+    return host.violations.drain();
+  }
+
+  public void assertNoViolations() {
+    List<Violation> found = violations();
+    if (!found.isEmpty()) {
+      throw new AssertionError(
+          found.stream()
+              .map(Violation::toString)
+              .collect(Collectors.joining("\n  ", "A plugin broke CSGrid's contract:\n  ", "")));
+    }
+  }
+
+  /** Does {@link #shutdown}, then {@link #assertNoViolations}. */
+  @Override
+  public void close() throws SGADaemonException {
+    shutdown();
+    assertNoViolations();
+  }
+
+  /** Stops every SGA and the server's threads, and deactivates the plugins. */
+  public void shutdown() throws SGADaemonException {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    inspection.cancel(false);
+    end(inspector);
+    SGADaemonException failure = null;
+    for (Sga sga : sgas) {
+      try {
+        sga.stop();
+      } catch (SGADaemonException | RuntimeException e) {
+        failure = new SGADaemonException("Cannot stop " + sga.name() + ": " + e.getMessage(), e);
+      }
+    }
+    end(host.fetchers);
+    host.plugins.shutdown();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private static void end(ExecutorService threads) {
+    threads.shutdownNow();
+    try {
+      threads.awaitTermination(THREAD_END_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package csgrid.cloud.mock;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
+import csbase.server.plugin.service.sgaservice.SGADataTransferException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import sgaidl.COMMAND_EXECUTION_OUTPUT_PATH;
+import sgaidl.COMMAND_EXECUTION_PATH;
+import sgaidl.COMMAND_EXECUTION_SANDBOX_PATHS_SEQ;
+
+/**
+ * Where one command's files lie on each side. The SGA sees the layout that CSGrid uses. On the
+ * server, the script and logs stay out of the project, so a user's own folder can serve as one.
+ */
+final class Sandbox {
+  private static final String LOGS = "logs";
+
+  private final CommandRequest request;
+  private final Violations violations;
+  private final String name;
+  private final Path commandFolder;
+  private final FileRecord record = new FileRecord();
+  private final @Nullable String root;
+  private final String remoteProgram;
+  private volatile Map<String, Long> timesSent = Collections.emptyMap();
+
+  /** A null {@code root} means that the SGA shares the server's disk, and nothing is copied. */
+  Sandbox(
+      Host host, String commandId, CommandRequest request, @Nullable String root, String platform) {
+    this.request = request;
+    this.violations = host.violations;
+    this.name = commandId.replace('@', '_').replace('.', '_');
+    this.commandFolder = host.folder.resolve("commands").resolve(name);
+    this.root = root == null ? null : root.replaceAll("/+$", "");
+    this.remoteProgram = request.program.remoteFolder(platform);
+  }
+
+  void writeScript() throws IOException {
+    String script =
+        CommandScript.text(
+            onNode(remoteFolder(), request.project.folder()),
+            programOnNode() + "/" + request.program.executable(),
+            request.arguments);
+    Files.createDirectories(commandFolder);
+    Files.write(commandFolder.resolve(CommandScript.FILE_NAME), script.getBytes(UTF_8));
+  }
+
+  void send(ISGADataTransfer transfer) throws IOException, SGADataTransferException {
+    List<String> everything = Collections.singletonList("");
+    Mirror project = projectMirror(transfer);
+    project.createRemoteFolder();
+    new Mirror(transfer, violations, request.program.folder(), remoteProgram)
+        .send(everything, record);
+    commandMirror(transfer).send(everything, record);
+    timesSent = project.send(request.inputs, record);
+  }
+
+  /**
+   * Fetches the files whose time is not the one they were sent with. Comparing with the project's
+   * present times instead would undo what its user has edited since.
+   */
+  void fetchChanges(ISGADataTransfer transfer) throws IOException, SGADataTransferException {
+    Mirror project = projectMirror(transfer);
+    String ownPrefix = ".cmds/" + name + "/";
+    for (Map.Entry<String, Long> file : project.remoteTimes().entrySet()) {
+      String path = file.getKey();
+      if (file.getValue().equals(timesSent.get(path))) {
+        continue;
+      }
+      if (path.startsWith(ownPrefix)) {
+        commandMirror(transfer).fetch(path.substring(ownPrefix.length()), record);
+      } else if (project.fetch(path, record)) {
+        record.fetched(path);
+      }
+    }
+  }
+
+  boolean isCopied() {
+    return root != null;
+  }
+
+  String commandLine() {
+    return CommandScript.commandLine(commandFolderOnNode() + "/" + CommandScript.FILE_NAME);
+  }
+
+  Map<String, String> parameters() {
+    Map<String, String> parameters = new LinkedHashMap<>();
+    parameters.put(COMMAND_EXECUTION_PATH.value, programOnNode());
+    parameters.put(COMMAND_EXECUTION_OUTPUT_PATH.value, commandFolderOnNode() + "/" + LOGS);
+    parameters.put(COMMAND_EXECUTION_SANDBOX_PATHS_SEQ.value + ".1", name);
+    parameters.putAll(request.parameters);
+    return parameters;
+  }
+
+  String remoteFolder() {
+    return "sandbox/" + request.project.id() + "/" + name;
+  }
+
+  Path outputFolder() {
+    return commandFolder.resolve(LOGS);
+  }
+
+  FileRecord record() {
+    return record;
+  }
+
+  private Mirror projectMirror(ISGADataTransfer transfer) {
+    return new Mirror(transfer, violations, request.project.folder(), remoteFolder());
+  }
+
+  private Mirror commandMirror(ISGADataTransfer transfer) {
+    return new Mirror(transfer, violations, commandFolder, remoteCommandFolder());
+  }
+
+  private String remoteCommandFolder() {
+    return remoteFolder() + "/.cmds/" + name;
+  }
+
+  private String commandFolderOnNode() {
+    return onNode(remoteCommandFolder(), commandFolder);
+  }
+
+  private String programOnNode() {
+    return onNode(remoteProgram, request.program.folder());
+  }
+
+  private String onNode(String remote, Path shared) {
+    return root == null ? shared.toString() : root + "/" + remote;
+  }
+}

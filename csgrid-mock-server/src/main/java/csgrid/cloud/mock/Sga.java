@@ -1,0 +1,206 @@
+package csgrid.cloud.mock;
+
+import csbase.server.plugin.service.sgaservice.ISGADaemon;
+import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
+import csbase.server.plugin.service.sgaservice.SGADaemonException;
+import csbase.server.plugin.service.sgaservice.SGADataTransferException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import sgaidl.MissingParameterException;
+import sgaidl.SGA_NAME;
+import sgaidl.SGA_NODE_PLATFORM_ID;
+import sgaidl.SystemException;
+
+/** One configured SGA on a {@link MockServer}. It can be stopped and started again. */
+public final class Sga {
+  private static final String UPDATE_INTERVAL = "csbase_machine_time_seconds";
+  private static final Duration DEFAULT_UPDATE_INTERVAL = Duration.ofSeconds(60);
+  private static final Duration REGISTRATION_LIMIT = Duration.ofSeconds(30);
+
+  private final Host host;
+  private final String connector;
+  private final Properties settings;
+  private final Commands commands = new Commands();
+  private final Object lifeCycle = new Object();
+  private volatile SgaService service;
+  private volatile @Nullable ISGADaemon daemon;
+  private @Nullable ISGADataTransfer transfer;
+  private @Nullable SgaService transferConfiguredFor;
+
+  Sga(Host host, String connector, Properties settings) {
+    this.host = host;
+    this.connector = connector;
+    this.settings = copy(settings);
+    this.service = newService();
+  }
+
+  /** Makes a new instance of the plugin, starts it, and waits until it has registered. */
+  public void start() throws IOException, SGADaemonException, InterruptedException {
+    synchronized (lifeCycle) {
+      if (daemon != null) {
+        throw new IllegalStateException("The SGA " + name() + " is already running");
+      }
+      service = newService();
+      ISGADaemon created =
+          host.plugins.create(PluginContainer.DAEMONS, connector, host.services(service));
+      created.setProperties(copy(settings));
+      if (!created.start()) {
+        throw new SGADaemonException("The SGA " + name() + " answered false to start()");
+      }
+      daemon = created;
+      if (!service.registration().awaitRegistered(REGISTRATION_LIMIT)) {
+        host.violations.add(Rule.REGISTRATION, name() + " started but did not register");
+        stop();
+        throw new SGADaemonException("The SGA " + name() + " started but did not register");
+      }
+    }
+  }
+
+  /** Stops the plugin, if it runs. Open commands wait for its next {@code commandRetrieved}. */
+  public void stop() throws SGADaemonException {
+    synchronized (lifeCycle) {
+      ISGADaemon running = daemon;
+      if (running == null) {
+        return;
+      }
+      daemon = null;
+      commands.open().forEach(command -> command.watch().reset());
+      try {
+        running.stop();
+      } finally {
+        service.stopped();
+      }
+    }
+  }
+
+  public void restart() throws IOException, SGADaemonException, InterruptedException {
+    stop();
+    start();
+  }
+
+  /** Drops the registration without telling the SGA, as a CSGrid that timed it out would. */
+  public void forget() {
+    service.forget();
+  }
+
+  /** Creates the sandbox and copies the program, the script and the inputs. Runs nothing. */
+  public Command prepare(CommandRequest request) throws IOException, SGADataTransferException {
+    Map<String, String> registered = properties();
+    String root =
+        registered.containsKey(ISGADataTransfer.TRANSFER_NAME_PROPERTY)
+            ? registered.get(ISGADataTransfer.ROOT)
+            : null;
+    String platform = nodes().get(0).getOrDefault(SGA_NODE_PLATFORM_ID.value, "any");
+    String id = Commands.newId(request.project);
+    Sandbox sandbox = new Sandbox(host, id, request, root, platform);
+    synchronized (host.submission) {
+      sandbox.writeScript();
+      if (sandbox.isCopied()) {
+        sandbox.send(transfer());
+      }
+    }
+    Command command = new Command(host, this, id, sandbox);
+    commands.add(command);
+    return command;
+  }
+
+  /** Prepares a command and executes it. */
+  public Command submit(CommandRequest request)
+      throws IOException, SGADataTransferException, SystemException, MissingParameterException {
+    Command command = prepare(request);
+    command.execute();
+    return command;
+  }
+
+  public String name() {
+    return settings.getProperty(SGA_NAME.value, connector).trim();
+  }
+
+  /** The running plugin itself. */
+  public ISGADaemon daemon() {
+    ISGADaemon running = daemon;
+    if (running == null) {
+      throw new IllegalStateException("The SGA " + name() + " is stopped");
+    }
+    return running;
+  }
+
+  /** The transfer plugin that the SGA named, given the SGA's registered properties. */
+  public synchronized ISGADataTransfer transfer() throws IOException {
+    SgaService current = service;
+    Map<String, String> registered = current.registration().properties();
+    ISGADataTransfer plugin = transfer;
+    if (plugin == null) {
+      String mechanism = registered.get(ISGADataTransfer.TRANSFER_NAME_PROPERTY);
+      if (mechanism == null) {
+        throw new IllegalStateException("The SGA " + name() + " names no transfer plugin");
+      }
+      plugin = host.plugins.create(PluginContainer.TRANSFERS, mechanism, host.services(current));
+      transfer = plugin;
+    }
+    // A restarted SGA has no properties until it registers, so the old ones serve until then.
+    if (!current.equals(transferConfiguredFor) && !registered.isEmpty()) {
+      Properties properties = new Properties();
+      registered.forEach(properties::setProperty);
+      plugin.setSGAProperties(properties);
+      transferConfiguredFor = current;
+    }
+    return plugin;
+  }
+
+  public boolean isRegistered() {
+    return service.registration().isRegistered();
+  }
+
+  /** How many times the SGA has registered since it last started. */
+  public int registrations() {
+    return service.registration().count();
+  }
+
+  /** The SGA's properties, as last registered or updated. */
+  public Map<String, String> properties() {
+    return service.registration().properties();
+  }
+
+  public List<Map<String, String>> nodes() {
+    return service.registration().nodes();
+  }
+
+  /** The ids in the last {@code commandRetrieved}. */
+  public List<String> retrieved() {
+    return service.retrieved();
+  }
+
+  /** Every command prepared so far, in order. */
+  public List<Command> commands() {
+    return commands.all();
+  }
+
+  /** The host's periodic work. */
+  void inspect() {
+    if (daemon != null) {
+      service.registration().checkLiveness();
+      commands.open().forEach(Command::poll);
+    }
+  }
+
+  private SgaService newService() {
+    // A malformed interval is left for the plugin to refuse.
+    String seconds = settings.getProperty(UPDATE_INTERVAL, "").trim();
+    Duration interval =
+        seconds.matches("\\d{1,8}")
+            ? Duration.ofSeconds(Long.parseLong(seconds))
+            : DEFAULT_UPDATE_INTERVAL;
+    return new SgaService(host, name(), new Registration(host, name(), interval), commands);
+  }
+
+  private static Properties copy(Properties source) {
+    Properties copy = new Properties();
+    source.stringPropertyNames().forEach(key -> copy.setProperty(key, source.getProperty(key)));
+    return copy;
+  }
+}
