@@ -2,6 +2,7 @@ package csgrid.cloud.local;
 
 import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.NodePackages;
+import csgrid.cloud.local.security.LoopbackCertificate;
 import csgrid.cloud.local.security.Secrets;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -12,8 +13,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Microsoft's Blob Storage emulator, on a free loopback port and with a key of its own. */
 public final class Azurite implements AutoCloseable {
@@ -31,44 +34,58 @@ public final class Azurite implements AutoCloseable {
           "--skipApiVersionCheck");
 
   private final ChildProcess process;
-  private final URI endpoint;
   private final String key;
+  private @Nullable URI endpoint;
 
-  private Azurite(ChildProcess process, URI endpoint, String key) {
+  private Azurite(ChildProcess process, String key) {
     this.process = process;
-    this.endpoint = endpoint;
     this.key = key;
   }
 
   /** Serves the blobs kept in {@code dir}, installing Azurite first if this user lacks it. */
   public static Azurite start(Path dir) throws IOException {
-    return start(dir, new NodePackages(System.getenv(), System.err::println), List.of());
-  }
-
-  static Azurite start(Path dir, NodePackages packages, List<String> extraOptions)
-      throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(packages.node().toString());
-    command.add(packages.install("azurite").resolve(MAIN).toString());
-    command.addAll(OPTIONS);
-    command.addAll(extraOptions);
-    Path data = Files.createDirectories(dir.toAbsolutePath());
-    String key = Secrets.randomKey();
-    ChildProcess process =
-        ChildProcess.start(
-            command,
-            data,
-            Map.of("AZURITE_ACCOUNTS", ACCOUNT + ":" + key),
-            data.resolve("azurite.log"));
+    Azurite azurite = launch(dir, new NodePackages(System.getenv(), System.err::println));
     try {
-      return new Azurite(process, URI.create(awaitAddress(process) + "/" + ACCOUNT), key);
+      azurite.awaitListening();
+      return azurite;
     } catch (IOException e) {
-      process.close();
+      azurite.close();
       throw e;
     }
   }
 
-  private static String awaitAddress(ChildProcess process) throws IOException {
+  /** Starts the process. Call {@link #awaitListening} before using it. */
+  static Azurite launch(Path dir, NodePackages packages, String... extraOptions)
+      throws IOException {
+    // An inherited AZURITE_DB would move the index of blobs to somebody's SQL server.
+    List<String> command = new ArrayList<>(List.of("env", "-u", "AZURITE_DB"));
+    command.add(packages.node().toString());
+    command.add(packages.install("azurite").resolve(MAIN).toString());
+    command.addAll(OPTIONS);
+    command.addAll(List.of(extraOptions));
+    Path data = Files.createDirectories(dir.toAbsolutePath());
+    String key = Secrets.randomKey();
+    Map<String, String> environment = Map.of("AZURITE_ACCOUNTS", ACCOUNT + ":" + key);
+    return new Azurite(
+        ChildProcess.start(command, data, environment, data.resolve("azurite.log")), key);
+  }
+
+  /** As {@link #launch}, over https and accepting bearer tokens. */
+  static Azurite launchSecure(Path dir, NodePackages packages, LoopbackCertificate certificate)
+      throws IOException {
+    return launch(
+        dir,
+        packages,
+        "--oauth=basic",
+        "--cert=" + certificate.pemFile(),
+        "--key=" + certificate.keyFile());
+  }
+
+  void awaitListening() throws IOException {
+    endpoint = URI.create(awaitAddress() + "/" + ACCOUNT);
+  }
+
+  private String awaitAddress() throws IOException {
     long deadline = System.nanoTime() + START_LIMIT.toNanos();
     try {
       while (!process.awaitExit(Duration.ofMillis(20)) && System.nanoTime() - deadline < 0) {
@@ -87,12 +104,12 @@ public final class Azurite implements AutoCloseable {
 
   /** The account's address, as in {@code http://127.0.0.1:PORT/ACCOUNT}. */
   public URI endpoint() {
-    return endpoint;
+    return Objects.requireNonNull(endpoint, "Azurite is not listening yet");
   }
 
   public String connectionString() {
     return "DefaultEndpointsProtocol=%s;AccountName=%s;AccountKey=%s;BlobEndpoint=%s"
-        .formatted(endpoint.getScheme(), ACCOUNT, key, endpoint);
+        .formatted(endpoint().getScheme(), ACCOUNT, key, endpoint());
   }
 
   /** Azurite saves its index of blobs as it ends. */

@@ -1,0 +1,130 @@
+package csgrid.cloud.local;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import csgrid.cloud.local.compute.ResourceGroup;
+import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.local.security.Secrets;
+import csgrid.cloud.local.security.TokenIssuer;
+import csgrid.cloud.local.security.TokenRoutes;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.util.stream.Collectors;
+
+/** Gathers the settings that lead the plugins and the executors to a local cloud. */
+final class CloudSettings {
+  static final String CONNECTION_STRING = "connection_string";
+  static final String SERVICE_PRINCIPAL = "service_principal";
+  static final String MANAGED_IDENTITY = "managed_identity";
+
+  /** How every OpenSSH ed25519 key starts. The 32 bytes of the key follow. */
+  private static final String SSH_KEY_START = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI";
+
+  private final String credential;
+  private final Properties everyone = new Properties();
+  private final Properties serverOnly = new Properties();
+
+  CloudSettings(String credential) {
+    this.credential = credential;
+    everyone.setProperty("azure_credential", credential);
+  }
+
+  void addData(Azurite storage, ServiceBusBroker broker) {
+    if (credential.equals(CONNECTION_STRING)) {
+      everyone.setProperty("azure_storage_connection_string", storage.connectionString());
+      everyone.setProperty("azure_servicebus_connection_string", broker.connectionString());
+    } else {
+      everyone.setProperty("azure_storage_endpoint", storage.endpoint().toString());
+      everyone.setProperty("azure_servicebus_namespace", "localhost:" + broker.port());
+    }
+    everyone.setProperty("azure_storage_container", "csgrid-files");
+    everyone.setProperty("azure_results_container", "csgrid-results");
+    everyone.setProperty("azure_servicebus_transport", "amqp");
+    everyone.setProperty("azure_servicebus_queue", ServiceBusBroker.QUEUE);
+    everyone.setProperty("azure_servicebus_topic", ServiceBusBroker.TOPIC);
+    everyone.setProperty("azure_servicebus_subscription", ServiceBusBroker.SUBSCRIPTION);
+  }
+
+  void addIdentity(TokenIssuer issuer, URI authority, URI metadata, Path certificate) {
+    everyone.setProperty("azure_trusted_certificates", certificate.toString());
+    everyone.setProperty("azure_identity_endpoint", metadata + TokenRoutes.MANAGED_IDENTITY_PATH);
+    everyone.setProperty("azure_client_id", issuer.clientId());
+    if (!credential.equals(MANAGED_IDENTITY)) {
+      // Machines get the secret only when they sign in with it.
+      Properties holders = credential.equals(SERVICE_PRINCIPAL) ? everyone : serverOnly;
+      holders.setProperty("azure_authority_host", authority + "/");
+      holders.setProperty("azure_tenant_id", issuer.tenantId());
+      holders.setProperty("azure_client_secret", issuer.clientSecret());
+    }
+  }
+
+  void addMachines(URI management) {
+    serverOnly.setProperty("azure_management_endpoint", management + "/");
+    serverOnly.setProperty(
+        "azure_management_credential",
+        credential.equals(MANAGED_IDENTITY) ? MANAGED_IDENTITY : SERVICE_PRINCIPAL);
+    serverOnly.setProperty("azure_subscription_id", ResourceGroup.SUBSCRIPTION);
+    serverOnly.setProperty("azure_resource_group", ResourceGroup.NAME);
+    serverOnly.setProperty("azure_location", ResourceGroup.LOCATION);
+    serverOnly.setProperty("azure_subnet_id", ResourceGroup.SUBNET_ID);
+    serverOnly.setProperty("azure_node_identity", ResourceGroup.IDENTITY_ID);
+    serverOnly.setProperty("azure_vm_size", "Standard_D2s_v5");
+    serverOnly.setProperty("azure_vm_image", "csgrid:executor:local:latest");
+    // Well formed, with no private half: nobody logs in to a local machine.
+    serverOnly.setProperty(
+        "azure_vm_ssh_public_key", SSH_KEY_START + "A" + Secrets.randomKey().substring(0, 42));
+    serverOnly.setProperty("sga_max_machines", "4");
+    serverOnly.setProperty("sga_idle_timeout", "30s");
+    serverOnly.setProperty("sga_heartbeat_interval", "2s");
+    serverOnly.setProperty("sga_node_timeout", "15s");
+    serverOnly.setProperty("sga_boot_timeout", "90s");
+  }
+
+  /** Adds CSGrid's own keys, and makes the folders that belong to the server. */
+  void addHost(Path dir) throws IOException {
+    Path root = dir.resolve("root");
+    serverOnly.setProperty("csbase_sga_name", "azure");
+    serverOnly.setProperty("csbase_platform_id", "Linux");
+    serverOnly.setProperty("csbase_machine_time_seconds", "2");
+    serverOnly.setProperty("csbase_transfer_name", "azure-copy-mechanism");
+    serverOnly.setProperty("csbase_log_level", "INFO");
+    serverOnly.setProperty(
+        "csbase_log_path", Files.createDirectories(dir.resolve("logs")).toString());
+    serverOnly.setProperty(
+        "csbase_persistence_path", Files.createDirectories(dir.resolve("persistence")).toString());
+    serverOnly.setProperty("csbase_csfs_root_dir", root.toString());
+    serverOnly.setProperty("csbase_project_root_directory", root.resolve("project").toString());
+    serverOnly.setProperty(
+        "csbase_algorithm_root_directory", root.resolve("algorithms").toString());
+    serverOnly.setProperty("csbase_sandbox_root_directory", root.resolve("sandbox").toString());
+  }
+
+  Properties forServer() {
+    Properties all = new Properties();
+    all.putAll(everyone);
+    all.putAll(serverOnly);
+    return all;
+  }
+
+  void write(Path serverFile, Path executorFile) throws IOException {
+    Folders.writePrivate(executorFile, format(everyone));
+    Folders.writePrivate(serverFile, format(forServer()));
+  }
+
+  /** Sorted ASCII, without the needless escapes that would trip a shell script reading a value. */
+  private static String format(Properties properties) throws IOException {
+    ByteArrayOutputStream stored = new ByteArrayOutputStream();
+    properties.store(stored, null);
+    return stored
+        .toString(US_ASCII)
+        .lines()
+        .filter(line -> !line.startsWith("#"))
+        .map(line -> line.replace("\\:", ":").replace("\\=", "="))
+        .sorted()
+        .collect(Collectors.joining("\n", "# Written at each start of the local cloud.\n", "\n"));
+  }
+}

@@ -1,0 +1,209 @@
+package csgrid.cloud.local;
+
+import static csgrid.cloud.local.CloudSettings.CONNECTION_STRING;
+import static csgrid.cloud.local.CloudSettings.MANAGED_IDENTITY;
+import static csgrid.cloud.local.CloudSettings.SERVICE_PRINCIPAL;
+
+import csgrid.cloud.local.compute.ComputeApi;
+import csgrid.cloud.local.compute.Fleet;
+import csgrid.cloud.local.compute.MachineFaults;
+import csgrid.cloud.local.compute.MachineImage;
+import csgrid.cloud.local.http.WebServer;
+import csgrid.cloud.local.process.NodePackages;
+import csgrid.cloud.local.security.LoopbackCertificate;
+import csgrid.cloud.local.security.TokenIssuer;
+import csgrid.cloud.local.security.TokenRoutes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Azure's storage, messaging, identity and machines, on free loopback ports. Thread-safe. */
+public final class LocalCloud implements AutoCloseable {
+  private final Parts parts;
+  private final CloudSettings settings;
+  private final Path settingsFile;
+  private final LoopbackCertificate certificate;
+  private final ServiceBusBroker broker;
+  private final Fleet fleet;
+
+  private LocalCloud(Builder options, Parts parts) throws IOException {
+    this.parts = parts;
+    Path dir = options.dir;
+    parts.add(CloudFolder.claim(dir));
+    boolean secure = !options.credential.equals(CONNECTION_STRING);
+    NodePackages packages = new NodePackages(System.getenv(), options.progress);
+    TokenIssuer issuer = new TokenIssuer(options.tokenLifetime);
+
+    // Azurite is the slowest part, so it is launched as early as it can be and awaited last.
+    Azurite storage;
+    if (secure) {
+      certificate = LoopbackCertificate.create(dir.resolve("tls"));
+      storage = parts.add(Azurite.launchSecure(dir.resolve("blobs"), packages, certificate));
+      broker = parts.add(ServiceBusBroker.startSecure(certificate.server(), issuer));
+    } else {
+      storage = parts.add(Azurite.launch(dir.resolve("blobs"), packages));
+      certificate = LoopbackCertificate.create(dir.resolve("tls"));
+      broker = parts.add(ServiceBusBroker.start());
+    }
+
+    MachineImage image =
+        new MachineImage(dir, options.executor, secure ? certificate.trustStore() : null);
+    image.reset();
+    fleet = new Fleet(image, options.bootDelay, options.quota);
+    TokenRoutes tokens = new TokenRoutes(issuer);
+    WebServer entra = parts.add(WebServer.https(certificate.server(), tokens::servicePrincipal));
+    WebServer metadata = parts.add(WebServer.http(tokens::managedIdentity));
+    WebServer management =
+        parts.add(WebServer.https(certificate.server(), new ComputeApi(fleet, issuer)::answer));
+    // Added last so that machines stop first, while their services still answer.
+    parts.add(fleet);
+
+    settings = new CloudSettings(options.credential);
+    settings.addHost(dir);
+    settings.addIdentity(issuer, entra.origin(), metadata.origin(), certificate.pemFile());
+    settings.addMachines(management.origin());
+    storage.awaitListening();
+    settings.addData(storage, broker);
+    settingsFile = dir.resolve("azure.properties");
+    settings.write(settingsFile, image.settingsFile());
+  }
+
+  /** A cloud that keeps all its files in {@code dir}, and finds its blobs there next time. */
+  public static Builder builder(Path dir) {
+    return new Builder(dir);
+  }
+
+  /** A copy of what {@link #settingsFile} holds. */
+  public Properties settings() {
+    return settings.forServer();
+  }
+
+  /** Complete settings for the Azure SGA, the host's keys included. */
+  public Path settingsFile() {
+    return settingsFile;
+  }
+
+  /** The names of the VMs that exist, booting ones and those being deleted included. */
+  public List<String> machines() {
+    return fleet.names();
+  }
+
+  public int machinesCreated() {
+    return fleet.created();
+  }
+
+  /** Network interfaces and disks that deleted VMs left behind, and that Azure would bill. */
+  public List<String> leftovers() {
+    return fleet.leftovers();
+  }
+
+  /** Changes how many VMs may exist at once. */
+  public void setQuota(int machines) {
+    fleet.setQuota(machines);
+  }
+
+  public MachineFaults machineFaults() {
+    return fleet.faults();
+  }
+
+  public ServiceBusBroker broker() {
+    return broker;
+  }
+
+  /**
+   * Options that make a new JVM trust this cloud. With a token credential the Service Bus SDK needs
+   * them, since it reads no other trust store. Executors get theirs from the cloud.
+   */
+  public List<String> trustJvmOptions() {
+    return List.of("-Djavax.net.ssl.trustStore=" + certificate.trustStore());
+  }
+
+  /** Ends the machines, then the services. Safe to repeat. */
+  @Override
+  public void close() {
+    parts.close();
+  }
+
+  /** The choices that can be made before a cloud starts. */
+  public static final class Builder {
+    private final Path dir;
+    private @Nullable Path executor;
+    private Duration bootDelay = Duration.ZERO;
+    private int quota = Integer.MAX_VALUE;
+    private String credential = CONNECTION_STRING;
+    private Duration tokenLifetime = Duration.ofHours(1);
+    private Consumer<String> progress = System.err::println;
+
+    private Builder(Path dir) {
+      this.dir = dir.toAbsolutePath().normalize();
+    }
+
+    /** The {@code sga-executor} script that machines run. Without one, every boot fails. */
+    public Builder executor(Path script) {
+      executor = script.toAbsolutePath();
+      return this;
+    }
+
+    /** The time from a VM's creation to the start of its executor. The default is none. */
+    public Builder bootDelay(Duration delay) {
+      require(!delay.isNegative(), "The boot delay must be zero or more, not " + delay);
+      bootDelay = delay;
+      return this;
+    }
+
+    /** How many VMs may exist at once. The default is no limit. */
+    public Builder quota(int machines) {
+      require(machines >= 0, "The quota must be zero or more, not " + machines);
+      quota = machines;
+      return this;
+    }
+
+    /** Puts storage and messaging behind TLS, and has everyone sign in with tokens. */
+    public Builder tokenCredential(String kind) {
+      require(
+          kind.equals(SERVICE_PRINCIPAL) || kind.equals(MANAGED_IDENTITY),
+          "The token credential must be service_principal or managed_identity, not " + kind);
+      credential = kind;
+      return this;
+    }
+
+    /** How long a token lasts. The default is an hour. */
+    public Builder tokenLifetime(Duration lifetime) {
+      require(lifetime.toSeconds() >= 1, "A token must last a second or more, not " + lifetime);
+      tokenLifetime = lifetime;
+      return this;
+    }
+
+    /** Who hears of a slow step, such as installing Azurite. The default is standard error. */
+    public Builder progress(Consumer<String> listener) {
+      progress = listener;
+      return this;
+    }
+
+    /** Returns once every service answers. After a failure nothing is left running. */
+    public LocalCloud start() throws IOException {
+      if (executor != null && !(Files.isRegularFile(executor) && Files.isExecutable(executor))) {
+        throw new MissingPrerequisiteException(
+            executor + " is not an executable file. Build it with 'mvn -DskipTests package'.");
+      }
+      Parts parts = new Parts();
+      try {
+        return new LocalCloud(this, parts);
+      } catch (IOException | RuntimeException e) {
+        parts.close();
+        throw e;
+      }
+    }
+
+    private static void require(boolean holds, String message) {
+      if (!holds) {
+        throw new IllegalArgumentException(message);
+      }
+    }
+  }
+}

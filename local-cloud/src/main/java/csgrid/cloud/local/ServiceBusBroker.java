@@ -1,0 +1,78 @@
+package csgrid.cloud.local;
+
+import csgrid.cloud.local.bus.AmqpServer;
+import csgrid.cloud.local.bus.Namespace;
+import csgrid.cloud.local.security.SharedAccessKey;
+import csgrid.cloud.local.security.TokenIssuer;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.Set;
+import java.util.function.Predicate;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An in-memory Service Bus namespace on a free loopback port, with the session queue {@value
+ * #QUEUE}, the topic {@value #TOPIC} and its subscription {@value #SUBSCRIPTION}.
+ */
+public final class ServiceBusBroker implements AutoCloseable {
+  public static final String QUEUE = "assignments";
+  public static final String TOPIC = "status";
+  public static final String SUBSCRIPTION = "sga";
+  private static final Set<String> AUDIENCES = Set.of("https://servicebus.azure.net");
+
+  private final SharedAccessKey key = new SharedAccessKey();
+  private final Namespace namespace;
+  private final AmqpServer server;
+
+  private ServiceBusBroker(Clock clock, Predicate<String> acceptsBearer, @Nullable SSLContext tls)
+      throws IOException {
+    namespace = new Namespace(clock);
+    namespace.addSessionQueue(QUEUE);
+    namespace.addTopic(TOPIC, SUBSCRIPTION);
+    server = AmqpServer.start(namespace, acceptsBearer.or(key::accepts), tls);
+  }
+
+  public static ServiceBusBroker start() throws IOException {
+    return start(Clock.systemUTC());
+  }
+
+  /** Locks, duplicates, time to live and throttling follow {@code clock}, which a test may move. */
+  public static ServiceBusBroker start(Clock clock) throws IOException {
+    return new ServiceBusBroker(clock, token -> false, null);
+  }
+
+  static ServiceBusBroker startSecure(SSLContext tls, TokenIssuer issuer) throws IOException {
+    return new ServiceBusBroker(Clock.systemUTC(), token -> issuer.accepts(token, AUDIENCES), tls);
+  }
+
+  public int port() {
+    return server.port();
+  }
+
+  /** For plain TCP, so of no use when the cloud runs with a token credential. */
+  public String connectionString() {
+    return "Endpoint=sb://127.0.0.1:%d;%s;UseDevelopmentEmulator=true"
+        .formatted(port(), key.connectionFields());
+  }
+
+  /** While paused, the broker takes messages and delivers none. */
+  public void pauseDeliveries(boolean paused) {
+    server.apply(() -> namespace.setPaused(paused));
+  }
+
+  /** While on, every message that is sent arrives twice. */
+  public void duplicateDeliveries(boolean twice) {
+    server.apply(() -> namespace.setCopies(twice ? 2 : 1));
+  }
+
+  /** Cuts every client's socket, and with it the client's locks. */
+  public void dropConnections() {
+    server.dropConnections();
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

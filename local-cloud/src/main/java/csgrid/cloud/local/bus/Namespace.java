@@ -1,0 +1,109 @@
+package csgrid.cloud.local.bus;
+
+import csgrid.cloud.local.bus.BusException.Kind;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.qpid.proton.message.Message;
+
+/** The entities and the throughput they share. Once served, only the broker's thread may use it. */
+public final class Namespace {
+  private final Clock clock;
+  private final Map<String, Destination> destinations = new TreeMap<>();
+  private final Map<String, MessageQueue> queues = new TreeMap<>();
+  private long creditSecond;
+  private int creditsSpent;
+  private boolean paused;
+  private int copies = 1;
+
+  public Namespace(Clock clock) {
+    this.clock = clock;
+  }
+
+  public void addSessionQueue(String name) {
+    destinations.put(name, new Destination(addQueue(name, true)));
+  }
+
+  public void addTopic(String name, String subscription) {
+    destinations.put(
+        name, new Destination(addQueue(name + "/subscriptions/" + subscription, false)));
+  }
+
+  public void setPaused(boolean paused) {
+    this.paused = paused;
+  }
+
+  public void setCopies(int copies) {
+    this.copies = copies;
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
+
+  Destination destination(String address) throws BusException {
+    return find(destinations, address);
+  }
+
+  MessageQueue queue(String address) throws BusException {
+    return find(queues, address);
+  }
+
+  void send(Destination destination, List<Message> messages) throws BusException {
+    if (spend(0) >= Limits.CREDITS_PER_SECOND) {
+      throw new BusException(
+          Kind.BUSY,
+          "The namespace is being throttled. Error code : 50009. Please wait 2 seconds and try"
+              + " again.");
+    }
+    destination.accept(messages, copies, now());
+    spend(messages.size());
+  }
+
+  void expireLocks() {
+    queues.values().forEach(queue -> queue.expireLocks(now()));
+  }
+
+  void dispatch() {
+    for (MessageQueue queue : queues.values()) {
+      if (!paused) {
+        spend(queue.dispatch(now()));
+      }
+      queue.finishDrains();
+    }
+  }
+
+  /** Returns the credits spent so far in this second. */
+  private int spend(int credits) {
+    long second = now().getEpochSecond();
+    if (second != creditSecond) {
+      creditSecond = second;
+      creditsSpent = 0;
+    }
+    creditsSpent += credits;
+    return creditsSpent;
+  }
+
+  private MessageQueue addQueue(String address, boolean requiresSession) {
+    MessageQueue deadLetters = new MessageQueue(false, null);
+    MessageQueue queue = new MessageQueue(requiresSession, deadLetters);
+    queues.put(address, queue);
+    queues.put(address + "/$deadletterqueue", deadLetters);
+    return queue;
+  }
+
+  private static <T> T find(Map<String, T> entities, String address) throws BusException {
+    T entity = entities.get(address.toLowerCase(Locale.ROOT));
+    if (entity == null) {
+      // The SDKs recognise a missing entity by this sentence.
+      throw new BusException(
+          Kind.NOT_FOUND,
+          "The messaging entity '%s' could not be found. Use one of %s"
+              .formatted(address, entities.keySet()));
+    }
+    return entity;
+  }
+}

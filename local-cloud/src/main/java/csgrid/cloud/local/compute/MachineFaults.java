@@ -1,0 +1,47 @@
+package csgrid.cloud.local.compute;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Faults waiting for the coming creates. Each new machine meets one, in the order of the calls. */
+public final class MachineFaults {
+  enum Kind {
+    REFUSE,
+    FAIL,
+    LOSE_REPLY,
+    NEVER_BOOT
+  }
+
+  record Fault(Kind kind, String code) {
+    ApiException error() {
+      return new ApiException(409, code, "The local cloud was told to answer " + code);
+    }
+  }
+
+  private final Queue<Fault> waiting = new ConcurrentLinkedQueue<>();
+
+  /** Answers 409 with {@code code}, such as {@code SkuNotAvailable}, and creates nothing. */
+  public void refuseNextCreate(String code) {
+    waiting.add(new Fault(Kind.REFUSE, code));
+  }
+
+  /** Fails the operation with {@code code}, such as {@code AllocationFailed}. The VM remains. */
+  public void failNextCreate(String code) {
+    waiting.add(new Fault(Kind.FAIL, code));
+  }
+
+  /** Creates the machine, and drops the connection in place of the reply. */
+  public void loseNextCreateReply() {
+    waiting.add(new Fault(Kind.LOSE_REPLY, ""));
+  }
+
+  /** Reports success for a machine whose executor never starts. */
+  public void neverBootNextMachine() {
+    waiting.add(new Fault(Kind.NEVER_BOOT, ""));
+  }
+
+  @Nullable Fault next() {
+    return waiting.poll();
+  }
+}

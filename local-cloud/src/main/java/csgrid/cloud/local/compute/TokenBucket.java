@@ -1,0 +1,35 @@
+package csgrid.cloud.local.compute;
+
+import java.util.function.LongSupplier;
+
+/** Allows a burst of requests, then a steady rate. */
+final class TokenBucket {
+  private static final double NANOS_PER_SECOND = 1e9;
+
+  private final int burst;
+  private final int perSecond;
+  private final LongSupplier nanoTime;
+  private double tokens;
+  private long refilled;
+
+  TokenBucket(int burst, int perSecond, LongSupplier nanoTime) {
+    this.burst = burst;
+    this.perSecond = perSecond;
+    this.nanoTime = nanoTime;
+    this.tokens = burst;
+    this.refilled = nanoTime.getAsLong();
+  }
+
+  synchronized void take() throws ApiException {
+    long now = nanoTime.getAsLong();
+    tokens = Math.min(burst, tokens + (now - refilled) / NANOS_PER_SECOND * perSecond);
+    refilled = now;
+    if (tokens < 1) {
+      throw new ApiException(
+          429,
+          "TooManyRequests",
+          "The limit is %d requests at once, then %d a second".formatted(burst, perSecond));
+    }
+    tokens--;
+  }
+}
