@@ -1,0 +1,288 @@
+package csgrid.cloud.azure.blob;
+
+import com.azure.core.util.BinaryData;
+import com.azure.core.util.Context;
+import com.azure.core.util.polling.LongRunningOperationStatus;
+import com.azure.storage.blob.BlobClient;
+import com.azure.storage.blob.BlobContainerClient;
+import com.azure.storage.blob.models.AppendBlobRequestConditions;
+import com.azure.storage.blob.models.BlobBeginCopySourceRequestConditions;
+import com.azure.storage.blob.models.BlobDownloadHeaders;
+import com.azure.storage.blob.models.BlobErrorCode;
+import com.azure.storage.blob.models.BlobProperties;
+import com.azure.storage.blob.models.BlobRange;
+import com.azure.storage.blob.models.BlobRequestConditions;
+import com.azure.storage.blob.models.BlobStorageException;
+import com.azure.storage.blob.options.AppendBlobCreateOptions;
+import com.azure.storage.blob.options.BlobBeginCopyOptions;
+import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
+import csgrid.cloud.protocol.store.ObjectInfo;
+import csgrid.cloud.protocol.store.ObjectPart;
+import csgrid.cloud.protocol.store.ObjectStore;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One Blob Storage container. Objects are block blobs, and logs are append blobs. */
+public final class BlobObjectStore implements ObjectStore {
+  private static final int FORBIDDEN = 403;
+  private static final int NOT_FOUND = 404;
+  private static final int CONDITION_FAILED = 412;
+  private static final int BAD_RANGE = 416;
+  private static final Duration COPY_POLL = Duration.ofMillis(100);
+  private static final Duration COPY_TIMEOUT = Duration.ofMinutes(5);
+
+  private final BlobContainerClient container;
+
+  public BlobObjectStore(BlobContainerClient container) {
+    this.container = container;
+  }
+
+  /** Creates the container if it is missing. One that exists needs no right to create it. */
+  public void ensureContainer() throws IOException {
+    try {
+      container.create();
+    } catch (RuntimeException e) {
+      boolean exists =
+          has(e, BlobErrorCode.CONTAINER_ALREADY_EXISTS) || (status(e) == FORBIDDEN && exists());
+      if (!exists) {
+        throw failure("create", "the container", e);
+      }
+    }
+  }
+
+  @Override
+  public Optional<ObjectInfo> head(String name) throws IOException {
+    try {
+      BlobProperties blob = container.getBlobClient(name).getProperties();
+      return Optional.of(info(blob.getBlobSize(), blob.getETag(), blob.getMetadata()));
+    } catch (RuntimeException e) {
+      if (status(e) == NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw failure("look up", name, e);
+    }
+  }
+
+  @Override
+  public Optional<ObjectPart> read(String name, long offset, int length) throws IOException {
+    while (true) {
+      try {
+        return Optional.of(download(name, offset, length));
+      } catch (RuntimeException e) {
+        if (status(e) == NOT_FOUND) {
+          return Optional.empty();
+        } else if (status(e) != BAD_RANGE) {
+          throw failure("read", name, e);
+        }
+      }
+      // The range starts past the end, unless the blob has grown since.
+      Optional<ObjectInfo> info = head(name);
+      if (!info.isPresent() || info.get().length() <= offset) {
+        return info.map(found -> new ObjectPart(found, new byte[0]));
+      }
+    }
+  }
+
+  @Override
+  public boolean putIfAbsent(String name, byte[] bytes) throws IOException {
+    BlockBlobSimpleUploadOptions upload =
+        new BlockBlobSimpleUploadOptions(BinaryData.fromBytes(bytes))
+            .setContentMd5(md5(bytes))
+            .setRequestConditions(expecting(null));
+    try {
+      container
+          .getBlobClient(name)
+          .getBlockBlobClient()
+          .uploadWithResponse(upload, null, Context.NONE);
+      return true;
+    } catch (RuntimeException e) {
+      if (lostRace(e)) {
+        return false;
+      }
+      throw failure("write", name, e);
+    }
+  }
+
+  @Override
+  public boolean refresh(String name) throws IOException {
+    try {
+      // Any write of metadata renews the ETag and the modification time.
+      container.getBlobClient(name).setMetadata(Collections.singletonMap("reused", "true"));
+      return true;
+    } catch (RuntimeException e) {
+      if (status(e) == NOT_FOUND) {
+        return false;
+      }
+      throw failure("refresh", name, e);
+    }
+  }
+
+  @Override
+  public Optional<String> createLog(
+      String name, Map<String, String> metadata, @Nullable String replacedEtag) throws IOException {
+    AppendBlobCreateOptions create =
+        new AppendBlobCreateOptions()
+            .setMetadata(metadata)
+            .setRequestConditions(expecting(replacedEtag));
+    try {
+      return Optional.of(
+          unquoted(
+              container
+                  .getBlobClient(name)
+                  .getAppendBlobClient()
+                  .createWithResponse(create, null, Context.NONE)
+                  .getValue()
+                  .getETag()));
+    } catch (RuntimeException e) {
+      if (lostRace(e)) {
+        return Optional.empty();
+      }
+      throw failure("create", name, e);
+    }
+  }
+
+  @Override
+  public Optional<String> append(String name, byte[] bytes, String etag) throws IOException {
+    AppendBlobRequestConditions unchanged =
+        new AppendBlobRequestConditions().setIfMatch(quoted(etag));
+    try {
+      return Optional.of(
+          unquoted(
+              container
+                  .getBlobClient(name)
+                  .getAppendBlobClient()
+                  .appendBlockWithResponse(
+                      new ByteArrayInputStream(bytes),
+                      bytes.length,
+                      md5(bytes),
+                      unchanged,
+                      null,
+                      Context.NONE)
+                  .getValue()
+                  .getETag()));
+    } catch (RuntimeException e) {
+      if (lostRace(e)) {
+        return Optional.empty();
+      }
+      throw failure("append to", name, e);
+    }
+  }
+
+  @Override
+  public boolean copy(String source, String sourceEtag, String target, @Nullable String targetEtag)
+      throws IOException {
+    BlobClient from = container.getBlobClient(source);
+    BlobBeginCopyOptions copy =
+        new BlobBeginCopyOptions(from.getBlobUrl())
+            .setSourceRequestConditions(
+                new BlobBeginCopySourceRequestConditions().setIfMatch(quoted(sourceEtag)))
+            .setDestinationRequestConditions(expecting(targetEtag))
+            .setPollInterval(COPY_POLL);
+    try {
+      return LongRunningOperationStatus.SUCCESSFULLY_COMPLETED.equals(
+          container
+              .getBlobClient(target)
+              .beginCopy(copy)
+              .waitForCompletion(COPY_TIMEOUT)
+              .getStatus());
+    } catch (RuntimeException e) {
+      if (lostRace(e)) {
+        return false;
+      }
+      throw failure("copy", source, e);
+    }
+  }
+
+  private ObjectPart download(String name, long offset, int length) {
+    PartCollector bytes = new PartCollector(length);
+    BlobDownloadHeaders headers =
+        container
+            .getBlobClient(name)
+            .downloadStreamWithResponse(
+                bytes, new BlobRange(offset, (long) length), null, null, false, null, Context.NONE)
+            .getDeserializedHeaders();
+    String range = headers.getContentRange();
+    long total =
+        range == null ? bytes.size() : Long.parseLong(range.substring(range.indexOf('/') + 1));
+    return new ObjectPart(info(total, headers.getETag(), headers.getMetadata()), bytes.take());
+  }
+
+  /** Asks about a blob, which needs fewer rights than asking about the container. */
+  private boolean exists() {
+    try {
+      container.getBlobClient("probe").getProperties();
+      return true;
+    } catch (RuntimeException e) {
+      return has(e, BlobErrorCode.BLOB_NOT_FOUND);
+    }
+  }
+
+  private static ObjectInfo info(long length, String etag, @Nullable Map<String, String> metadata) {
+    return ObjectInfo.of(
+        length, unquoted(etag), metadata == null ? Collections.emptyMap() : metadata);
+  }
+
+  private static BlobRequestConditions expecting(@Nullable String etag) {
+    BlobRequestConditions conditions = new BlobRequestConditions();
+    return etag == null ? conditions.setIfNoneMatch("*") : conditions.setIfMatch(quoted(etag));
+  }
+
+  private static String quoted(String etag) {
+    return '"' + etag + '"';
+  }
+
+  private static String unquoted(String etag) {
+    return etag.replace("\"", "");
+  }
+
+  /** Lets the service refuse bytes that were damaged on the way. */
+  private static byte[] md5(byte[] bytes) {
+    try {
+      return MessageDigest.getInstance("MD5").digest(bytes);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM provides MD5", e);
+    }
+  }
+
+  private static boolean lostRace(RuntimeException e) {
+    return status(e) == CONDITION_FAILED
+        || has(e, BlobErrorCode.BLOB_NOT_FOUND)
+        || has(e, BlobErrorCode.BLOB_ALREADY_EXISTS)
+        || has(e, BlobErrorCode.PENDING_COPY_OPERATION);
+  }
+
+  private static boolean has(RuntimeException e, BlobErrorCode code) {
+    return e instanceof BlobStorageException
+        && code.equals(((BlobStorageException) e).getErrorCode());
+  }
+
+  private static int status(RuntimeException e) {
+    return e instanceof BlobStorageException ? ((BlobStorageException) e).getStatusCode() : 0;
+  }
+
+  /** The service's own message can quote a signature, so only its status and code are repeated. */
+  private IOException failure(String action, String name, RuntimeException e) {
+    String what =
+        "Blob Storage could not "
+            + action
+            + " "
+            + name
+            + " (container '"
+            + container.getBlobContainerName()
+            + "'): ";
+    if (!(e instanceof BlobStorageException)) {
+      Throwable cause = e.getCause() == null ? e : e.getCause();
+      return new IOException(what + cause, e);
+    }
+    String advice = status(e) == FORBIDDEN ? "; check the credential and its rights" : "";
+    return new IOException(
+        what + "HTTP " + status(e) + " " + ((BlobStorageException) e).getErrorCode() + advice);
+  }
+}

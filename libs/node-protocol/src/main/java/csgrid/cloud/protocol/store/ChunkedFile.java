@@ -1,0 +1,109 @@
+package csgrid.cloud.protocol.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A large file on its way down. Its partial copy has a name that the next try finds again, and
+ * chunks that are already right there, or in the file being replaced, are not fetched.
+ */
+final class ChunkedFile implements Closeable {
+  private static final Set<Path> IN_USE = ConcurrentHashMap.newKeySet();
+
+  private final Containers containers;
+  private final Item item;
+  private final List<Hash> chunks;
+  private final Path target;
+  private final Path partial;
+  private final FileChannel channel;
+  private final long resumedBytes;
+  private final AtomicInteger missing;
+  private volatile boolean worthKeeping;
+
+  private ChunkedFile(
+      Containers containers, Item item, List<Hash> chunks, Path target, Path partial)
+      throws IOException {
+    this.containers = containers;
+    this.item = item;
+    this.chunks = chunks;
+    this.target = target;
+    this.partial = partial;
+    if (!Files.isRegularFile(partial, NOFOLLOW_LINKS)) {
+      Files.deleteIfExists(partial);
+    }
+    this.channel =
+        FileChannel.open(
+            partial, StandardOpenOption.CREATE, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
+    this.resumedBytes = partial.toFile().length();
+    this.worthKeeping = resumedBytes > 0;
+    this.missing = new AtomicInteger(chunks.size());
+  }
+
+  static ChunkedFile open(Containers containers, Item item, Path target) throws IOException {
+    Path partial = LocalFiles.partial(target, target.getFileName() + "/" + item.content.hash);
+    if (!IN_USE.add(partial)) {
+      partial = LocalFiles.uniquePartial(target);
+    }
+    try {
+      return new ChunkedFile(containers, item, containers.chunks(item), target, partial);
+    } catch (IOException e) {
+      IN_USE.remove(partial);
+      throw LocalFiles.naming("fetch", item.path(), e);
+    }
+  }
+
+  /** Writes one chunk. Whoever writes the last gives the file its name. */
+  void fill(int index) throws IOException {
+    long offset = (long) index * Layout.CHUNK_BYTES;
+    int length = Layout.chunkLength(item.entry.size(), index);
+    Hash hash = chunks.get(index);
+    try {
+      if (offset >= resumedBytes || LocalFiles.readIfEqual(partial, offset, length, hash) == null) {
+        byte[] bytes = LocalFiles.readIfEqual(target, offset, length, hash);
+        ByteBuffer buffer = ByteBuffer.wrap(bytes != null ? bytes : fetch(hash, length));
+        while (buffer.hasRemaining()) {
+          channel.write(buffer, offset + buffer.position());
+        }
+        worthKeeping = true;
+      }
+      if (missing.decrementAndGet() == 0) {
+        channel.truncate(item.entry.size());
+        channel.close();
+        LocalFiles.commit(partial, item.entry, target);
+      }
+    } catch (IOException e) {
+      throw LocalFiles.naming("fetch", item.path(), e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      channel.close();
+      if (!worthKeeping) {
+        Files.deleteIfExists(partial);
+      }
+    } finally {
+      IN_USE.remove(partial);
+    }
+  }
+
+  private byte[] fetch(Hash hash, int length) throws IOException {
+    byte[] bytes = containers.get(((Content.Chunked) item.content).area, hash);
+    if (bytes.length != length) {
+      throw new StoreException("its chunks do not match its size");
+    }
+    return bytes;
+  }
+}

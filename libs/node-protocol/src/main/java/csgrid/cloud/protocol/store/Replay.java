@@ -1,0 +1,125 @@
+package csgrid.cloud.protocol.store;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** One generation of a log, replayed up to some length. Not thread-safe. */
+final class Replay {
+  /** Twice the largest frame, so that every page holds a whole one. */
+  static final int PAGE_BYTES = 2 * ObjectStore.MAX_APPEND_BYTES;
+
+  final Listing listing;
+  final String generation;
+  private final Containers containers;
+  private long length;
+  private int frames;
+  private int failedReads;
+
+  Replay(Containers containers, TreePath folder, String generation) {
+    this.containers = containers;
+    this.listing = new Listing(folder);
+    this.generation = generation;
+  }
+
+  /** Starts on a stored log, from the checkpoint that its metadata names. */
+  static Replay start(Containers containers, TreePath folder, ObjectInfo log) throws IOException {
+    Replay replay = new Replay(containers, folder, generationOf(folder, log));
+    String checkpoint = log.metadata().get(Layout.CHECKPOINT_KEY);
+    if (checkpoint != null) {
+      try {
+        for (Hash part : Hash.split(containers.get(Area.FILES, Hash.parse(checkpoint)))) {
+          ByteBuffer payload = Frames.openWhole(containers.get(Area.FILES, part));
+          new ChangeReader(payload, folder).readAll().forEach(replay.listing::apply);
+        }
+      } catch (StoreException e) {
+        throw unreadable(folder, e);
+      }
+    }
+    return replay;
+  }
+
+  static Replay upTo(Containers containers, LogPosition position) throws IOException {
+    Replay replay = null;
+    do {
+      long offset = replay == null ? 0 : replay.length;
+      int wanted = (int) Math.min(PAGE_BYTES, position.length() - offset);
+      ObjectPart page =
+          containers.readLog(position.folder(), position.generation(), offset, Math.max(1, wanted));
+      if (replay == null) {
+        replay = start(containers, position.folder(), page.info());
+      }
+      if (wanted > 0) {
+        replay.readPage(page.bytes(), offset);
+      }
+    } while (replay.length < position.length());
+    return replay;
+  }
+
+  static String generationOf(TreePath folder, ObjectInfo log) throws StoreException {
+    String generation = log.metadata().get(Layout.GENERATION_KEY);
+    if (generation == null) {
+      throw unreadable(folder, new StoreException("its metadata names no generation"));
+    }
+    return generation;
+  }
+
+  long length() {
+    return length;
+  }
+
+  int frames() {
+    return frames;
+  }
+
+  /**
+   * Applies the whole frames of a page that was read at {@code offset}. At a bad frame it stops, so
+   * that the caller reads it again, and throws once that has not helped.
+   */
+  void readPage(byte[] page, long offset) throws StoreException {
+    try {
+      if (!apply(page, offset)) {
+        throw new StoreException("it ends inside a record");
+      }
+      failedReads = 0;
+      containers.segments.add(generation, offset, page);
+    } catch (StoreException e) {
+      if (++failedReads >= Containers.READ_ATTEMPTS) {
+        failedReads = 0;
+        throw unreadable(listing.folder(), e);
+      }
+    }
+  }
+
+  /** Applies the whole frames past the current length, and tells whether there was one. */
+  boolean apply(byte[] bytes, long offset) throws StoreException {
+    long before = length;
+    ByteBuffer payload;
+    while ((payload = Frames.open(bytes, (int) (length - offset), Frames.MAX_PAYLOAD_BYTES))
+        != null) {
+      new ChangeReader(payload, listing.folder(), generation, offset)
+          .readAll()
+          .forEach(listing::apply);
+      length = offset + payload.limit();
+      frames++;
+    }
+    return length > before;
+  }
+
+  /** The same listing, as the start of a generation whose checkpoint holds it. */
+  Replay continuedAs(String nextGeneration) {
+    Replay next = new Replay(containers, listing.folder(), nextGeneration);
+    listing.asChanges().forEach(next.listing::apply);
+    return next;
+  }
+
+  private static StoreException unreadable(TreePath folder, StoreException cause) {
+    return new StoreException(
+        "The log of '"
+            + folder
+            + "' ("
+            + Layout.log(folder)
+            + ") cannot be read: "
+            + cause.getMessage(),
+        cause);
+  }
+}
