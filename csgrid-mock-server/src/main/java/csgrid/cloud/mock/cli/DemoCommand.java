@@ -1,0 +1,118 @@
+package csgrid.cloud.mock.cli;
+
+import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.mock.Command;
+import csgrid.cloud.mock.CommandRequest;
+import csgrid.cloud.mock.Program;
+import csgrid.cloud.mock.Project;
+import csgrid.cloud.mock.Sga;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+    name = "demo",
+    description = "Compress one shared file with 20 commands, on a local cloud.")
+final class DemoCommand implements Callable<Integer> {
+  private static final int COMMANDS = 20;
+  private static final int MACHINES = 4;
+  private static final String INPUT = "readings.csv";
+  private static final Duration BOOT_DELAY = Duration.ofSeconds(1);
+  private static final Duration WAIT_LIMIT = Duration.ofMinutes(5);
+
+  private final Interruption interruption;
+
+  DemoCommand(Interruption interruption) {
+    this.interruption = interruption;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Display display = Display.onStandardOutput();
+    try (Session session = new Session(interruption, display)) {
+      LocalCloud cloud = session.startCloud(BOOT_DELAY);
+      Properties settings = cloud.settings();
+      settings.setProperty("sga_max_machines", Integer.toString(MACHINES));
+      settings.setProperty("sga_idle_timeout", "2s");
+      Sga sga = session.startSga(settings);
+      Project project = session.server().createProject("admin", "demo");
+      Program gzip = session.server().installScript("gzip", "1.0.0", "gzip -c < \"$1\" > \"$2\"");
+      DemoInput input = new DemoInput();
+      input.writeTo(project.folder().resolve(INPUT));
+
+      Map<String, Integer> commandsByMachine = new TreeMap<>();
+      Progress progress = new Progress(display, sga, cloud::machines, COMMANDS);
+      try (progress) {
+        display.event(
+            "Submitting %d commands that each compress %s (%s)"
+                .formatted(COMMANDS, INPUT, megabytes(DemoInput.SIZE)));
+        Map<Command, Path> archives = new LinkedHashMap<>();
+        for (int number = 1; number <= COMMANDS; number++) {
+          String archive = "readings-" + number + ".csv.gz";
+          archives.put(
+              sga.submit(CommandRequest.of(project, gzip, INPUT, archive).withInputs(INPUT)),
+              project.folder().resolve(archive));
+        }
+        for (Map.Entry<Command, Path> entry : archives.entrySet()) {
+          commandsByMachine.merge(verify(entry.getKey(), entry.getValue(), input), 1, Integer::sum);
+        }
+        display.event("All results are back. Waiting for the idle machines to be released");
+        awaitRelease(cloud);
+      }
+      if (!session.server().violations().isEmpty()) {
+        throw new Failure("A plugin broke CSGrid's contract");
+      }
+      summarize(commandsByMachine, cloud, display);
+    }
+    return 0;
+  }
+
+  /** Gives the machine that made a correct archive. */
+  private static String verify(Command command, Path archive, DemoInput input) throws Exception {
+    Result result = Result.of(command, command.await(WAIT_LIMIT));
+    if (result.exitCode() != 0) {
+      throw new Failure(
+          "Command %s exited with %d: %s"
+              .formatted(command, result.exitCode(), command.output("sga-stderr.log").strip()));
+    }
+    if (!input.isContentOf(archive)) {
+      throw new Failure(archive.getFileName() + " does not decompress to " + INPUT);
+    }
+    return result.node();
+  }
+
+  private static void awaitRelease(LocalCloud cloud) throws InterruptedException, Failure {
+    long deadline = System.nanoTime() + WAIT_LIMIT.toNanos();
+    while (!cloud.machines().isEmpty()) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new Failure("The idle machines " + cloud.machines() + " were not released");
+      }
+      Thread.sleep(50);
+    }
+  }
+
+  private static void summarize(
+      Map<String, Integer> commandsByMachine, LocalCloud cloud, Display display) {
+    int verified = commandsByMachine.values().stream().mapToInt(Integer::intValue).sum();
+    System.out.printf(
+        Locale.ROOT,
+        "%n%d of %d archives decompress to the input. The demo took %.1f s.%n"
+            + "%d machines were started, and %d remain.%n",
+        verified,
+        COMMANDS,
+        display.seconds(),
+        cloud.machinesCreated(),
+        cloud.machines().size());
+    commandsByMachine.forEach((name, count) -> System.out.println("  " + name + " ran " + count));
+  }
+
+  private static String megabytes(long bytes) {
+    return String.format(Locale.ROOT, "%.1f MB", bytes / 1e6);
+  }
+}

@@ -1,0 +1,67 @@
+package csgrid.cloud.mock.cli;
+
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** The {@code sga} command. */
+@CommandLine.Command(
+    name = "sga",
+    description = "Runs commands through CSGrid's cloud plugins, acting as the CSGrid server.",
+    synopsisSubcommandLabel = "COMMAND")
+public final class Main {
+  /** The exit code when sga itself fails. Like env and timeout, it leaves the rest to commands. */
+  static final int FAILED = 125;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    Interruption interruption = Interruption.ofSignals();
+    int exitCode;
+    try {
+      exitCode = commandLine(interruption).execute(arguments);
+    } finally {
+      interruption.finished();
+    }
+    if (!interruption.happened()) {
+      System.exit(exitCode);
+    }
+  }
+
+  static CommandLine commandLine(Interruption interruption) {
+    return new CommandLine(new Main())
+        .addSubcommand(new DemoCommand(interruption))
+        .addSubcommand(new CommandLine(new RunCommand(interruption)).setStopAtPositional(true))
+        .addSubcommand(new CloudCommand(interruption))
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler((problem, arguments) -> refuse(problem))
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> {
+              // After a signal, a failure is only the work being cut short.
+              if (!interruption.happened()) {
+                command.getErr().println("sga: " + Failure.describe(failure));
+              }
+              return FAILED;
+            });
+  }
+
+  private static int refuse(ParameterException problem) {
+    CommandLine command = problem.getCommandLine();
+    PrintWriter err = command.getErr();
+    err.println("sga: " + problem.getMessage());
+    if (command.getParent() == null) {
+      command.usage(err);
+    } else {
+      err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    }
+    return FAILED;
+  }
+}

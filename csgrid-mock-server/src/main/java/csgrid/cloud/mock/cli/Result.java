@@ -1,0 +1,43 @@
+package csgrid.cloud.mock.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import csgrid.cloud.mock.Command;
+import csgrid.cloud.mock.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What the SGA's {@code sga-result.json} says, since the contract has no exit code. */
+record Result(int exitCode, String node, List<String> refused) {
+  private static final String FILE_NAME = "sga-result.json";
+  private static final int VERSION = 1;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Fails if the command never ran to an end. */
+  static Result of(Command command, Outcome outcome) throws IOException, Failure {
+    if (Files.exists(command.outputFolder().resolve(FILE_NAME))) {
+      return parse(command.output(FILE_NAME));
+    }
+    throw new Failure(
+        outcome == Outcome.LOST
+            ? "The SGA lost command " + command.id()
+            : "Command " + command.id() + " ended without a " + FILE_NAME);
+  }
+
+  static Result parse(String text) throws IOException, Failure {
+    JsonNode result = JSON.readTree(text);
+    if (result.path("version").asInt() != VERSION) {
+      throw new Failure(FILE_NAME + " is not of version " + VERSION + ". Use this build's plugins");
+    }
+    if (!result.path("exit_code").isInt()) {
+      throw new Failure(
+          "The command did not run to its end (%s): %s"
+              .formatted(result.path("reason").asText(), result.path("detail").asText("")));
+    }
+    List<String> refused = new ArrayList<>();
+    result.path("refused").forEach(file -> refused.add(file.asText(file.toString())));
+    return new Result(result.path("exit_code").asInt(), result.path("node").asText(), refused);
+  }
+}

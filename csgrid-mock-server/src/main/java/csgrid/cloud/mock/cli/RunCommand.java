@@ -1,0 +1,170 @@
+package csgrid.cloud.mock.cli;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.mock.Command;
+import csgrid.cloud.mock.CommandRequest;
+import csgrid.cloud.mock.MockServer;
+import csgrid.cloud.mock.Outcome;
+import csgrid.cloud.mock.Sga;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.omg.CORBA.UserException;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import sgaidl.JobControlAction;
+
+@CommandLine.Command(
+    name = "run",
+    description = "Run a command in a copy of a folder and bring its changes back.",
+    showEndOfOptionsDelimiterInUsageHelp = true,
+    sortOptions = false,
+    footer = "%nExits with the command's code, or with 125 if sga itself fails.")
+final class RunCommand implements Callable<Integer> {
+  /** A command takes as long as it takes. Ctrl-C ends the wait. */
+  private static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
+
+  private final Interruption interruption;
+
+  @Option(
+      names = "--project",
+      required = true,
+      paramLabel = "DIR",
+      description = "The folder to run in.")
+  Path project = Path.of("");
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The plugin's settings. Without them, a local cloud is started for this run.")
+  @Nullable Path config;
+
+  @Option(names = "--on", paramLabel = "CLOUD", description = "Where to run: azure.")
+  String on = "azure";
+
+  @Option(names = "--nodes", paramLabel = "N", description = "Machines for the command: 1.")
+  int nodes = 1;
+
+  @Parameters(arity = "1..*", paramLabel = "COMMAND", description = "A program and its arguments.")
+  List<String> words = new ArrayList<>();
+
+  RunCommand(Interruption interruption) {
+    this.interruption = interruption;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    checkOptions();
+    Properties given = config == null ? null : read(config);
+    Display display = Display.onStandardError();
+    try (Session session = new Session(interruption, display)) {
+      if (session.folder().startsWith(project.toRealPath())) {
+        throw new Failure(
+            "The project " + project + " holds sga's own temporary folder. Give a narrower one");
+      }
+      if (given != null) {
+        return run(session, display, session.startSga(given), List::of);
+      }
+      LocalCloud cloud = session.startCloud(Duration.ZERO);
+      return run(session, display, session.startSga(cloud.settings()), cloud::machines);
+    }
+  }
+
+  private int run(Session session, Display display, Sga sga, Supplier<List<String>> machines)
+      throws Exception {
+    MockServer server = session.server();
+    CommandRequest request =
+        CommandRequest.of(
+            server.openProject("user", "run", project),
+            server.installScript("exec", "1.0.0", "exec \"$@\""),
+            words.toArray(String[]::new));
+    Command command;
+    Outcome outcome;
+    Progress progress = new Progress(display, sga, machines, 1);
+    try (progress) {
+      command = sga.submit(request);
+      outcome = await(command, display);
+    }
+    replay(command, "sga-stdout.log", System.out);
+    replay(command, "sga-stderr.log", System.err);
+    command.files().skipped().forEach((name, why) -> display.event("Warning: " + name + " " + why));
+    Result result = Result.of(command, outcome);
+    result.refused().forEach(file -> display.event("Warning: not returned: " + file));
+    int changed = command.files().fetched().size();
+    display.event(
+        "Exit code %d on %s; %d %s came back"
+            .formatted(result.exitCode(), result.node(), changed, changed == 1 ? "file" : "files"));
+    return result.exitCode();
+  }
+
+  private Outcome await(Command command, Display display)
+      throws IOException, InterruptedException, TimeoutException {
+    try {
+      return command.await(NO_LIMIT);
+    } catch (InterruptedException e) {
+      // A cloud of our own ends the command by ending itself.
+      if (config != null && !terminate(command)) {
+        display.event(
+            "Warning: the SGA cannot cancel %s. It keeps its machine until the SGA next runs"
+                .formatted(command.id()));
+      }
+      throw e;
+    }
+  }
+
+  private static boolean terminate(Command command) {
+    try {
+      command.handle().orElseThrow().control(JobControlAction.TERMINATE, null);
+      return true;
+    } catch (UserException refused) {
+      return false;
+    }
+  }
+
+  private void checkOptions() throws Failure {
+    if (!on.equals("azure")) {
+      throw new Failure("--on " + on + " is not supported. The only cloud is azure");
+    }
+    if (nodes != 1) {
+      throw new Failure("--nodes " + nodes + " is not supported. A command runs on 1 node");
+    }
+    if (!Files.isDirectory(project)) {
+      throw new Failure("--project " + project + " is not a folder");
+    }
+  }
+
+  private static Properties read(Path file) throws IOException, Failure {
+    if (!Files.exists(file) || Files.isDirectory(file)) {
+      throw new Failure("--config " + file + " is not a file. 'sga cloud --dir DIR' writes one");
+    }
+    Properties settings = new Properties();
+    try (Reader reader = Files.newBufferedReader(file)) {
+      settings.load(reader);
+    } catch (CharacterCodingException | IllegalArgumentException e) {
+      throw new Failure("--config " + file + " is not a Java properties file in UTF-8");
+    }
+    return settings;
+  }
+
+  private static void replay(Command command, String log, PrintStream out) throws IOException {
+    Path file = command.outputFolder().resolve(log);
+    if (Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+      Files.copy(file, out);
+      out.flush();
+    }
+  }
+}

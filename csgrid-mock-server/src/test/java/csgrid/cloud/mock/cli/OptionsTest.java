@@ -1,0 +1,57 @@
+package csgrid.cloud.mock.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class OptionsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          run -- true                                   | Missing required option: '--project=DIR'
+          run --project .                               | Missing required parameter: 'COMMAND'
+          run --project nowhere -- true                 | --project nowhere is not a folder
+          run --project . --on slurm -- true            | --on slurm is not supported
+          run --project . --nodes 2 -- true             | --nodes 2 is not supported
+          run --project . --nodes 0 -- true             | --nodes 0 is not supported
+          run --project . --config nothing -- true      | --config nothing is not a file
+          cloud --dir pom.xml                           | --dir pom.xml is not a folder
+          cloud --dir x --boot-delay soon               | 'soon' is not a duration
+          fly                                           | Unmatched argument
+          """)
+  void refusesBadInputWithOneClearMessage(String line, String message) {
+    StringWriter errors = new StringWriter();
+
+    int exitCode =
+        Main.commandLine(new Interruption())
+            .setErr(new PrintWriter(errors))
+            .execute(line.split(" "));
+
+    assertThat(exitCode).isEqualTo(125);
+    assertThat(errors.toString()).startsWith("sga: ").contains(message).doesNotContain("Exception");
+  }
+
+  @Test
+  void leavesTheCommandsOwnWordsAlone() {
+    CommandLine sga = Main.commandLine(new Interruption());
+
+    sga.parseArgs("run", "--project", ".", "--", "ls", "--help", "@pom.xml", "--", "--on");
+
+    RunCommand run = sga.getSubcommands().get("run").getCommand();
+    assertThat(run.words).containsExactly("ls", "--help", "@pom.xml", "--", "--on");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"90, PT90S", "90s, PT90S", "500ms, PT0.5S", "5m, PT5M", "1h, PT1H"})
+  void readsADuration(String text, Duration expected) {
+    assertThat(new DurationConverter().convert(text)).isEqualTo(expected);
+  }
+}

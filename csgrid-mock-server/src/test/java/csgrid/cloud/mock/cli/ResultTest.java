@@ -1,0 +1,32 @@
+package csgrid.cloud.mock.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ResultTest {
+  @Test
+  void readsTheExitCode() throws Exception {
+    assertThat(parse("{'version':1,'exit_code':7,'node':'vm','refused':['pipe: special']}"))
+        .isEqualTo(new Result(7, "vm", List.of("pipe: special")));
+  }
+
+  @Test
+  void noExitCodeIsAFailureWithItsReason() {
+    assertThatThrownBy(
+            () -> parse("{'version':1,'exit_code':null,'reason':'failed','detail':'disk full'}"))
+        .isInstanceOf(Failure.class)
+        .hasMessageContaining("(failed): disk full");
+  }
+
+  @Test
+  void refusesAnotherVersion() {
+    assertThatThrownBy(() -> parse("{'version':2,'exit_code':0}")).hasMessageContaining("version");
+  }
+
+  private static Result parse(String json) throws Exception {
+    return Result.parse(json.replace('\'', '"'));
+  }
+}
