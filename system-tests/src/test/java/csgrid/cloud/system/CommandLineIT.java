@@ -1,0 +1,146 @@
+package csgrid.cloud.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** {@code sga} as a user runs it, from a copy of {@code dist/} whose path holds a space. */
+class CommandLineIT {
+  @TempDir static Path installation;
+  @TempDir Path folder;
+  private Path project;
+
+  @BeforeAll
+  static void moveDistribution() throws Exception {
+    String target = installation.resolve("my tools").toString();
+    Process copy = new ProcessBuilder("cp", "-Rp", System.getProperty("sga.dist"), target).start();
+    assertThat(copy.waitFor()).isZero();
+  }
+
+  @BeforeEach
+  void createProject() throws IOException {
+    project = Files.createDirectory(folder.resolve("my project"));
+  }
+
+  @Test
+  void demoVerifiesTwentyArchivesAndReleasesItsMachines() throws Exception {
+    try (Launched demo = sga("demo")) {
+      demo.assertExits(0);
+
+      assertThat(demo.out())
+          .containsPattern("Machine \\S+ started")
+          .containsPattern("Machine \\S+ released")
+          .contains("20 of 20 archives decompress to the input", "and 0 remain")
+          .doesNotContain("\033", "Warning");
+      assertThat(demo.temporaryFolder()).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void runBringsBackChangesOutputAndTheExitCode() throws Exception {
+    Files.writeString(project.resolve("in"), "data");
+    Files.createDirectory(project.resolve("empty"));
+    String script = "cp in empty/copy; printf %s \"$1\"; echo trouble >&2; exit 7";
+    String argument = "it's $(not) `code`";
+
+    try (Launched run = run(List.of(), "sh", "-c", script, "sh", argument)) {
+      run.assertExits(7);
+
+      assertThat(run.out()).isEqualTo(argument);
+      assertThat(run.err().lines()).contains("trouble").noneMatch(line -> line.contains("Warning"));
+      assertThat(project.resolve("empty/copy")).hasContent("data");
+      assertThat(project.toFile().list()).containsExactlyInAnyOrder("in", "empty");
+      assertThat(run.temporaryFolder()).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void runsFollowEachOtherOnOneCloudUntilSigterm() throws Exception {
+    Path cloudFolder = folder.resolve("my cloud");
+    List<String> config = List.of("--config", cloudFolder.resolve("azure.properties").toString());
+    try (Launched cloud = sga("cloud", "--dir", cloudFolder.toString(), "--boot-delay", "10ms")) {
+      cloud.awaitOutput("^ready$");
+      for (String word : List.of("first", "second")) {
+        try (Launched run = run(config, "sh", "-c", "echo " + word + " >> log")) {
+          run.assertExits(0);
+        }
+      }
+
+      assertThat(project.resolve("log")).hasContent("first\nsecond\n");
+      assertThat(cloudFolder.resolve("machines")).isDirectoryNotContaining("glob:**.pid");
+      assertSignalCleansUp(cloud, "TERM", 143);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"INT, 130", "TERM, 143"})
+  void aSignalEndsARunAndLeavesNothing(String signal, int exitCode) throws Exception {
+    try (Launched run = run(List.of(), "sleep", "600")) {
+      run.awaitOutput("Command running on");
+
+      assertSignalCleansUp(run, signal, exitCode);
+      assertThat(project).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void badSettingsAreListedWithNoStackTrace() throws Exception {
+    Path config = Files.writeString(folder.resolve("bad.properties"), "sga_max_machines=many");
+
+    try (Launched run = run(List.of("--config", config.toString()), "true")) {
+      run.assertExits(125);
+
+      assertThat(run.err())
+          .contains("sga_max_machines", "csbase_sga_name")
+          .doesNotContain("\tat ", "Exception");
+      assertThat(run.temporaryFolder()).isEmptyDirectory();
+    }
+  }
+
+  private static void assertSignalCleansUp(Launched sga, String signal, int exitCode)
+      throws Exception {
+    List<ProcessHandle> started = sga.descendants();
+    assertThat(started).isNotEmpty();
+
+    sga.signal(signal);
+
+    sga.assertExits(exitCode);
+    // A process that has ended but is not yet reaped has no command.
+    await().until(() -> started.stream().noneMatch(child -> child.info().command().isPresent()));
+    assertThat(sga.temporaryFolder()).isEmptyDirectory();
+    assertThat(sga.err()).doesNotContain("\tat ");
+  }
+
+  private Launched run(List<String> options, String... command) throws IOException {
+    List<String> line = new ArrayList<>(List.of("run", "--project", project.toString()));
+    line.addAll(options);
+    line.add("--");
+    line.addAll(List.of(command));
+    return sga(line.toArray(String[]::new));
+  }
+
+  private Launched sga(String... arguments) throws IOException {
+    // A build that runs in the background ignores SIGINT, and its children would inherit that.
+    List<String> line = new ArrayList<>(List.of("env", "--default-signal=INT"));
+    line.add(installation.resolve("my tools/bin/sga").toString());
+    line.addAll(List.of(arguments));
+    return Launched.start(
+        folder,
+        temporary -> {
+          ProcessBuilder builder = new ProcessBuilder(line);
+          builder.environment().put("SGA_JAVA_OPTS", "-Djava.io.tmpdir=" + temporary);
+          return builder;
+        });
+  }
+}
