@@ -1,0 +1,17 @@
+package csgrid.cloud.protocol.channel;
+
+import csgrid.cloud.protocol.message.NodeStatus;
+import csgrid.cloud.protocol.message.Order;
+import java.io.IOException;
+
+/** A node's end of its link with the SGA. */
+public interface NodeChannel extends AutoCloseable {
+  /** Starts to receive this node's orders and returns. It reconnects by itself until closed. */
+  void listen(Receiver<Order> receiver);
+
+  /** Returns once the service has the status. Fails within seconds when it cannot be reached. */
+  void send(NodeStatus status) throws IOException;
+
+  @Override
+  void close();
+}

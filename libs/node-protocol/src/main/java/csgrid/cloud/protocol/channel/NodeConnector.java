@@ -1,0 +1,27 @@
+package csgrid.cloud.protocol.channel;
+
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.SettingsException;
+import csgrid.cloud.protocol.store.FileStore;
+
+/** Joins an executor to one kind of cloud. Found through {@link java.util.ServiceLoader}. */
+public interface NodeConnector {
+  /** The value of {@code sga_connector} that chooses it. */
+  String name();
+
+  /**
+   * Reads the connector's settings and calls {@link Settings#check}, so read your own first. It
+   * makes no network call.
+   */
+  Connection connect(Settings settings, String node) throws SettingsException;
+
+  /** A node's access to its cloud. Closing it closes the store and the channel. */
+  interface Connection extends AutoCloseable {
+    FileStore store();
+
+    NodeChannel channel();
+
+    @Override
+    void close();
+  }
+}

@@ -1,0 +1,27 @@
+package csgrid.cloud.protocol.message;
+
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import java.util.List;
+import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message from a node: a heartbeat, or news of attempts. Any of them shows that the node is alive
+ * and takes orders. They may be lost, repeated or reordered.
+ */
+@Value.Immutable
+@JsonDeserialize(as = ImmutableNodeStatus.class)
+public interface NodeStatus {
+  @Value.Default
+  default int version() {
+    return Messages.VERSION;
+  }
+
+  String node();
+
+  /** Present in a heartbeat. */
+  @Nullable NodeFigures figures();
+
+  /** In a heartbeat, every attempt in progress. Otherwise the phases just entered, in order. */
+  List<AttemptStatus> attempts();
+}

@@ -1,0 +1,53 @@
+package csgrid.cloud.protocol.message;
+
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/** How an attempt ended. */
+@Value.Immutable
+@JsonDeserialize(as = ImmutableOutcome.class)
+public interface Outcome {
+  /** Why it ended. */
+  enum Reason {
+    /** The process ended, with any exit code, and its files were stored. */
+    EXITED,
+    /** It could not be run or returned, and another node would do no better. */
+    FAILED,
+    /** The node or its connection was at fault, so another attempt may succeed. */
+    NODE_FAULT
+  }
+
+  @Value.Default
+  default int version() {
+    return Messages.VERSION;
+  }
+
+  Reason reason();
+
+  /** Present when the process ran to an end. */
+  @Nullable Integer exitCode();
+
+  /** For a user: the cause of a failure and, where known, the fix. */
+  @Value.Default
+  default String detail() {
+    return "";
+  }
+
+  @Value.Default
+  default Usage usage() {
+    return ImmutableUsage.builder().build();
+  }
+
+  /** The time taken to fetch the files, or -1. */
+  @Value.Default
+  default long fetchMillis() {
+    return -1;
+  }
+
+  /** The time taken to store the changed files, or -1. */
+  @Value.Default
+  default long returnMillis() {
+    return -1;
+  }
+}

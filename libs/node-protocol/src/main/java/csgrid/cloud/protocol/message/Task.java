@@ -1,0 +1,30 @@
+package csgrid.cloud.protocol.message;
+
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import csgrid.cloud.protocol.store.Snapshot;
+import csgrid.cloud.protocol.store.TreePath;
+import org.immutables.value.Value;
+
+/** What a command needs in order to run on any machine. */
+@Value.Immutable
+@JsonDeserialize(as = ImmutableTask.class)
+public interface Task {
+  String commandId();
+
+  /** A shell command line. */
+  String commandLine();
+
+  /** The absolute folder, with no trailing slash, at which the command sees the store's root. */
+  String rootFolder();
+
+  TreePath sandbox();
+
+  /** May lie inside the sandbox. */
+  TreePath program();
+
+  /** Lies inside the sandbox, or is the sandbox. It may not exist yet. */
+  TreePath outputFolder();
+
+  /** The sandbox and the program as they were at submission. */
+  Snapshot snapshot();
+}
