@@ -31,6 +31,7 @@ final class Host {
   final Duration patience;
   final int renewalSeconds;
   final boolean allowsEarlierCommands;
+  final boolean copiesLinks;
   final List<String> mandatoryProperties;
   final List<String> mandatoryNodeProperties;
 
@@ -44,6 +45,7 @@ final class Host {
     patience = options.patience;
     renewalSeconds = options.renewalSeconds;
     allowsEarlierCommands = options.allowsEarlierCommands;
+    copiesLinks = options.copiesLinks;
     mandatoryProperties = options.mandatoryProperties;
     mandatoryNodeProperties = options.mandatoryNodeProperties;
   }

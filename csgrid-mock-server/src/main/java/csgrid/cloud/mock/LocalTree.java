@@ -25,7 +25,10 @@ final class LocalTree {
 
   final Set<String> emptyFolders = new TreeSet<>();
 
-  /** Links, pipes and devices. */
+  /** Each link's own time. */
+  final Map<String, Long> links = new TreeMap<>();
+
+  /** Pipes, sockets and devices. */
   final Set<String> others = new TreeSet<>();
 
   private LocalTree() {}
@@ -40,6 +43,8 @@ final class LocalTree {
       tree.emptyFolders.remove(name.substring(0, Math.max(0, name.lastIndexOf('/'))));
       if (entry.isRegularFile()) {
         tree.files.put(name, entry.lastModifiedTime().toMillis());
+      } else if (entry.isSymbolicLink()) {
+        tree.links.put(name, entry.lastModifiedTime().toMillis());
       } else if (entry.isDirectory()) {
         tree.emptyFolders.add(name);
       } else {

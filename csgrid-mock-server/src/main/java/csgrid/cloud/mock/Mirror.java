@@ -21,12 +21,14 @@ import org.jspecify.annotations.Nullable;
 final class Mirror {
   private final ISGADataTransfer transfer;
   private final Violations violations;
+  private final boolean copiesLinks;
   private final Path local;
   private final String remote;
 
-  Mirror(ISGADataTransfer transfer, Violations violations, Path local, String remote) {
+  Mirror(Host host, ISGADataTransfer transfer, Path local, String remote) {
     this.transfer = transfer;
-    this.violations = violations;
+    this.violations = host.violations;
+    this.copiesLinks = host.copiesLinks;
     this.local = local;
     this.remote = remote;
   }
@@ -46,7 +48,12 @@ final class Mirror {
     for (String input : inputs) {
       Path start = LocalTree.inside(local, input);
       LocalTree tree = LocalTree.scan(local, start);
-      tree.others.forEach(name -> record.skipped(name, "not sent: it is a link or special file"));
+      tree.others.forEach(name -> record.skipped(name, "not sent: it is a special file"));
+      if (copiesLinks) {
+        tree.files.putAll(tree.links);
+      } else {
+        tree.links.keySet().forEach(name -> record.skipped(name, "not sent: it is a link"));
+      }
       if (!tree.files.isEmpty()) {
         checkTimes("getLocalTimestamps", tree.files, localTimes(start));
       }
@@ -78,7 +85,8 @@ final class Mirror {
       record.skipped(name, "not fetched: " + e.getMessage());
       return false;
     }
-    if (Files.exists(target, NOFOLLOW_LINKS) && !Files.isRegularFile(target, NOFOLLOW_LINKS)) {
+    boolean replaceable = Files.isSymbolicLink(target) ? copiesLinks : Files.isRegularFile(target);
+    if (Files.exists(target, NOFOLLOW_LINKS) && !replaceable) {
       record.skipped(name, "not fetched: a link or folder has its place");
       return false;
     }

@@ -32,6 +32,7 @@ public final class MockServerBuilder {
   Duration patience = Duration.ofSeconds(15);
   int renewalSeconds = 1;
   boolean allowsEarlierCommands;
+  boolean copiesLinks;
   List<String> mandatoryProperties =
       Arrays.asList(
           SGA_FILE_SEPARATOR.value,
@@ -111,6 +112,12 @@ public final class MockServerBuilder {
   /** Accepts and drops reports of unknown commands, for an SGA that served an earlier host. */
   public MockServerBuilder allowEarlierCommands() {
     allowsEarlierCommands = true;
+    return this;
+  }
+
+  /** Passes links to the transfer plugin, which must copy each as a link and not follow it. */
+  public MockServerBuilder copyLinks() {
+    copiesLinks = true;
     return this;
   }
 

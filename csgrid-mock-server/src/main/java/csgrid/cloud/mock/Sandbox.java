@@ -7,6 +7,7 @@ import csbase.server.plugin.service.sgaservice.SGADataTransferException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,8 +24,11 @@ import sgaidl.COMMAND_EXECUTION_SANDBOX_PATHS_SEQ;
 final class Sandbox {
   private static final String LOGS = "logs";
 
+  /** One bad file must not cost the others, but a run of failures means the link is down. */
+  private static final int MAX_FAILURES_IN_A_ROW = 5;
+
   private final CommandRequest request;
-  private final Violations violations;
+  private final Host host;
   private final String name;
   private final Path commandFolder;
   private final FileRecord record = new FileRecord();
@@ -36,7 +40,7 @@ final class Sandbox {
   Sandbox(
       Host host, String commandId, CommandRequest request, @Nullable String root, String platform) {
     this.request = request;
-    this.violations = host.violations;
+    this.host = host;
     this.name = commandId.replace('@', '_').replace('.', '_');
     this.commandFolder = host.folder.resolve("commands").resolve(name);
     this.root = root == null ? null : root.replaceAll("/+$", "");
@@ -57,8 +61,7 @@ final class Sandbox {
     List<String> everything = Collections.singletonList("");
     Mirror project = projectMirror(transfer);
     project.createRemoteFolder();
-    new Mirror(transfer, violations, request.program.folder(), remoteProgram)
-        .send(everything, record);
+    new Mirror(host, transfer, request.program.folder(), remoteProgram).send(everything, record);
     commandMirror(transfer).send(everything, record);
     timesSent = project.send(request.inputs, record);
   }
@@ -68,18 +71,25 @@ final class Sandbox {
    * present times instead would undo what its user has edited since.
    */
   void fetchChanges(ISGADataTransfer transfer) throws IOException, SGADataTransferException {
-    Mirror project = projectMirror(transfer);
-    String ownPrefix = ".cmds/" + name + "/";
-    for (Map.Entry<String, Long> file : project.remoteTimes().entrySet()) {
-      String path = file.getKey();
-      if (file.getValue().equals(timesSent.get(path))) {
+    List<String> failures = new ArrayList<>();
+    int failuresInARow = 0;
+    for (Map.Entry<String, Long> file : projectMirror(transfer).remoteTimes().entrySet()) {
+      if (file.getValue().equals(timesSent.get(file.getKey()))) {
         continue;
       }
-      if (path.startsWith(ownPrefix)) {
-        commandMirror(transfer).fetch(path.substring(ownPrefix.length()), record);
-      } else if (project.fetch(path, record)) {
-        record.fetched(path);
+      try {
+        fetch(transfer, file.getKey());
+        failuresInARow = 0;
+      } catch (IOException | SGADataTransferException e) {
+        failures.add(e instanceof IOException ? e.toString() : e.getMessage());
+        if (++failuresInARow == MAX_FAILURES_IN_A_ROW) {
+          failures.add("The remaining files were not tried");
+          break;
+        }
       }
+    }
+    if (!failures.isEmpty()) {
+      throw new SGADataTransferException(String.join("\n  ", failures));
     }
   }
 
@@ -112,12 +122,22 @@ final class Sandbox {
     return record;
   }
 
+  private void fetch(ISGADataTransfer transfer, String path)
+      throws IOException, SGADataTransferException {
+    String ownPrefix = ".cmds/" + name + "/";
+    if (path.startsWith(ownPrefix)) {
+      commandMirror(transfer).fetch(path.substring(ownPrefix.length()), record);
+    } else if (projectMirror(transfer).fetch(path, record)) {
+      record.fetched(path);
+    }
+  }
+
   private Mirror projectMirror(ISGADataTransfer transfer) {
-    return new Mirror(transfer, violations, request.project.folder(), remoteFolder());
+    return new Mirror(host, transfer, request.project.folder(), remoteFolder());
   }
 
   private Mirror commandMirror(ISGADataTransfer transfer) {
-    return new Mirror(transfer, violations, commandFolder, remoteCommandFolder());
+    return new Mirror(host, transfer, commandFolder, remoteCommandFolder());
   }
 
   private String remoteCommandFolder() {

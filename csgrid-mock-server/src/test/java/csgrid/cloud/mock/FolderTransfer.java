@@ -20,7 +20,7 @@ public class FolderTransfer implements ISGADataTransfer {
   final Set<Thread> fetchingThreads = ConcurrentHashMap.newKeySet();
   final Map<String[], Long> extraRemoteTimes = new ConcurrentHashMap<>();
   volatile boolean keepsTimes = true;
-  volatile boolean failsToFetch;
+  volatile String unfetchable = "";
   private Path root;
 
   @Override
@@ -43,8 +43,8 @@ public class FolderTransfer implements ISGADataTransfer {
   @Override
   public void copyFrom(String[] remote, String[] local) throws SGADataTransferException {
     fetchingThreads.add(Thread.currentThread());
-    if (failsToFetch) {
-      throw new SGADataTransferException("the link is down");
+    if (remote[remote.length - 1].equals(unfetchable)) {
+      throw new SGADataTransferException(unfetchable + " is damaged");
     }
     attempt(() -> Files.write(local(local), Files.readAllBytes(remote(remote))));
   }

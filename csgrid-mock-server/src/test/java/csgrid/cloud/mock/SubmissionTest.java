@@ -148,12 +148,13 @@ class SubmissionTest extends PuppetStage {
   }
 
   @Test
-  void tellsOfAFailedFetch() throws Exception {
-    transfer.failsToFetch = true;
-    Command command = submit("touch out");
+  void tellsOfAFailedFetchAndFetchesTheRest() throws Exception {
+    transfer.unfetchable = "a";
+    Command command = submit("touch a b");
     puppet().run(command);
 
-    assertThatThrownBy(() -> command.await(LIMIT)).hasMessageContaining("the link is down");
+    assertThatThrownBy(() -> command.await(LIMIT)).hasMessageContaining("a is damaged");
+    assertThat(command.files().fetched()).containsExactly("b");
   }
 
   @Test

@@ -51,7 +51,9 @@ class CommandLineIT {
   void runBringsBackChangesOutputAndTheExitCode() throws Exception {
     Files.writeString(project.resolve("in"), "data");
     Files.createDirectory(project.resolve("empty"));
-    String script = "cp in empty/copy; printf %s \"$1\"; echo trouble >&2; exit 7";
+    Files.createSymbolicLink(project.resolve("link"), Path.of("in"));
+    String script =
+        "test -L link && cp link empty/copy; printf %s \"$1\"; echo trouble >&2; exit 7";
     String argument = "it's $(not) `code`";
 
     try (Launched run = run(List.of(), "sh", "-c", script, "sh", argument)) {
@@ -60,7 +62,7 @@ class CommandLineIT {
       assertThat(run.out()).isEqualTo(argument);
       assertThat(run.err().lines()).contains("trouble").noneMatch(line -> line.contains("Warning"));
       assertThat(project.resolve("empty/copy")).hasContent("data");
-      assertThat(project.toFile().list()).containsExactlyInAnyOrder("in", "empty");
+      assertThat(project.toFile().list()).containsExactlyInAnyOrder("in", "empty", "link");
       assertThat(run.temporaryFolder()).isEmptyDirectory();
     }
   }

@@ -98,9 +98,13 @@ final class RunCommand implements Callable<Integer> {
     try (progress) {
       command = sga.submit(request);
       outcome = await(command, display);
+    } finally {
+      // The output is worth seeing even if some other file could not be fetched.
+      for (Command submitted : sga.commands()) {
+        replay(submitted, "sga-stdout.log", System.out);
+        replay(submitted, "sga-stderr.log", System.err);
+      }
     }
-    replay(command, "sga-stdout.log", System.out);
-    replay(command, "sga-stderr.log", System.err);
     command.files().skipped().forEach((name, why) -> display.event("Warning: " + name + " " + why));
     Result result = Result.of(command, outcome);
     result.refused().forEach(file -> display.event("Warning: not returned: " + file));

@@ -42,6 +42,7 @@ final class Session implements AutoCloseable {
           MockServer.builder(folder.resolve("server"))
               .plugins(distribution.plugins())
               .allowEarlierCommands()
+              .copyLinks()
               .open();
     }
     return server;
