@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One Blob Storage container. Objects are block blobs, and logs are append blobs. */
@@ -38,16 +39,21 @@ public final class BlobObjectStore implements ObjectStore {
   private static final Duration COPY_POLL = Duration.ofMillis(100);
   private static final Duration COPY_TIMEOUT = Duration.ofMinutes(5);
 
-  private final BlobContainerClient container;
+  private final Supplier<BlobContainerClient> client;
 
   public BlobObjectStore(BlobContainerClient container) {
-    this.container = container;
+    this(() -> container);
+  }
+
+  /** For an owner that replaces its client now and then. It is asked at every request. */
+  public BlobObjectStore(Supplier<BlobContainerClient> client) {
+    this.client = client;
   }
 
   /** Creates the container if it is missing. One that exists needs no right to create it. */
   public void ensureContainer() throws IOException {
     try {
-      container.create();
+      client.get().create();
     } catch (RuntimeException e) {
       boolean exists =
           has(e, BlobErrorCode.CONTAINER_ALREADY_EXISTS) || (status(e) == FORBIDDEN && exists());
@@ -60,7 +66,7 @@ public final class BlobObjectStore implements ObjectStore {
   @Override
   public Optional<ObjectInfo> head(String name) throws IOException {
     try {
-      BlobProperties blob = container.getBlobClient(name).getProperties();
+      BlobProperties blob = blob(name).getProperties();
       return Optional.of(info(blob.getBlobSize(), blob.getETag(), blob.getMetadata()));
     } catch (RuntimeException e) {
       if (status(e) == NOT_FOUND) {
@@ -97,10 +103,7 @@ public final class BlobObjectStore implements ObjectStore {
             .setContentMd5(md5(bytes))
             .setRequestConditions(expecting(null));
     try {
-      container
-          .getBlobClient(name)
-          .getBlockBlobClient()
-          .uploadWithResponse(upload, null, Context.NONE);
+      blob(name).getBlockBlobClient().uploadWithResponse(upload, null, Context.NONE);
       return true;
     } catch (RuntimeException e) {
       if (lostRace(e)) {
@@ -114,7 +117,7 @@ public final class BlobObjectStore implements ObjectStore {
   public boolean refresh(String name) throws IOException {
     try {
       // Any write of metadata renews the ETag and the modification time.
-      container.getBlobClient(name).setMetadata(Collections.singletonMap("reused", "true"));
+      blob(name).setMetadata(Collections.singletonMap("reused", "true"));
       return true;
     } catch (RuntimeException e) {
       if (status(e) == NOT_FOUND) {
@@ -134,8 +137,7 @@ public final class BlobObjectStore implements ObjectStore {
     try {
       return Optional.of(
           unquoted(
-              container
-                  .getBlobClient(name)
+              blob(name)
                   .getAppendBlobClient()
                   .createWithResponse(create, null, Context.NONE)
                   .getValue()
@@ -149,14 +151,14 @@ public final class BlobObjectStore implements ObjectStore {
   }
 
   @Override
-  public Optional<String> append(String name, byte[] bytes, String etag) throws IOException {
+  public Optional<String> append(String name, byte[] bytes, String etag, long length)
+      throws IOException {
     AppendBlobRequestConditions unchanged =
-        new AppendBlobRequestConditions().setIfMatch(quoted(etag));
+        new AppendBlobRequestConditions().setIfMatch(quoted(etag)).setAppendPosition(length);
     try {
       return Optional.of(
           unquoted(
-              container
-                  .getBlobClient(name)
+              blob(name)
                   .getAppendBlobClient()
                   .appendBlockWithResponse(
                       new ByteArrayInputStream(bytes),
@@ -178,7 +180,7 @@ public final class BlobObjectStore implements ObjectStore {
   @Override
   public boolean copy(String source, String sourceEtag, String target, @Nullable String targetEtag)
       throws IOException {
-    BlobClient from = container.getBlobClient(source);
+    BlobClient from = blob(source);
     BlobBeginCopyOptions copy =
         new BlobBeginCopyOptions(from.getBlobUrl())
             .setSourceRequestConditions(
@@ -187,11 +189,7 @@ public final class BlobObjectStore implements ObjectStore {
             .setPollInterval(COPY_POLL);
     try {
       return LongRunningOperationStatus.SUCCESSFULLY_COMPLETED.equals(
-          container
-              .getBlobClient(target)
-              .beginCopy(copy)
-              .waitForCompletion(COPY_TIMEOUT)
-              .getStatus());
+          blob(target).beginCopy(copy).waitForCompletion(COPY_TIMEOUT).getStatus());
     } catch (RuntimeException e) {
       if (lostRace(e)) {
         return false;
@@ -200,11 +198,14 @@ public final class BlobObjectStore implements ObjectStore {
     }
   }
 
+  private BlobClient blob(String name) {
+    return client.get().getBlobClient(name);
+  }
+
   private ObjectPart download(String name, long offset, int length) {
     PartCollector bytes = new PartCollector(length);
     BlobDownloadHeaders headers =
-        container
-            .getBlobClient(name)
+        blob(name)
             .downloadStreamWithResponse(
                 bytes, new BlobRange(offset, (long) length), null, null, false, null, Context.NONE)
             .getDeserializedHeaders();
@@ -217,7 +218,7 @@ public final class BlobObjectStore implements ObjectStore {
   /** Asks about a blob, which needs fewer rights than asking about the container. */
   private boolean exists() {
     try {
-      container.getBlobClient("probe").getProperties();
+      blob("probe").getProperties();
       return true;
     } catch (RuntimeException e) {
       return has(e, BlobErrorCode.BLOB_NOT_FOUND);
@@ -275,7 +276,7 @@ public final class BlobObjectStore implements ObjectStore {
             + " "
             + name
             + " (container '"
-            + container.getBlobContainerName()
+            + client.get().getBlobContainerName()
             + "'): ";
     if (!(e instanceof BlobStorageException)) {
       Throwable cause = e.getCause() == null ? e : e.getCause();

@@ -99,7 +99,8 @@ final class FolderLog {
       if (isLong && !compact()) {
         return false;
       }
-      Optional<String> appended = containers.files.append(name, frame, requireNonNull(etag));
+      Optional<String> appended =
+          containers.files.append(name, frame, requireNonNull(etag), replay.length());
       if (!appended.isPresent()) {
         return false;
       }
@@ -111,7 +112,9 @@ final class FolderLog {
   }
 
   private boolean compact() throws IOException {
-    if (!retire()) {
+    // Azurite can answer a read with an ETag newer than its bytes, so the length is checked too.
+    Optional<Long> length = containers.files.head(name).map(ObjectInfo::length);
+    if (!length.equals(Optional.of(replay.length())) || !retire()) {
       return false;
     }
     List<Hash> parts = new ArrayList<>();

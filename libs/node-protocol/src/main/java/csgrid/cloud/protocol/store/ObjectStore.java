@@ -35,9 +35,9 @@ public interface ObjectStore {
   /**
    * Appends at most {@link #MAX_APPEND_BYTES}.
    *
-   * @return the new ETag, or nothing if the log is gone or has another ETag
+   * @return the new ETag, or nothing if the log is gone or has another ETag or length
    */
-  Optional<String> append(String name, byte[] bytes, String etag) throws IOException;
+  Optional<String> append(String name, byte[] bytes, String etag, long length) throws IOException;
 
   /**
    * Copies an object and its metadata inside the service, and tells whether both conditions held.

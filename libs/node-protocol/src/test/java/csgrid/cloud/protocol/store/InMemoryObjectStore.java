@@ -140,10 +140,11 @@ public final class InMemoryObjectStore implements ObjectStore {
   }
 
   @Override
-  public Optional<String> append(String name, byte[] bytes, String etag) throws IOException {
+  public Optional<String> append(String name, byte[] bytes, String etag, long length)
+      throws IOException {
     request("append", name, bytes.length);
     synchronized (this) {
-      if (!matches(name, etag)) {
+      if (!matches(name, etag) || objects.get(name).bytes().length != length) {
         return Optional.empty();
       }
       Stored log = objects.get(name);
