@@ -1,0 +1,31 @@
+package csgrid.cloud.executor;
+
+import csgrid.cloud.executor.sandbox.SandboxKind;
+import csgrid.cloud.protocol.settings.NodeSettings;
+import csgrid.cloud.protocol.settings.Setting;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.ValueType;
+import java.time.Duration;
+
+/** The executor's own settings. The connector reads those of its cloud. */
+record ExecutorSettings(
+    String node, Duration heartbeatInterval, SandboxKind sandbox, Duration storeRetryTime) {
+  private static final Setting<SandboxKind> SANDBOX =
+      Setting.of("sga_sandbox", ValueType.oneOf(SandboxKind.class), "the way commands are isolated")
+          .withDefault("auto");
+
+  private static final Setting<Duration> STORE_RETRY_TIME =
+      Setting.of(
+              "sga_store_retry_time",
+              ValueType.DURATION,
+              "how long a machine repeats a failing transfer")
+          .withDefault("2m");
+
+  static ExecutorSettings read(Settings settings) {
+    return new ExecutorSettings(
+        settings.get(NodeSettings.NODE_NAME),
+        settings.get(NodeSettings.HEARTBEAT_INTERVAL),
+        settings.get(SANDBOX),
+        settings.get(STORE_RETRY_TIME));
+  }
+}

@@ -1,0 +1,209 @@
+package csgrid.cloud.executor;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import csgrid.cloud.executor.sandbox.Sandbox;
+import csgrid.cloud.protocol.channel.NodeChannel;
+import csgrid.cloud.protocol.channel.NodeConnector;
+import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableNodeStatus;
+import csgrid.cloud.protocol.message.ImmutableOutcome;
+import csgrid.cloud.protocol.message.NodeStatus;
+import csgrid.cloud.protocol.message.Order;
+import csgrid.cloud.protocol.message.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running executor: takes orders, runs each attempt once, and keeps the SGA informed. */
+final class Node implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+  private static final Duration SAMPLE_INTERVAL = Duration.ofMillis(500);
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
+
+  /** Far longer than an order can be on its way. */
+  private static final Duration RECORD_LIFE = Duration.ofDays(14);
+
+  private final ExecutorSettings settings;
+  private final NodeChannel channel;
+  private final Sandbox sandbox;
+  private final Path scratch;
+  private final AttemptRecords records;
+  private final NodeStore store;
+  private final StatusSender sender;
+  private final ExecutorService workers =
+      Executors.newCachedThreadPool(task -> daemon(task, "attempt"));
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(task -> daemon(task, "timer"));
+  private final Map<String, Attempt> active = new ConcurrentHashMap<>();
+  private boolean closed;
+
+  Node(
+      ExecutorSettings settings, NodeConnector.Connection cloud, WorkFolder work, Sandbox sandbox) {
+    this.settings = settings;
+    this.channel = cloud.channel();
+    this.sandbox = sandbox;
+    this.scratch = work.scratch();
+    this.records = new AttemptRecords(work.records());
+    this.store = new NodeStore(cloud.store(), new StoreRetry(settings.storeRetryTime()), workers);
+    this.sender = new StatusSender(settings.node(), channel, this::heartbeat);
+  }
+
+  void start() throws IOException {
+    sender.start();
+    for (String key : records.unended()) {
+      // The crash may have come just after the result was saved.
+      end(
+          key,
+          store
+              .savedOutcome(key)
+              .orElseGet(() -> saveFault(key, "The executor restarted before the attempt ended.")));
+    }
+    channel.listen(this::obey);
+    every(settings.heartbeatInterval(), sender::requestHeartbeat);
+    every(SAMPLE_INTERVAL, () -> active.values().forEach(Attempt::sample));
+    every(Duration.ofHours(6), () -> records.forgetEndedBefore(Instant.now().minus(RECORD_LIFE)));
+    LOG.info("Node {} takes orders", settings.node());
+  }
+
+  /** Kills the commands and, if the channel is quick, tells the SGA to try them elsewhere. */
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    timer.shutdownNow();
+    active.values().forEach(Attempt::abandon);
+    workers.shutdownNow();
+    try {
+      if (!workers.awaitTermination(STOP_PATIENCE.toMillis(), MILLISECONDS)) {
+        LOG.warn("Stopping while attempts are still being cleared away");
+      }
+      sender.stop(STOP_PATIENCE);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void obey(Order order) throws IOException {
+    Assignment assignment = order.assignment();
+    if (order.kind() == Order.Kind.REPORT) {
+      sender.requestHeartbeat();
+    } else if (assignment != null && AttemptRecords.isKey(assignment.attemptKey())) {
+      take(assignment);
+    } else {
+      LOG.error("Ignoring an order to run that has no valid attempt key");
+    }
+  }
+
+  private synchronized void take(Assignment assignment) throws IOException {
+    if (closed) {
+      throw new IOException("The executor is stopping");
+    }
+    String key = assignment.attemptKey();
+    Attempt known = active.get(key);
+    if (known != null) {
+      sender.report(known.status());
+      return;
+    }
+    Optional<Outcome> earlier = records.outcome(key);
+    if (earlier.isPresent()) {
+      sender.report(ended(key, earlier.get()));
+      return;
+    }
+    try {
+      records.begin(key);
+    } catch (IOException e) {
+      end(key, saveFault(key, "Cannot record the attempt: " + Attempt.describe(e)));
+      return;
+    }
+    LOG.info("Attempt {} at command {} begins", key, assignment.task().commandId());
+    Attempt attempt = new Attempt(assignment, store, sandbox, scratch.resolve(key), sender::report);
+    active.put(key, attempt);
+    workers.execute(() -> carryOut(attempt));
+  }
+
+  private void carryOut(Attempt attempt) {
+    Outcome outcome = fault("The executor met an internal error; see its log.");
+    try {
+      outcome = attempt.run();
+    } finally {
+      end(attempt.key(), outcome);
+      attempt.cleanUp();
+    }
+  }
+
+  private synchronized void end(String key, Outcome outcome) {
+    records.end(key, outcome);
+    sender.report(ended(key, outcome));
+    active.remove(key);
+    if (outcome.reason() == Outcome.Reason.EXITED) {
+      LOG.info("Attempt {} exited with code {}", key, outcome.exitCode());
+    } else {
+      LOG.warn("Attempt {} ended as {}. {}", key, outcome.reason(), outcome.detail());
+    }
+  }
+
+  private Outcome saveFault(String key, String detail) {
+    Outcome outcome = fault(detail);
+    store.saveFailure(key, outcome);
+    return outcome;
+  }
+
+  private NodeStatus heartbeat() {
+    return ImmutableNodeStatus.builder()
+        .node(settings.node())
+        .figures(MachineGauge.read())
+        .attempts(active.values().stream().map(Attempt::status).toList())
+        .build();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The chore's failures are logged here.
+  private void every(Duration interval, Chore chore) {
+    timer.scheduleWithFixedDelay(
+        () -> {
+          try {
+            chore.run();
+          } catch (IOException | RuntimeException e) {
+            LOG.warn("A periodic task failed", e);
+          }
+        },
+        0,
+        interval.toMillis(),
+        MILLISECONDS);
+  }
+
+  private static Outcome fault(String detail) {
+    return ImmutableOutcome.builder().reason(Outcome.Reason.NODE_FAULT).detail(detail).build();
+  }
+
+  private static AttemptStatus ended(String key, Outcome outcome) {
+    return ImmutableAttemptStatus.builder()
+        .attemptKey(key)
+        .phase(AttemptStatus.Phase.ENDED)
+        .usage(outcome.usage())
+        .outcome(outcome)
+        .build();
+  }
+
+  private static Thread daemon(Runnable task, String name) {
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private interface Chore {
+    void run() throws IOException;
+  }
+}

@@ -1,0 +1,119 @@
+package csgrid.cloud.executor;
+
+import csgrid.cloud.protocol.channel.NodeChannel;
+import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableNodeStatus;
+import csgrid.cloud.protocol.message.NodeStatus;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Sends statuses in order from one thread, so that a slow channel never holds up a command. */
+final class StatusSender {
+  private static final Logger LOG = LoggerFactory.getLogger(StatusSender.class);
+
+  /** With the longest details this still fits a 256 KB message. */
+  private static final int BATCH_LIMIT = 20;
+
+  private static final long FIRST_PAUSE_MILLIS = 50;
+  private static final long LONGEST_PAUSE_MILLIS = 2000;
+
+  private final String node;
+  private final NodeChannel channel;
+  private final Supplier<NodeStatus> heartbeat;
+  private final Thread thread = new Thread(this::sendUntilStopped, "status-sender");
+  private final Deque<AttemptStatus> news = new ArrayDeque<>();
+  private boolean heartbeatDue;
+  private boolean stopping;
+
+  StatusSender(String node, NodeChannel channel, Supplier<NodeStatus> heartbeat) {
+    this.node = node;
+    this.channel = channel;
+    this.heartbeat = heartbeat;
+  }
+
+  void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  synchronized void report(AttemptStatus status) {
+    news.add(status);
+    notifyAll();
+  }
+
+  /** The heartbeat is composed when its turn comes, so an outage leaves no stale ones queued. */
+  synchronized void requestHeartbeat() {
+    heartbeatDue = true;
+    notifyAll();
+  }
+
+  /** Sends what is queued, for at most {@code patience}. */
+  void stop(Duration patience) throws InterruptedException {
+    synchronized (this) {
+      stopping = true;
+      notifyAll();
+    }
+    thread.join(patience.toMillis());
+    thread.interrupt();
+  }
+
+  private void sendUntilStopped() {
+    long pause = FIRST_PAUSE_MILLIS;
+    try {
+      while (awaitWork()) {
+        try {
+          sendNext();
+          pause = FIRST_PAUSE_MILLIS;
+        } catch (IOException | RuntimeException e) {
+          LOG.atLevel(pause == FIRST_PAUSE_MILLIS ? Level.WARN : Level.DEBUG)
+              .log("Cannot send a status, and will keep trying: {}", e.toString());
+          Thread.sleep(pause);
+          pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS);
+        }
+      }
+    } catch (InterruptedException e) {
+      LOG.warn("Stopped before every status was sent");
+    }
+  }
+
+  private synchronized boolean awaitWork() throws InterruptedException {
+    while (news.isEmpty() && !heartbeatDue && !stopping) {
+      wait();
+    }
+    return !news.isEmpty() || !stopping;
+  }
+
+  private void sendNext() throws IOException {
+    List<AttemptStatus> batch;
+    synchronized (this) {
+      batch = news.stream().limit(BATCH_LIMIT).toList();
+      if (batch.isEmpty()) {
+        heartbeatDue = false;
+      }
+    }
+    if (batch.isEmpty()) {
+      sendHeartbeat();
+      return;
+    }
+    channel.send(ImmutableNodeStatus.builder().node(node).attempts(batch).build());
+    synchronized (this) {
+      batch.forEach(sent -> news.remove());
+    }
+  }
+
+  private void sendHeartbeat() throws IOException {
+    try {
+      channel.send(heartbeat.get());
+    } catch (IOException | RuntimeException e) {
+      requestHeartbeat();
+      throw e;
+    }
+  }
+}

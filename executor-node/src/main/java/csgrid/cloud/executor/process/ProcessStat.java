@@ -1,0 +1,74 @@
+package csgrid.cloud.executor.process;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One process as {@code /proc/PID/stat} shows it. CPU times include its reaped children's. */
+public record ProcessStat(
+    long pid, long parent, long session, long startTicks, long userMillis, long systemMillis) {
+  private static final Path PROC = Path.of("/proc");
+
+  /** Linux reports 100 ticks a second whatever its timer's real rate. */
+  private static final int MILLIS_PER_TICK = 10;
+
+  /** Empty when the process has ended, even if nothing has reaped it yet. */
+  public static Optional<ProcessStat> of(long pid) {
+    String stat = read(pid, "stat");
+    // The name before the fields may itself hold spaces and brackets.
+    String[] fields = stat.substring(stat.lastIndexOf(')') + 1).trim().split(" ", -1);
+    if (fields.length < 20 || fields[0].equals("Z") || fields[0].equals("X")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new ProcessStat(
+            pid,
+            Long.parseLong(fields[1]),
+            Long.parseLong(fields[3]),
+            Long.parseLong(fields[19]),
+            (Long.parseLong(fields[11]) + Long.parseLong(fields[13])) * MILLIS_PER_TICK,
+            (Long.parseLong(fields[12]) + Long.parseLong(fields[14])) * MILLIS_PER_TICK));
+  }
+
+  public static ProcessStat self() {
+    return of(ProcessHandle.current().pid()).orElseThrow();
+  }
+
+  static List<ProcessStat> all() {
+    try (DirectoryStream<Path> folders = Files.newDirectoryStream(PROC, "[0-9]*")) {
+      List<ProcessStat> all = new ArrayList<>();
+      folders.forEach(
+          folder -> of(Long.parseLong(folder.getFileName().toString())).ifPresent(all::add));
+      return all;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  long residentKb() {
+    return read(pid, "status")
+        .lines()
+        .filter(line -> line.startsWith("VmRSS:"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .sum();
+  }
+
+  boolean hasVariable(String name, String value) {
+    return ("\0" + read(pid, "environ")).contains("\0" + name + "=" + value + "\0");
+  }
+
+  private static String read(long pid, String file) {
+    try {
+      return Files.readString(PROC.resolve(pid + "/" + file), ISO_8859_1);
+    } catch (IOException endedOrNotOurs) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package csgrid.cloud.executor.process;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import csgrid.cloud.protocol.message.ImmutableUsage;
+import csgrid.cloud.protocol.message.Usage;
+import java.util.List;
+
+/** Follows what a command's processes use, from samples while it runs and totals when it ends. */
+final class UsageMeter {
+  private final long startNanos = System.nanoTime();
+  private final ProcessFamily family;
+  private ImmutableUsage latest;
+  private long peakKb = -1;
+  private boolean ended;
+
+  UsageMeter(long pid) {
+    family = ProcessFamily.ledBy(pid);
+    latest = ImmutableUsage.builder().pid(pid).wallMillis(0).userMillis(0).systemMillis(0).build();
+  }
+
+  synchronized Usage latest() {
+    return latest;
+  }
+
+  void sample() {
+    List<ProcessStat> members = family.members();
+    if (!members.isEmpty()) {
+      record(
+          members.stream().mapToLong(ProcessStat::userMillis).sum(),
+          members.stream().mapToLong(ProcessStat::systemMillis).sum(),
+          members.stream().mapToLong(ProcessStat::residentKb).sum());
+    }
+  }
+
+  /** Takes the kernel's totals. The samples add processes that the command never waited for. */
+  synchronized void end(long userMillis, long systemMillis) {
+    ImmutableUsage total = advancedTo(userMillis, systemMillis);
+    latest =
+        total.withCpuPercent(percent(cpuMillis(total), total.wallMillis())).withMemoryKb(peakKb);
+    ended = true;
+  }
+
+  private synchronized void record(long userMillis, long systemMillis, long memoryKb) {
+    if (ended) {
+      return;
+    }
+    ImmutableUsage next = advancedTo(userMillis, systemMillis);
+    double recent =
+        percent(cpuMillis(next) - cpuMillis(latest), next.wallMillis() - latest.wallMillis());
+    latest = next.withCpuPercent(recent).withMemoryKb(memoryKb);
+    peakKb = Math.max(peakKb, memoryKb);
+  }
+
+  private ImmutableUsage advancedTo(long userMillis, long systemMillis) {
+    return latest
+        .withWallMillis(NANOSECONDS.toMillis(System.nanoTime() - startNanos))
+        .withUserMillis(Math.max(latest.userMillis(), userMillis))
+        .withSystemMillis(Math.max(latest.systemMillis(), systemMillis));
+  }
+
+  private static long cpuMillis(Usage usage) {
+    return usage.userMillis() + usage.systemMillis();
+  }
+
+  private static double percent(long cpuMillis, long wallMillis) {
+    return Math.round(1000.0 * cpuMillis / Math.max(1, wallMillis)) / 10.0;
+  }
+}

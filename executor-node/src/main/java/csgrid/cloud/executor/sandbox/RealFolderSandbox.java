@@ -1,0 +1,89 @@
+package csgrid.cloud.executor.sandbox;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+
+import csgrid.cloud.executor.process.Launch;
+import csgrid.cloud.protocol.message.Assignment;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+
+/** Puts a command's files at the host's paths themselves, which other executors may share. */
+final class RealFolderSandbox implements Sandbox {
+  @Override
+  public Place reserve(Assignment assignment, HostPaths paths, Path scratch)
+      throws IOException, InterruptedException {
+    return new RealFolders(paths, scratch, FolderClaim.acquire(assignment, paths));
+  }
+
+  private record RealFolders(HostPaths paths, Path scratch, FolderClaim claim) implements Place {
+    @Override
+    public Path sandboxFolder() {
+      return paths.sandbox();
+    }
+
+    @Override
+    public Launch prepare(Path fetchedProgram) throws IOException {
+      checkStillOurs();
+      if (paths.hasSeparateProgram()) {
+        install(fetchedProgram, paths.program());
+      }
+      return new Launch(
+          List.of(), paths.sandbox(), Files.createDirectory(scratch.resolve("tmp")), false);
+    }
+
+    @Override
+    public void checkStillOurs() throws IOException {
+      if (!claim.isHeld()) {
+        throw new IOException("another attempt at the command took over " + paths.sandbox());
+      }
+    }
+
+    @Override
+    public void release() throws IOException {
+      claim.deleteAndRelease(paths.sandbox());
+    }
+
+    // Other commands may be running this program, so each file is replaced whole or not at all.
+    private void install(Path source, Path target) throws IOException {
+      if (target.equals(paths.sandbox())) {
+        return;
+      }
+      if (Files.isDirectory(source, NOFOLLOW_LINKS)) {
+        if (Files.isSymbolicLink(target) || Files.isRegularFile(target)) {
+          Files.deleteIfExists(target);
+        }
+        Files.createDirectories(target);
+        for (Path child : Folders.list(source)) {
+          install(child, target.resolve(child.getFileName()));
+        }
+      } else if (!isSameFile(source, target)) {
+        replace(source, target);
+      }
+    }
+
+    private static void replace(Path source, Path target) throws IOException {
+      if (Files.isDirectory(target, NOFOLLOW_LINKS)) {
+        Folders.delete(target);
+      }
+      Path draft = target.resolveSibling(".sga-" + UUID.randomUUID());
+      try {
+        Files.copy(source, draft, NOFOLLOW_LINKS, COPY_ATTRIBUTES);
+        Files.move(draft, target, ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+    }
+
+    private static boolean isSameFile(Path source, Path target) throws IOException {
+      return Files.isRegularFile(source, NOFOLLOW_LINKS)
+          && Files.isRegularFile(target, NOFOLLOW_LINKS)
+          && Files.getPosixFilePermissions(source).equals(Files.getPosixFilePermissions(target))
+          && Files.mismatch(source, target) < 0;
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package csgrid.cloud.executor.sandbox;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The bubblewrap arguments that show a command the machine's programs, read-only. */
+final class SystemView {
+  private static final List<Path> FOLDERS =
+      Stream.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/opt")
+          .map(Path::of)
+          .toList();
+
+  /** What programs need of /etc: libraries, names, time, certificates and language run-times. */
+  private static final String ETC =
+      "{alternatives,ld.so.*,passwd,group,nsswitch.conf,hosts,host.conf,resolv.conf,gai.conf,"
+          + "services,protocols,localtime,timezone,os-release,locale.alias,mime.types,magic,fonts,"
+          + "terminfo,crypto-policies,java*,python*,perl,R,octave*,openmpi,ImageMagick*,texmf}";
+
+  /** Named one by one, because private keys lie beside them. */
+  private static final List<Path> CERTIFICATES =
+      Stream.of("/etc/ssl/certs", "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust", "/etc/pki/tls/certs")
+          .map(Path::of)
+          .toList();
+
+  private final List<Path> shown = new ArrayList<>();
+  private final List<String> arguments = new ArrayList<>();
+
+  SystemView(List<Path> hidden) throws IOException {
+    for (Path folder : FOLDERS) {
+      if (Files.isSymbolicLink(folder) && folder.toFile().getCanonicalPath().startsWith("/usr/")) {
+        arguments.addAll(
+            List.of("--symlink", Files.readSymbolicLink(folder).toString(), folder.toString()));
+      } else {
+        show(folder, hidden);
+      }
+    }
+    try (DirectoryStream<Path> needed = Files.newDirectoryStream(Path.of("/etc"), ETC)) {
+      for (Path path : needed) {
+        show(path, hidden);
+      }
+    }
+    for (Path path : CERTIFICATES) {
+      show(path, hidden);
+    }
+  }
+
+  List<String> arguments() {
+    return arguments;
+  }
+
+  boolean shows(Path path) {
+    return shown.stream().anyMatch(path::startsWith);
+  }
+
+  private void show(Path path, List<Path> hidden) throws IOException {
+    if (!Files.exists(path)) {
+      return;
+    }
+    shown.add(path);
+    arguments.addAll(List.of("--ro-bind-try", path.toString(), path.toString()));
+    Path real = path.toRealPath();
+    for (Path secret : hidden) {
+      if (Files.exists(secret) && secret.toRealPath().startsWith(real)) {
+        String inside = path.resolve(real.relativize(secret.toRealPath())).toString();
+        arguments.addAll(
+            Files.isDirectory(secret)
+                ? List.of("--tmpfs", inside)
+                : List.of("--ro-bind", "/dev/null", inside));
+      }
+    }
+  }
+}
