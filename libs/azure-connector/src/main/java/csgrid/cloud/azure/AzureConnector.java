@@ -1,0 +1,48 @@
+package csgrid.cloud.azure;
+
+import csgrid.cloud.azure.blob.BlobObjectStore;
+import csgrid.cloud.azure.bus.ServiceBus;
+import csgrid.cloud.protocol.channel.NodeChannel;
+import csgrid.cloud.protocol.channel.NodeConnector;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.SettingsException;
+import csgrid.cloud.protocol.store.FileStore;
+
+/** Joins an executor to Blob Storage and Service Bus. */
+public final class AzureConnector implements NodeConnector {
+  @Override
+  public String name() {
+    return "azure";
+  }
+
+  @Override
+  public Connection connect(Settings settings, String node) throws SettingsException {
+    AzureAccess access = new AzureAccess(settings);
+    ServiceBus bus = new ServiceBus(settings, access);
+    settings.check();
+    com.azure.storage.blob.BlobServiceClient blobs = access.blobService().buildClient();
+    FileStore store =
+        new FileStore(
+            new BlobObjectStore(blobs.getBlobContainerClient(access.filesContainer())),
+            new BlobObjectStore(blobs.getBlobContainerClient(access.resultsContainer())));
+    NodeChannel channel = bus.nodeChannel(node);
+    return new Connection() {
+      @Override
+      public FileStore store() {
+        return store;
+      }
+
+      @Override
+      public NodeChannel channel() {
+        return channel;
+      }
+
+      @Override
+      public void close() {
+        channel.close();
+        store.close();
+        access.close();
+      }
+    };
+  }
+}

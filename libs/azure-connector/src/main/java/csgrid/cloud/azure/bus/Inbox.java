@@ -1,0 +1,91 @@
+package csgrid.cloud.azure.bus;
+
+import com.azure.messaging.servicebus.ServiceBusReceivedMessage;
+import com.azure.messaging.servicebus.ServiceBusReceiverAsyncClient;
+import csgrid.cloud.protocol.channel.Receiver;
+import csgrid.cloud.protocol.message.Messages;
+import java.io.IOException;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Receives messages until closed. The SDK's receivers give up on an outage, so it opens new ones.
+ */
+final class Inbox<T> implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+  private static final Duration REOPEN_DELAY = Duration.ofSeconds(1);
+
+  private final Disposable.Swap subscription = Disposables.swap();
+  private final String entity;
+  private final Class<T> type;
+
+  Inbox(String entity, Class<T> type) {
+    this.entity = entity;
+    this.type = type;
+  }
+
+  /** Each subscription to {@code receivers} must open a new receiver. */
+  void listen(Mono<ServiceBusReceiverAsyncClient> receivers, Receiver<T> receiver) {
+    subscription.update(
+        receivers
+            .publishOn(Schedulers.boundedElastic())
+            .flatMapMany(
+                opened ->
+                    Flux.using(
+                        () -> opened,
+                        client -> drain(client, receiver),
+                        ServiceBusReceiverAsyncClient::close))
+            .doOnError(
+                e -> LOG.warn("Cannot receive from {}, trying again: {}", entity, e.getMessage()))
+            .onErrorComplete()
+            .repeatWhen(ends -> ends.delayElements(REOPEN_DELAY, Schedulers.boundedElastic()))
+            .subscribeOn(Schedulers.boundedElastic())
+            .subscribe());
+  }
+
+  @Override
+  public void close() {
+    subscription.dispose();
+  }
+
+  private Flux<Void> drain(ServiceBusReceiverAsyncClient client, Receiver<T> receiver) {
+    return client
+        .receiveMessages()
+        .publishOn(Schedulers.boundedElastic())
+        .flatMap(
+            message ->
+                deliver(client, message, receiver)
+                    .doOnError(
+                        e ->
+                            LOG.debug(
+                                "A message from {} was not settled and will come again", entity, e))
+                    .onErrorComplete());
+  }
+
+  /** Returns the settlement, which the next message does not wait for. */
+  private Mono<Void> deliver(
+      ServiceBusReceiverAsyncClient client,
+      ServiceBusReceivedMessage message,
+      Receiver<T> receiver) {
+    T content;
+    try {
+      content = Messages.decode(message.getBody().toBytes(), type);
+    } catch (IOException | RuntimeException e) {
+      LOG.error("A message from {} goes to its dead-letter queue: {}", entity, e.getMessage());
+      return client.deadLetter(message);
+    }
+    try {
+      receiver.receive(content);
+      return client.complete(message);
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("A message from {} was not handled and will come again", entity, e);
+      return Mono.delay(REOPEN_DELAY).then(client.abandon(message));
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package csgrid.cloud.azure.bus;
+
+import com.azure.messaging.servicebus.ServiceBusMessage;
+import com.azure.messaging.servicebus.ServiceBusSenderAsyncClient;
+import csgrid.cloud.protocol.message.Messages;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Sends messages to one queue or topic. */
+final class Outbox implements AutoCloseable {
+  // Whatever matters is repeated, and orders for a deleted node must not stay for ever.
+  private static final Duration TIME_TO_LIVE = Duration.ofHours(1);
+  private static final Duration SEND_LIMIT = Duration.ofSeconds(20);
+
+  private final ServiceBusSenderAsyncClient sender;
+
+  Outbox(ServiceBusSenderAsyncClient sender) {
+    this.sender = sender;
+  }
+
+  void send(Object content, @Nullable String session) throws IOException {
+    // A fresh id each time, or duplicate detection would drop a deliberate repeat.
+    ServiceBusMessage message =
+        new ServiceBusMessage(Messages.encode(content))
+            .setMessageId(UUID.randomUUID().toString())
+            .setContentType("application/json")
+            .setTimeToLive(TIME_TO_LIVE);
+    if (session != null) {
+      message.setSessionId(session);
+    }
+    try {
+      sender.sendMessage(message).block(SEND_LIMIT);
+    } catch (RuntimeException e) {
+      throw new IOException(
+          "Cannot send to "
+              + sender.getEntityPath()
+              + " on "
+              + sender.getFullyQualifiedNamespace()
+              + ": "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    sender.close();
+  }
+}
