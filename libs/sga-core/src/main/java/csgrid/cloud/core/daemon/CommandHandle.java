@@ -1,0 +1,102 @@
+package csgrid.cloud.core.daemon;
+
+import csbase.server.plugin.service.sgaservice.SGADaemonCommand;
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.protocol.message.Usage;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import sgaidl.ActionNotSupportedException;
+import sgaidl.COMMAND_CPU_PERC;
+import sgaidl.COMMAND_CPU_TIME_SEC;
+import sgaidl.COMMAND_EXEC_HOST;
+import sgaidl.COMMAND_MEMORY_RAM_SIZE_MB;
+import sgaidl.COMMAND_PID;
+import sgaidl.COMMAND_STATE;
+import sgaidl.COMMAND_STRING;
+import sgaidl.COMMAND_SYSTEM_TIME_SEC;
+import sgaidl.COMMAND_USER_TIME_SEC;
+import sgaidl.COMMAND_WALL_TIME_SEC;
+import sgaidl.CompletedCommandInfo;
+import sgaidl.JobControlAction;
+import sgaidl.Pair;
+import sgaidl.ProcessState;
+import sgaidl.RunningCommandInfo;
+
+/** The host's handle on a command. It answers from memory. */
+final class CommandHandle extends SGADaemonCommand {
+  private static final long serialVersionUID = 1L;
+
+  private transient volatile CommandView view;
+
+  CommandHandle(CommandView view) {
+    this.view = view;
+  }
+
+  void update(CommandView latest) {
+    view = latest;
+  }
+
+  @Override
+  public void control(JobControlAction action, @Nullable String child)
+      throws ActionNotSupportedException {
+    throw new ActionNotSupportedException("This SGA does not support " + action);
+  }
+
+  @Override
+  public RunningCommandInfo getRunningCommandInfo() {
+    CommandView current = view;
+    CommandRecord command = current.command();
+    Usage usage = current.usage();
+    Map<String, String> process = new LinkedHashMap<>();
+    process.put(COMMAND_STATE.value, state(command).toString());
+    process.put(COMMAND_STRING.value, command.task().commandLine());
+    process.put(
+        COMMAND_EXEC_HOST.value,
+        command
+            .lastAttempt()
+            .filter(attempt -> command.phase() != CommandPhase.QUEUED)
+            .map(Attempt::node)
+            .orElse(""));
+    process.put(COMMAND_PID.value, Long.toString(usage.pid()));
+    process.put(COMMAND_CPU_PERC.value, Pairs.figure(usage.cpuPercent()));
+    process.put(COMMAND_MEMORY_RAM_SIZE_MB.value, Pairs.figure(usage.memoryKb() / 1024.0));
+    process.put(COMMAND_WALL_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.wallMillis())));
+    process.put(COMMAND_CPU_TIME_SEC.value, Integer.toString(Pairs.seconds(cpuMillis(usage))));
+    process.put(COMMAND_USER_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.userMillis())));
+    process.put(
+        COMMAND_SYSTEM_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.systemMillis())));
+    Map<String, String> execution = new LinkedHashMap<>();
+    execution.put("sga_phase", command.phase().name().toLowerCase(Locale.ROOT));
+    execution.put("sga_attempts", Integer.toString(command.attempts().size()));
+    process.putAll(execution);
+    return new RunningCommandInfo(new Pair[][] {Pairs.of(process)}, Pairs.of(execution));
+  }
+
+  CompletedCommandInfo completedInfo() {
+    Usage usage = view.usage();
+    return new CompletedCommandInfo(
+        Pairs.seconds(usage.wallMillis()),
+        Pairs.seconds(usage.userMillis()),
+        Pairs.seconds(cpuMillis(usage)));
+  }
+
+  private static long cpuMillis(Usage usage) {
+    return usage.userMillis() < 0 || usage.systemMillis() < 0
+        ? -1
+        : usage.userMillis() + usage.systemMillis();
+  }
+
+  /** It never goes back: a command that is being retried has started, and stays running. */
+  private static ProcessState state(CommandRecord command) {
+    if (command.phase().isTerminal()) {
+      return ProcessState.FINISHED;
+    }
+    boolean started = command.attempts().stream().anyMatch(attempt -> attempt.startedAt() != null);
+    return started ? ProcessState.RUNNING : ProcessState.WAITING;
+  }
+}

@@ -1,0 +1,113 @@
+package csgrid.cloud.core.daemon;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.OutputStreamAppender;
+import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
+import ch.qos.logback.core.rolling.RollingFileAppender;
+import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
+import ch.qos.logback.core.util.FileSize;
+import csgrid.cloud.protocol.settings.ValueType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Locale;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The SGA's log. Logback lives in the SGA's own class loader, so the host's logging is untouched.
+ */
+final class DaemonLog implements AutoCloseable {
+  /** Takes the level names of both {@code java.util.logging} and Logback. */
+  static final ValueType<Level> LEVEL =
+      new ValueType<>(
+          "a level such as SEVERE, WARNING, INFO or FINE", Level.INFO, DaemonLog::parseLevel);
+
+  private static final int OLD_FILES = 5;
+
+  private final LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+
+  DaemonLog(HostSettings host) throws IOException {
+    context.reset();
+    OutputStreamAppender<ILoggingEvent> appender =
+        host.logFolder().isPresent()
+            ? toFile(host.logFolder().get(), host.fileStem())
+            : toStandardError();
+    PatternLayoutEncoder encoder = new PatternLayoutEncoder();
+    encoder.setContext(context);
+    encoder.setCharset(UTF_8);
+    encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %msg%n");
+    encoder.start();
+    appender.setContext(context);
+    appender.setEncoder(encoder);
+    appender.start();
+    ch.qos.logback.classic.Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
+    root.addAppender(appender);
+    // The SDKs log expected answers as errors, and requests at finer levels. We log what they
+    // throw.
+    root.setLevel(Level.OFF);
+    context.getLogger("csgrid.cloud").setLevel(host.logLevel());
+  }
+
+  @Override
+  public void close() {
+    context.reset();
+  }
+
+  private static OutputStreamAppender<ILoggingEvent> toStandardError() {
+    ConsoleAppender<ILoggingEvent> appender = new ConsoleAppender<>();
+    appender.setTarget("System.err");
+    return appender;
+  }
+
+  private OutputStreamAppender<ILoggingEvent> toFile(Path folder, String stem) throws IOException {
+    Path file = folder.resolve(stem + ".log");
+    try {
+      Files.createDirectories(folder);
+      Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND).close();
+    } catch (IOException e) {
+      throw new IOException(
+          "Cannot write the log " + file + ". Set csbase_log_path to a writable folder", e);
+    }
+    RollingFileAppender<ILoggingEvent> appender = new RollingFileAppender<>();
+    appender.setFile(file.toString());
+    FixedWindowRollingPolicy rolling = new FixedWindowRollingPolicy();
+    rolling.setContext(context);
+    rolling.setParent(appender);
+    rolling.setFileNamePattern(file.toString().replaceAll("[%()]", "\\\\$0") + ".%i");
+    rolling.setMaxIndex(OLD_FILES);
+    rolling.start();
+    SizeBasedTriggeringPolicy<ILoggingEvent> trigger = new SizeBasedTriggeringPolicy<>();
+    trigger.setMaxFileSize(FileSize.valueOf("20MB"));
+    trigger.start();
+    appender.setRollingPolicy(rolling);
+    appender.setTriggeringPolicy(trigger);
+    return appender;
+  }
+
+  private static Level parseLevel(String text) {
+    switch (text.toUpperCase(Locale.ROOT)) {
+      case "SEVERE":
+        return Level.ERROR;
+      case "WARNING":
+        return Level.WARN;
+      case "CONFIG":
+        return Level.INFO;
+      case "FINE":
+      case "FINER":
+      case "FINEST":
+        return Level.DEBUG;
+      default:
+        return Optional.ofNullable(Level.toLevel(text, null))
+            .orElseThrow(IllegalArgumentException::new);
+    }
+  }
+}

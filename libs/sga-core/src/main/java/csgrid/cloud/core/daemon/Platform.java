@@ -1,0 +1,28 @@
+package csgrid.cloud.core.daemon;
+
+import csgrid.cloud.core.Backend;
+import csgrid.cloud.protocol.store.FileStore;
+import java.io.IOException;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/** What sets one kind of SGA apart, made from settings that have not yet been checked. */
+public interface Platform {
+  /**
+   * Connects, once the settings are known to be good. Whatever needs closing goes in {@code
+   * resources}.
+   */
+  Parts open(HostSettings host, Resources resources) throws IOException;
+
+  /** What the daemon runs on. */
+  @Value.Immutable
+  interface Parts {
+    /** Not yet started. The daemon closes it. */
+    Backend backend();
+
+    FileStore store();
+
+    /** Registered with the host for the transfer plugin, so it must hold no secret. */
+    Map<String, String> transferProperties();
+  }
+}

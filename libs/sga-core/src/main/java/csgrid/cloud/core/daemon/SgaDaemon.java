@@ -1,0 +1,174 @@
+package csgrid.cloud.core.daemon;
+
+import csbase.server.plugin.service.IServiceManager;
+import csbase.server.plugin.service.sgaservice.ISGADaemon;
+import csbase.server.plugin.service.sgaservice.ISGAService;
+import csbase.server.plugin.service.sgaservice.SGADaemonException;
+import csgrid.cloud.core.Backend;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.SettingsException;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sgaidl.InvalidPathException;
+import sgaidl.MissingParameterException;
+import sgaidl.Pair;
+import sgaidl.PathNotFoundException;
+import sgaidl.SGACommand;
+import sgaidl.SGAControlAction;
+import sgaidl.SGAPath;
+import sgaidl.SystemException;
+
+/** The life cycle and the contract's methods, shared by every kind of SGA. It can be restarted. */
+public class SgaDaemon implements ISGADaemon {
+  private static final Logger LOG = LoggerFactory.getLogger(SgaDaemon.class);
+
+  private final IServiceManager services;
+  private final Function<Settings, Platform> platforms;
+  private final AtomicReference<@Nullable Resources> started = new AtomicReference<>();
+  private volatile Properties properties = new Properties();
+  private volatile @Nullable Session session;
+  private volatile String @Nullable [] configKeys;
+  private volatile String @Nullable [] infoKeys;
+
+  public SgaDaemon(IServiceManager services, Function<Settings, Platform> platforms) {
+    this.services = services;
+    this.platforms = platforms;
+  }
+
+  @Override
+  public void setProperties(Properties given) {
+    properties = (Properties) given.clone();
+  }
+
+  @Override
+  public boolean start() throws SGADaemonException {
+    Resources resources = new Resources();
+    if (!started.compareAndSet(null, resources)) {
+      return true;
+    }
+    try {
+      open(resources);
+      return true;
+    } catch (SettingsException e) {
+      stop();
+      throw new SGADaemonException("The SGA cannot start. " + e.getMessage());
+    } catch (IOException | SGADaemonException | RuntimeException e) {
+      stop();
+      throw new SGADaemonException("The SGA cannot start. " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void stop() {
+    Resources resources = started.getAndSet(null);
+    session = null;
+    if (resources != null) {
+      resources.close();
+    }
+  }
+
+  @Override
+  public SGACommand executeCommand(
+      @Nullable String command, @Nullable String commandId, Pair @Nullable [] extraParams)
+      throws MissingParameterException, SystemException {
+    Session current = session;
+    if (current == null) {
+      throw new SystemException("The SGA is not running");
+    }
+    try {
+      return current.commands.submit(
+          current.files.prepare(command, commandId, Pairs.toMap(extraParams)));
+    } catch (IOException | RuntimeException e) {
+      // The exception's text does not cross IIOP, so the log must have it.
+      LOG.error("Command {} is refused: {}", commandId, e.getMessage());
+      SystemException refusal = new SystemException(e.getMessage());
+      refusal.initCause(e);
+      throw refusal;
+    }
+  }
+
+  @Override
+  public SGAPath getPath(@Nullable String path) throws InvalidPathException, PathNotFoundException {
+    return files().describe(path);
+  }
+
+  @Override
+  public SGAPath[] getPaths(@Nullable String root)
+      throws InvalidPathException, PathNotFoundException {
+    return files().list(root);
+  }
+
+  @Override
+  public void ping() {
+    if (session == null) {
+      throw new org.omg.CORBA.TRANSIENT("The SGA is not running");
+    }
+  }
+
+  @Override
+  public void setDefaultConfigKeys(String @Nullable [] keys) {
+    configKeys = keys;
+    Optional.ofNullable(session).ifPresent(current -> current.advertisement.includeInSga(keys));
+  }
+
+  @Override
+  public void setDefaultInfoKeys(String @Nullable [] keys) {
+    infoKeys = keys;
+    Optional.ofNullable(session).ifPresent(current -> current.advertisement.includeInNode(keys));
+  }
+
+  /** The call is one-way, so the log is the only place for the refusal. */
+  @Override
+  public void control(SGAControlAction action) {
+    LOG.warn("{} is refused: this SGA supports no control actions", action);
+  }
+
+  private void open(Resources resources) throws SettingsException, IOException, SGADaemonException {
+    Properties given = properties;
+    Settings settings = new Settings(given);
+    HostSettings host = HostSettings.read(settings);
+    Platform platform = platforms.apply(settings);
+    settings.check();
+    Object service = services.getService("SGAService");
+    if (!(service instanceof ISGAService)) {
+      throw new SGADaemonException("The host has no SGAService");
+    }
+    resources.add(new DaemonLog(host));
+    Platform.Parts parts = platform.open(host, resources);
+    Backend backend = resources.add(parts.backend());
+    Advertisement advertisement =
+        new Advertisement(host, given, parts.transferProperties(), backend::capacity);
+    advertisement.includeInSga(configKeys);
+    advertisement.includeInNode(infoKeys);
+    HostCommands commands =
+        resources.add(new HostCommands((ISGAService) service, this, host, advertisement, backend));
+    // The host may call as soon as it has the registration.
+    session =
+        new Session(commands, new RemoteFiles(host.rootFolder(), parts.store()), advertisement);
+    commands.start();
+  }
+
+  private RemoteFiles files() throws InvalidPathException {
+    return Optional.ofNullable(session)
+        .orElseThrow(() -> new InvalidPathException("The SGA is not running"))
+        .files;
+  }
+
+  private static final class Session {
+    final HostCommands commands;
+    final RemoteFiles files;
+    final Advertisement advertisement;
+
+    Session(HostCommands commands, RemoteFiles files, Advertisement advertisement) {
+      this.commands = commands;
+      this.files = files;
+      this.advertisement = advertisement;
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package csgrid.cloud.core.elastic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.protocol.Json;
+import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.store.ChangeSet;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Writes {@code sga-result.json}, which carries what CSGrid's contract cannot. */
+final class ResultFile {
+  static final String NAME = "sga-result.json";
+  private static final int VERSION = 1;
+
+  private ResultFile() {}
+
+  static byte[] render(CommandRecord command, ChangeSet changes) throws IOException {
+    Attempt attempt = command.lastAttempt().orElseThrow(IllegalStateException::new);
+    Outcome outcome = requireNonNull(attempt.outcome());
+    ObjectNode result =
+        Json.MAPPER
+            .createObjectNode()
+            .put("version", VERSION)
+            .put("command_id", command.id())
+            .put("exit_code", outcome.exitCode())
+            .put(
+                "reason",
+                outcome.reason() == Outcome.Reason.NODE_FAULT
+                    ? "lost"
+                    : outcome.reason().name().toLowerCase(Locale.ROOT))
+            .put("detail", outcome.detail())
+            .put("node", attempt.node())
+            .put("attempts", command.attempts().size())
+            .put("peak_memory_kb", outcome.usage().memoryKb());
+    ArrayNode refused = result.putArray("refused");
+    changes.refused().forEach(refusal -> refused.add(Json.MAPPER.<JsonNode>valueToTree(refusal)));
+    result
+        .putObject("times")
+        .put("submitted", instant(command.submittedAt()))
+        .put("assigned", instant(attempt.assignedAt()))
+        .put("started", instant(attempt.startedAt()))
+        .put("ended", instant(attempt.endedAt()))
+        .put("fetch_ms", outcome.fetchMillis())
+        .put("run_ms", outcome.usage().wallMillis())
+        .put("user_ms", outcome.usage().userMillis())
+        .put("system_ms", outcome.usage().systemMillis())
+        .put("return_ms", outcome.returnMillis());
+    return (Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(result) + "\n")
+        .getBytes(UTF_8);
+  }
+
+  private static @Nullable String instant(@Nullable Long millis) {
+    return millis == null ? null : Instant.ofEpochMilli(millis).toString();
+  }
+}

@@ -1,0 +1,58 @@
+package csgrid.cloud.core.elastic;
+
+import static java.util.Objects.requireNonNull;
+
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.protocol.message.Messages;
+import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.protocol.store.ChangeSet;
+import csgrid.cloud.protocol.store.FileStore;
+import csgrid.cloud.protocol.store.StoreException;
+import csgrid.cloud.protocol.store.StoredResult;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Optional;
+
+/** The workspace on the content-addressed store. */
+public final class StoreWorkspace implements Workspace {
+  private final FileStore store;
+
+  public StoreWorkspace(FileStore store) {
+    this.store = store;
+  }
+
+  @Override
+  public Optional<Outcome> storedOutcome(String attemptKey) throws IOException {
+    Optional<StoredResult> result = store.loadResult(attemptKey);
+    return result.isPresent()
+        ? Optional.of(Messages.decode(result.get().outcomeJson(), Outcome.class))
+        : Optional.empty();
+  }
+
+  @Override
+  public void publish(CommandRecord command) throws IOException {
+    Attempt attempt = command.lastAttempt().orElseThrow(IllegalStateException::new);
+    ChangeSet changes = ChangeSet.empty();
+    if (requireNonNull(attempt.outcome()).reason() == Outcome.Reason.EXITED) {
+      changes =
+          store
+              .loadResult(attempt.key())
+              .orElseThrow(
+                  () ->
+                      new StoreException(
+                          "The results container holds no result for attempt "
+                              + attempt.key()
+                              + ". Check that the server and the machines use the same storage"
+                              + " account"))
+              .changes();
+    }
+    Task task = command.task();
+    store.publish(
+        task.sandbox(),
+        changes,
+        Collections.singletonMap(
+            task.outputFolder().resolve(ResultFile.NAME), ResultFile.render(command, changes)));
+  }
+}

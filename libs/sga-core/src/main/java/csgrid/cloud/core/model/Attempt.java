@@ -1,0 +1,30 @@
+package csgrid.cloud.core.model;
+
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import csgrid.cloud.protocol.message.Outcome;
+import java.util.List;
+import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/** One try at running a command. Times are milliseconds since the epoch. */
+@Value.Immutable
+@JsonDeserialize(as = ImmutableAttempt.class)
+public interface Attempt {
+  /** Names the attempt in messages and in the store. */
+  String key();
+
+  /** The nodes it was placed on. The command's process runs on the first. */
+  List<String> placements();
+
+  long assignedAt();
+
+  @Nullable Long startedAt();
+
+  @Nullable Long endedAt();
+
+  @Nullable Outcome outcome();
+
+  default String node() {
+    return placements().get(0);
+  }
+}

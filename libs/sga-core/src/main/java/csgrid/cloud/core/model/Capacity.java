@@ -1,0 +1,24 @@
+package csgrid.cloud.core.model;
+
+import csgrid.cloud.protocol.message.NodeFigures;
+import java.util.List;
+import org.immutables.value.Value;
+
+/** The back end's machines and work, summed. */
+@Value.Immutable
+public interface Capacity {
+  int maxMachines();
+
+  /** Every machine that may be on the bill. */
+  int machines();
+
+  int queuedCommands();
+
+  int activeCommands();
+
+  /** The latest figures of each machine that has sent some. */
+  List<NodeFigures> figures();
+
+  /** Why the last machine failed to start, until another one starts. Otherwise empty. */
+  String startFailure();
+}

@@ -1,0 +1,28 @@
+package csgrid.cloud.core.model;
+
+import csgrid.cloud.protocol.message.ImmutableUsage;
+import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.message.Usage;
+import org.immutables.value.Value;
+
+/** A command's record with its latest measurements, which are not journalled. */
+@Value.Immutable(builder = false)
+public interface CommandView {
+  @Value.Parameter
+  CommandRecord command();
+
+  @Value.Parameter
+  Usage usage();
+
+  /** The view of a command that no node is reporting on. */
+  static CommandView atRest(CommandRecord command) {
+    Usage usage =
+        command
+            .lastAttempt()
+            .filter(attempt -> command.phase() != CommandPhase.QUEUED)
+            .map(Attempt::outcome)
+            .map(Outcome::usage)
+            .orElseGet(() -> ImmutableUsage.builder().build());
+    return ImmutableCommandView.of(command, usage);
+  }
+}

@@ -1,0 +1,28 @@
+package csgrid.cloud.core.model;
+
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/** All that the journal keeps of a machine. Times are milliseconds since the epoch. */
+@Value.Immutable
+@JsonDeserialize(as = ImmutableMachineRecord.class)
+public interface MachineRecord {
+  /** A machine's life, in order. Any state may skip to {@code DELETING}. */
+  enum State {
+    STARTING,
+    READY,
+    DELETING,
+    DELETED
+  }
+
+  String name();
+
+  State state();
+
+  long requestedAt();
+
+  @Nullable Long readyAt();
+
+  @Nullable Long deletedAt();
+}

@@ -1,0 +1,37 @@
+package csgrid.cloud.core.scheduler;
+
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.protocol.message.Assignment;
+
+/**
+ * What the scheduler asks of the world. No call may block. Each answer comes back later, as a call
+ * on the scheduler or its fleet.
+ */
+public interface Effects {
+  /** Answered by {@link Fleet#created} or {@link Fleet#createFailed}. */
+  void createMachine(String name);
+
+  /** Answered by {@link Fleet#deleted} or {@link Fleet#deleteFailed}. */
+  void deleteMachine(String name);
+
+  /** Answered by {@link Fleet#listed}, or not at all. */
+  void listMachines(long askedAt);
+
+  /** Asks a node for a heartbeat. Answered by {@link Fleet#probeSent} if the order left. */
+  void probe(String node);
+
+  /** Not answered: the scheduler repeats an assignment that it hears nothing of. */
+  void assign(String node, Assignment assignment);
+
+  /** Answered by {@link Scheduler#resultChecked}, however long the store takes. */
+  void checkResult(String commandId, String attemptKey);
+
+  /**
+   * Answered by {@link Scheduler#published} or {@link Scheduler#publishRefused}, however long the
+   * store takes.
+   */
+  void publish(CommandRecord command);
+
+  /** Answered by {@link Scheduler#reported}. */
+  void report(CommandRecord command);
+}
