@@ -1,0 +1,122 @@
+package csgrid.cloud.sga.azure;
+
+import com.azure.core.credential.TokenCredential;
+import com.azure.storage.blob.BlobServiceClient;
+import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
+import csgrid.cloud.azure.AzureAccess;
+import csgrid.cloud.azure.AzureSettings;
+import csgrid.cloud.azure.CredentialKind;
+import csgrid.cloud.azure.SdkThreads;
+import csgrid.cloud.azure.blob.BlobObjectStore;
+import csgrid.cloud.azure.bus.BusSettings;
+import csgrid.cloud.azure.bus.ServiceBus;
+import csgrid.cloud.core.daemon.HostSettings;
+import csgrid.cloud.core.daemon.Platform;
+import csgrid.cloud.core.daemon.Resources;
+import csgrid.cloud.core.daemon.SecretFiles;
+import csgrid.cloud.core.elastic.Cloud;
+import csgrid.cloud.core.elastic.ElasticBackend;
+import csgrid.cloud.core.elastic.ImmutableCloud;
+import csgrid.cloud.core.elastic.StoreWorkspace;
+import csgrid.cloud.core.journal.Journal;
+import csgrid.cloud.core.scheduler.Limits;
+import csgrid.cloud.protocol.settings.NodeSettings;
+import csgrid.cloud.protocol.settings.Setting;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.ValueType;
+import csgrid.cloud.protocol.store.FileStore;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Wires the elastic back end to Blob Storage, Service Bus and virtual machines. */
+final class AzurePlatform implements Platform {
+  private static final String TRANSFER_NAME = "azure-copy-mechanism";
+  private static final List<Setting<?>> SHARED_WITH_NODES =
+      Arrays.asList(
+          AzureSettings.FILES_CONTAINER,
+          AzureSettings.RESULTS_CONTAINER,
+          BusSettings.QUEUE,
+          BusSettings.TOPIC,
+          NodeSettings.HEARTBEAT_INTERVAL);
+
+  private final Settings settings;
+  private final Limits limits;
+  private final AzureAccess access;
+  private final ServiceBus bus;
+  private final MachineSettings machine;
+  private final Supplier<TokenCredential> managementCredential;
+
+  AzurePlatform(Settings settings) {
+    this.settings = settings;
+    limits = Limits.read(settings);
+    access = new AzureAccess(settings);
+    bus = new ServiceBus(settings, access);
+    machine = MachineSettings.read(settings, access.credentialKind());
+    managementCredential = access.tokenCredential(settings, machine.credential());
+  }
+
+  @Override
+  public Parts open(HostSettings host, Resources resources) throws IOException {
+    Journal journal =
+        resources.add(Journal.open(host.persistenceFolder().resolve(host.fileStem() + ".journal")));
+    resources.<AutoCloseable>add(SdkThreads::stopAll);
+    resources.add(access);
+    BlobServiceClient blobs = access.blobService().buildClient();
+    FileStore store =
+        resources.add(
+            new FileStore(
+                container(blobs, access.filesContainer()),
+                container(blobs, access.resultsContainer())));
+    MachineTemplate template = new MachineTemplate(machine, journal.owner(), nodeSettings());
+    Cloud cloud =
+        ImmutableCloud.of(
+            new AzureMachines(machine, template, access.httpClient(), managementCredential.get()),
+            resources.add(bus.serverChannel()),
+            new StoreWorkspace(store));
+    return csgrid.cloud.core.daemon.ImmutableParts.builder()
+        .transferProperties(transferProperties(host))
+        .store(store)
+        .backend(new ElasticBackend(journal, cloud, limits))
+        .build();
+  }
+
+  private static BlobObjectStore container(BlobServiceClient blobs, String name)
+      throws IOException {
+    BlobObjectStore container = new BlobObjectStore(blobs.getBlobContainerClient(name));
+    container.ensureContainer();
+    return container;
+  }
+
+  private Map<String, String> nodeSettings() {
+    Map<String, String> shared = new HashMap<>();
+    for (Setting<?> setting : SHARED_WITH_NODES) {
+      shared.put(setting.key(), settings.text(setting).orElse(setting.defaultText()));
+    }
+    return shared;
+  }
+
+  private Map<String, String> transferProperties(HostSettings host) throws IOException {
+    Map<String, String> registered = new HashMap<>();
+    registered.put(ISGADataTransfer.TRANSFER_NAME_PROPERTY, TRANSFER_NAME);
+    for (Setting<?> setting : AzureAccess.STORAGE_SETTINGS) {
+      String text = settings.text(setting).orElse(null);
+      if (text != null && !setting.type().equals(ValueType.SECRET)) {
+        registered.put(setting.key(), text);
+      } else if (text != null && opensStorage(setting)) {
+        registered.put(setting.key(), SecretFiles.reference(host, setting.key(), text));
+      }
+    }
+    return registered;
+  }
+
+  private boolean opensStorage(Setting<?> secret) {
+    return access.credentialKind()
+        == (secret.equals(AzureSettings.CLIENT_SECRET)
+            ? CredentialKind.SERVICE_PRINCIPAL
+            : CredentialKind.CONNECTION_STRING);
+  }
+}

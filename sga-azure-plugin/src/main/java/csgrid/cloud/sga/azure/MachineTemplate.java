@@ -1,0 +1,133 @@
+package csgrid.cloud.sga.azure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.azure.core.management.SubResource;
+import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
+import com.azure.resourcemanager.compute.models.DeleteOptions;
+import com.azure.resourcemanager.compute.models.DiskCreateOptionTypes;
+import com.azure.resourcemanager.compute.models.DiskDeleteOptionTypes;
+import com.azure.resourcemanager.compute.models.HardwareProfile;
+import com.azure.resourcemanager.compute.models.ImageReference;
+import com.azure.resourcemanager.compute.models.LinuxConfiguration;
+import com.azure.resourcemanager.compute.models.NetworkApiVersion;
+import com.azure.resourcemanager.compute.models.NetworkProfile;
+import com.azure.resourcemanager.compute.models.OSDisk;
+import com.azure.resourcemanager.compute.models.OSProfile;
+import com.azure.resourcemanager.compute.models.ResourceIdentityType;
+import com.azure.resourcemanager.compute.models.SshConfiguration;
+import com.azure.resourcemanager.compute.models.SshPublicKey;
+import com.azure.resourcemanager.compute.models.StorageProfile;
+import com.azure.resourcemanager.compute.models.VirtualMachineIdentity;
+import com.azure.resourcemanager.compute.models.VirtualMachineIdentityUserAssignedIdentities;
+import com.azure.resourcemanager.compute.models.VirtualMachineNetworkInterfaceConfiguration;
+import com.azure.resourcemanager.compute.models.VirtualMachineNetworkInterfaceIpConfiguration;
+import com.azure.resourcemanager.compute.models.VirtualMachineSizeTypes;
+import csgrid.cloud.protocol.settings.NodeSettings;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Describes a machine to Azure, so that its disk and network interface go when it does. */
+final class MachineTemplate {
+  private static final String OWNER_TAG = "sga-owner";
+  private static final String ADMIN_USER = "sga";
+  private static final int CUSTOM_DATA_VERSION = 1;
+
+  private final MachineSettings machine;
+  private final String owner;
+  private final Map<String, String> nodeSettings;
+
+  /** Any process on a machine may read {@code nodeSettings}, so they must hold no secret. */
+  MachineTemplate(MachineSettings machine, String owner, Map<String, String> nodeSettings) {
+    this.machine = machine;
+    this.owner = owner;
+    this.nodeSettings = new TreeMap<>(nodeSettings);
+  }
+
+  boolean made(VirtualMachineInner vm) {
+    return vm.tags() != null && owner.equals(vm.tags().get(OWNER_TAG));
+  }
+
+  VirtualMachineInner describe(String name) {
+    VirtualMachineInner vm =
+        new VirtualMachineInner()
+            .withLocation(machine.location())
+            .withTags(Collections.singletonMap(OWNER_TAG, owner))
+            .withHardwareProfile(
+                new HardwareProfile()
+                    .withVmSize(VirtualMachineSizeTypes.fromString(machine.size())))
+            .withStorageProfile(
+                new StorageProfile()
+                    .withImageReference(image())
+                    .withOsDisk(
+                        new OSDisk()
+                            .withCreateOption(DiskCreateOptionTypes.FROM_IMAGE)
+                            .withDeleteOption(DiskDeleteOptionTypes.DELETE)))
+            .withOsProfile(system(name))
+            .withNetworkProfile(network(name));
+    machine
+        .identity()
+        .ifPresent(
+            id ->
+                vm.withIdentity(
+                    new VirtualMachineIdentity()
+                        .withType(ResourceIdentityType.USER_ASSIGNED)
+                        .withUserAssignedIdentities(
+                            Collections.singletonMap(
+                                id, new VirtualMachineIdentityUserAssignedIdentities()))));
+    return vm;
+  }
+
+  private ImageReference image() {
+    if (machine.image().startsWith("/")) {
+      return new ImageReference().withId(machine.image());
+    }
+    String[] parts = machine.image().split(":", -1);
+    return new ImageReference()
+        .withPublisher(parts[0])
+        .withOffer(parts[1])
+        .withSku(parts[2])
+        .withVersion(parts[3]);
+  }
+
+  private OSProfile system(String name) {
+    SshPublicKey key =
+        new SshPublicKey()
+            .withPath("/home/" + ADMIN_USER + "/.ssh/authorized_keys")
+            .withKeyData(machine.sshKey());
+    return new OSProfile()
+        .withComputerName(name)
+        .withAdminUsername(ADMIN_USER)
+        .withCustomData(Base64.getEncoder().encodeToString(customData(name).getBytes(UTF_8)))
+        .withLinuxConfiguration(
+            new LinuxConfiguration()
+                .withDisablePasswordAuthentication(true)
+                .withSsh(new SshConfiguration().withPublicKeys(Collections.singletonList(key))));
+  }
+
+  /** Properties text. The settings' types allow no character that would need escaping. */
+  private String customData(String name) {
+    StringBuilder text = new StringBuilder("sga_custom_data_version=" + CUSTOM_DATA_VERSION + "\n");
+    text.append(NodeSettings.NODE_NAME.key()).append('=').append(name).append('\n');
+    nodeSettings.forEach((key, value) -> text.append(key).append('=').append(value).append('\n'));
+    return text.toString();
+  }
+
+  private NetworkProfile network(String name) {
+    VirtualMachineNetworkInterfaceIpConfiguration address =
+        new VirtualMachineNetworkInterfaceIpConfiguration()
+            .withName("private")
+            .withSubnet(new SubResource().withId(machine.subnet()));
+    VirtualMachineNetworkInterfaceConfiguration card =
+        new VirtualMachineNetworkInterfaceConfiguration()
+            .withName(name)
+            .withPrimary(true)
+            .withDeleteOption(DeleteOptions.DELETE)
+            .withIpConfigurations(Collections.singletonList(address));
+    return new NetworkProfile()
+        .withNetworkApiVersion(NetworkApiVersion.fromString("2020-11-01"))
+        .withNetworkInterfaceConfigurations(Collections.singletonList(card));
+  }
+}
