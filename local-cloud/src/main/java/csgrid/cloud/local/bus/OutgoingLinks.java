@@ -89,8 +89,8 @@ final class OutgoingLinks {
       consumer
           .queue()
           .settle((UUID) delivery.getContext(), outcome(state), reason(state), namespace.now());
-      // The SDKs read an echoed rejection as a failure to dead-letter.
-      delivery.disposition(state instanceof Rejected ? Accepted.getInstance() : state);
+      // A rejection is echoed without its error, which would mean that dead-lettering failed.
+      delivery.disposition(state instanceof Rejected ? new Rejected() : state);
     } catch (BusException e) {
       Rejected rejected = new Rejected();
       rejected.setError(e.condition());
