@@ -2,16 +2,26 @@
 <!-- Packaging steps that the plugins, the executor and the distribution call from their POMs. -->
 <project name="packaging">
   <property name="staged" location="${project.build.directory}/lib"/>
+  <property name="own.jar" location="${project.build.directory}/${project.artifactId}-${project.version}.jar"/>
 
   <!-- Copies a module's run-time class path to target/lib, and nothing else stays there. -->
   <target name="libraries">
+    <fail message="${own.jar} has not been built">
+      <condition>
+        <and>
+          <equals arg1="${project.packaging}" arg2="jar"/>
+          <not>
+            <available file="${own.jar}"/>
+          </not>
+        </and>
+      </condition>
+    </fail>
     <sync todir="${staged}" granularity="0">
       <mappedresources>
         <restrict>
           <resources>
             <path refid="maven.runtime.classpath"/>
-            <fileset dir="${project.build.directory}" includes="${project.build.finalName}.jar"
-                erroronmissingdir="false"/>
+            <file file="${own.jar}"/>
           </resources>
           <type type="file" xmlns="antlib:org.apache.tools.ant.types.resources.selectors"/>
           <!-- The SDK falls back on the JDK's TLS and sockets. JNA serves desktop sign-in only. -->
