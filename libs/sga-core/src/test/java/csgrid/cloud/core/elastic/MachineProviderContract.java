@@ -1,0 +1,36 @@
+package csgrid.cloud.core.elastic;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** What every machine provider must do. */
+public abstract class MachineProviderContract {
+  /** Providers of different owners share one cloud. */
+  protected abstract MachineProvider provider(String owner);
+
+  @Test
+  void createsListsAndDeletesSeveralAtOnce() {
+    MachineProvider provider = provider("one");
+    List<String> names = List.of("m-1", "m-2", "m-3");
+    names.stream().map(provider::create).toList().forEach(CompletableFuture::join);
+    assertThat(provider.list().join()).containsExactlyInAnyOrderElementsOf(names);
+    names.stream().map(provider::delete).toList().forEach(CompletableFuture::join);
+    assertThat(provider.list().join()).isEmpty();
+  }
+
+  @Test
+  void listsOnlyItsOwnMachines() {
+    provider("two").create("theirs").join();
+    assertThat(provider("three").list().join()).isEmpty();
+    assertThat(provider("two").list().join()).containsExactly("theirs");
+  }
+
+  @Test
+  void deletesAMachineThatNeverExisted() {
+    assertThat(provider("one").delete("never")).succeedsWithin(Duration.ofMinutes(1));
+  }
+}

@@ -1,0 +1,79 @@
+package csgrid.cloud.core.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.ImmutableCommandRecord;
+import csgrid.cloud.core.model.ImmutableMachineRecord;
+import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.protocol.message.Samples;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JournalTest {
+  @TempDir Path folder;
+
+  @Test
+  void keepsOpenWorkInOrderAndRemembersReportedCommands() throws IOException {
+    Path file = folder.resolve("a b?#%/sga.journal");
+    CommandRecord odd = CommandRecord.queued(Samples.task("z'); DROP TABLE commands; --"), 1);
+    CommandRecord plain = CommandRecord.queued(Samples.task("a"), 2);
+    CommandRecord done =
+        ImmutableCommandRecord.copyOf(CommandRecord.queued(Samples.task("done"), 3))
+            .withReported(true);
+    ImmutableMachineRecord machine =
+        ImmutableMachineRecord.builder()
+            .name("m")
+            .state(MachineRecord.State.READY)
+            .requestedAt(4)
+            .build();
+    String owner;
+    try (Journal journal = Journal.open(file)) {
+      owner = journal.owner();
+      journal.save(
+          List.of(odd, plain, done),
+          List.of(machine, machine.withName("gone").withState(MachineRecord.State.DELETED)));
+      journal.save(List.of(odd), List.of());
+    }
+    assertThat(file).exists();
+    try (Journal journal = Journal.open(file)) {
+      assertThat(journal.owner()).isEqualTo(owner);
+      assertThat(journal.openCommands()).containsExactly(odd, plain);
+      assertThat(journal.openMachines()).containsExactly(machine);
+      assertThat(journal.findCommand("done")).contains(done);
+    }
+  }
+
+  @Test
+  void refusesASecondOpener() throws IOException {
+    Path file = folder.resolve("sga.journal");
+    try (Journal first = Journal.open(file)) {
+      assertThatThrownBy(() -> Journal.open(file)).hasMessageContaining("Another SGA is using it");
+      assertThat(first.openCommands()).isEmpty();
+    }
+  }
+
+  @Test
+  void refusesANewerSchema() throws Exception {
+    Path file = folder.resolve("sga.journal");
+    Journal.open(file).close();
+    try (var connection = DriverManager.getConnection("jdbc:sqlite:" + file)) {
+      connection.createStatement().execute("PRAGMA user_version = 99");
+    }
+    assertThatThrownBy(() -> Journal.open(file)).hasMessageContaining("schema version 99");
+  }
+
+  @Test
+  void leavesADamagedFileAsItIs() throws IOException {
+    String junk = "not a database ".repeat(100);
+    Path file = Files.writeString(folder.resolve("sga.journal"), junk);
+    assertThatThrownBy(() -> Journal.open(file)).hasMessageContaining(file.toString());
+    assertThat(file).hasContent(junk);
+  }
+}
