@@ -4,7 +4,6 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,9 +41,7 @@ final class ChunkedFile implements Closeable {
     if (!Files.isRegularFile(partial, NOFOLLOW_LINKS)) {
       Files.deleteIfExists(partial);
     }
-    this.channel =
-        FileChannel.open(
-            partial, StandardOpenOption.CREATE, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
+    this.channel = LocalFiles.openPartial(partial, StandardOpenOption.CREATE);
     this.resumedBytes = partial.toFile().length();
     this.worthKeeping = resumedBytes > 0;
     this.missing = new AtomicInteger(chunks.size());
@@ -71,10 +68,7 @@ final class ChunkedFile implements Closeable {
     try {
       if (offset >= resumedBytes || LocalFiles.readIfEqual(partial, offset, length, hash) == null) {
         byte[] bytes = LocalFiles.readIfEqual(target, offset, length, hash);
-        ByteBuffer buffer = ByteBuffer.wrap(bytes != null ? bytes : fetch(hash, length));
-        while (buffer.hasRemaining()) {
-          channel.write(buffer, offset + buffer.position());
-        }
+        LocalFiles.write(channel, offset, bytes != null ? bytes : fetch(hash, length));
         worthKeeping = true;
       }
       if (missing.decrementAndGet() == 0) {

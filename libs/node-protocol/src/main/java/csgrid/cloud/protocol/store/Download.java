@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -130,10 +131,9 @@ final class Download {
           (partial, local) -> {
             byte[] bytes =
                 LocalFiles.readIfEqual(local, 0, (int) item.entry.size(), item.content.hash);
-            Files.write(
-                partial,
-                bytes != null ? bytes : containers.bytesOf(item),
-                StandardOpenOption.CREATE_NEW);
+            try (FileChannel out = LocalFiles.openPartial(partial, StandardOpenOption.CREATE_NEW)) {
+              LocalFiles.write(out, 0, bytes != null ? bytes : containers.bytesOf(item));
+            }
             LocalFiles.commit(partial, item.entry, local);
           });
     }

@@ -14,14 +14,19 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** Names and faults of the local file system. */
 public final class LocalFiles {
   private static final Pattern PARTIAL = Pattern.compile("\\.sga-[0-9a-f]{32}\\.part");
+  private static final FileAttribute<?> OWNER_ONLY =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
   private LocalFiles() {}
 
@@ -98,6 +105,19 @@ public final class LocalFiles {
 
   static Path uniquePartial(Path target) {
     return partial(target, UUID.randomUUID().toString());
+  }
+
+  /** Opens a partial file, which nobody else may read until it has its real mode. */
+  static FileChannel openPartial(Path partial, StandardOpenOption creation) throws IOException {
+    Set<OpenOption> options = new HashSet<>();
+    Collections.addAll(options, creation, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
+    return FileChannel.open(partial, options, OWNER_ONLY);
+  }
+
+  static void write(FileChannel channel, long offset, byte[] bytes) throws IOException {
+    for (ByteBuffer buffer = ByteBuffer.wrap(bytes); buffer.hasRemaining(); ) {
+      channel.write(buffer, offset + buffer.position());
+    }
   }
 
   /** Gives a whole file its mode and time, and then its name. */
