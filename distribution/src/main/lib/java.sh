@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Sourced by the scripts in bin/. Sets $java, and a locale in which it reads file names as UTF-8.
+# Sourced by the scripts in bin/. Sets $java, $java_tuning, and a locale with UTF-8 file names.
 
 java_missing() {
   echo "${0##*/}: $1. Install Java 17 or later (on Debian or Ubuntu:" \
@@ -28,3 +28,10 @@ java_major=${java_version%%[!0-9]*}
 if [ "$(locale charmap 2>/dev/null)" != UTF-8 ]; then
   export LC_ALL=C.UTF-8
 fi
+
+# The optimising compiler is kept for the very hottest code. At its usual thresholds it takes a
+# quarter of the CPU time of a start, and without it SHA-256 is eight times slower.
+# shellcheck disable=SC2034 # The scripts that source this file use it.
+java_tuning="-XX:+UseSerialGC -XX:-UsePerfData
+  -XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThreshold=20000
+  -XX:Tier4CompileThreshold=400000 -XX:Tier4BackEdgeThreshold=1000000"

@@ -31,6 +31,7 @@ final class Node implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
   private static final Duration SAMPLE_INTERVAL = Duration.ofMillis(500);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(2);
+  private static final long IDLE_HEAP_BYTES = 48 << 20;
 
   /** Far longer than an order can be on its way. */
   private static final Duration RECORD_LIFE = Duration.ofDays(14);
@@ -47,6 +48,7 @@ final class Node implements AutoCloseable {
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(task -> daemon(task, "timer"));
   private final Map<String, Attempt> active = new ConcurrentHashMap<>();
+  private long idleHeapBytes = IDLE_HEAP_BYTES;
   private boolean closed;
 
   Node(
@@ -73,6 +75,7 @@ final class Node implements AutoCloseable {
     channel.listen(this::obey);
     every(settings.heartbeatInterval(), sender::requestHeartbeat);
     every(SAMPLE_INTERVAL, () -> active.values().forEach(Attempt::sample));
+    every(Duration.ofSeconds(2), this::shrinkWhenIdle);
     every(Duration.ofHours(6), () -> records.forgetEndedBefore(Instant.now().minus(RECORD_LIFE)));
     LOG.info("Node {} takes orders", settings.node());
   }
@@ -167,6 +170,15 @@ final class Node implements AutoCloseable {
         .figures(MachineGauge.read())
         .attempts(active.values().stream().map(Attempt::status).toList())
         .build();
+  }
+
+  // The JVM gives memory back only after a full collection, which an idle heap never causes.
+  private void shrinkWhenIdle() {
+    Runtime jvm = Runtime.getRuntime();
+    if (active.isEmpty() && jvm.totalMemory() > idleHeapBytes) {
+      jvm.gc();
+      idleHeapBytes = Math.max(IDLE_HEAP_BYTES, jvm.totalMemory());
+    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The chore's failures are logged here.
