@@ -53,14 +53,16 @@ class CommandLineIT {
     Files.createDirectory(project.resolve("empty"));
     Files.createSymbolicLink(project.resolve("link"), Path.of("in"));
     String script =
-        "test -L link && cp link empty/copy; printf %s \"$1\"; echo trouble >&2; exit 7";
+        "mkfifo pipe; test -L link && cp link empty/copy; printf %s \"$1\"; echo trouble >&2; exit"
+            + " 7";
     String argument = "it's $(not) `code`";
 
     try (Launched run = run(List.of(), "sh", "-c", script, "sh", argument)) {
       run.assertExits(7);
 
       assertThat(run.out()).isEqualTo(argument);
-      assertThat(run.err().lines()).contains("trouble").noneMatch(line -> line.contains("Warning"));
+      assertThat(run.err().lines()).contains("trouble");
+      assertThat(run.err()).containsOnlyOnce("Warning").contains("not returned: pipe: ");
       assertThat(project.resolve("empty/copy")).hasContent("data");
       assertThat(project.toFile().list()).containsExactlyInAnyOrder("in", "empty", "link");
       assertThat(run.temporaryFolder()).isEmptyDirectory();
@@ -93,6 +95,15 @@ class CommandLineIT {
 
       assertSignalCleansUp(run, signal, exitCode);
       assertThat(project).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void aSignalWhileThePluginStartsIsNotLost() throws Exception {
+    try (Launched run = run(List.of(), "sleep", "600")) {
+      run.awaitOutput("Starting the azure plugin");
+
+      assertSignalCleansUp(run, "INT", 130);
     }
   }
 

@@ -1,23 +1,27 @@
 package csgrid.cloud.mock.cli;
 
-import java.util.concurrent.CountDownLatch;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Turns Ctrl-C and SIGTERM into an interrupt of the main thread, and holds the JVM until that
- * thread has cleaned up. So a signal takes the same way out as any other end.
+ * Turns Ctrl-C, SIGTERM and SIGHUP into an interrupt of the main thread, so that a signal takes the
+ * same way out as any other end. A shutdown hook would not do: the Azure SDK cannot start its
+ * threads once the JVM is shutting down, so it could not delete machines.
  */
 final class Interruption {
+  private static final int SIGNAL_EXIT_BASE = 128;
+  private static final long REPEAT_MILLIS = 500;
   private static final long CLEAN_UP_MINUTES = 5;
 
   private final Thread worker = Thread.currentThread();
-  private final CountDownLatch finished = new CountDownLatch(1);
-  private boolean happened;
+  private int signalNumber;
   private boolean cleaningUp;
 
   static Interruption ofSignals() {
     Interruption interruption = new Interruption();
-    Runtime.getRuntime().addShutdownHook(new Thread(interruption::onExit, "sga-clean-up"));
+    for (String name : List.of("INT", "TERM", "HUP")) {
+      Signals.handle(name, interruption::onSignal);
+    }
     return interruption;
   }
 
@@ -28,26 +32,33 @@ final class Interruption {
   }
 
   synchronized boolean happened() {
-    return happened;
+    return signalNumber != 0;
   }
 
-  void finished() {
-    finished.countDown();
+  /** What a shell expects after a signal, or else {@code usual}. */
+  synchronized int exitCode(int usual) {
+    return happened() ? SIGNAL_EXIT_BASE + signalNumber : usual;
   }
 
-  private void onExit() {
-    synchronized (this) {
-      happened = true;
-      if (!cleaningUp && finished.getCount() > 0) {
-        worker.interrupt();
-      }
+  private synchronized void onSignal(int number) {
+    if (happened()) {
+      return;
     }
+    signalNumber = number;
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(CLEAN_UP_MINUTES);
     try {
-      if (!finished.await(CLEAN_UP_MINUTES, TimeUnit.MINUTES)) {
-        System.err.println("sga: gave up cleaning after " + CLEAN_UP_MINUTES + " minutes");
+      while (deadline - System.nanoTime() > 0) {
+        // Repeated, because some libraries swallow an interrupt.
+        if (!cleaningUp) {
+          worker.interrupt();
+        }
+        wait(REPEAT_MILLIS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      return;
     }
+    System.err.println("sga: gave up cleaning after " + CLEAN_UP_MINUTES + " minutes");
+    Runtime.getRuntime().halt(SIGNAL_EXIT_BASE + number);
   }
 }

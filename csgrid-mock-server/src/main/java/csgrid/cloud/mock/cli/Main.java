@@ -25,15 +25,9 @@ public final class Main {
 
   public static void main(String[] arguments) {
     Interruption interruption = Interruption.ofSignals();
-    int exitCode;
-    try {
-      exitCode = commandLine(interruption).execute(arguments);
-    } finally {
-      interruption.finished();
-    }
-    if (!interruption.happened()) {
-      System.exit(exitCode);
-    }
+    int exitCode = commandLine(interruption).execute(arguments);
+    interruption.beginCleanUp();
+    System.exit(interruption.exitCode(exitCode));
   }
 
   static CommandLine commandLine(Interruption interruption) {

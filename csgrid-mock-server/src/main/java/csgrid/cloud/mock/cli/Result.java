@@ -37,7 +37,9 @@ record Result(int exitCode, String node, List<String> refused) {
               .formatted(result.path("reason").asText(), result.path("detail").asText("")));
     }
     List<String> refused = new ArrayList<>();
-    result.path("refused").forEach(file -> refused.add(file.asText(file.toString())));
+    for (JsonNode file : result.path("refused")) {
+      refused.add(file.path("path").asText() + ": " + file.path("reason").asText());
+    }
     return new Result(result.path("exit_code").asInt(), result.path("node").asText(), refused);
   }
 }

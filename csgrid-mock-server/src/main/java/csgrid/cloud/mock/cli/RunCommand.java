@@ -120,6 +120,7 @@ final class RunCommand implements Callable<Integer> {
     try {
       return command.await(NO_LIMIT);
     } catch (InterruptedException e) {
+      interruption.beginCleanUp();
       // A cloud of our own ends the command by ending itself.
       if (config != null && !terminate(command)) {
         display.event(

@@ -68,7 +68,10 @@ record Scene(List<Job> jobs, Set<String> machines) {
               .filter(job -> job.node.equals(machine))
               .map(job -> job.label + " " + job.phase)
               .collect(Collectors.joining(", "));
-      lines.add("        " + machine + "  " + (work.isEmpty() ? "no command" : work));
+      // A machine that was ready would have been given one of the queued commands.
+      boolean starting = queued > 0 && jobs.stream().noneMatch(job -> job.node.equals(machine));
+      String resting = starting ? "starting" : "idle";
+      lines.add("        " + machine + "  " + (work.isEmpty() ? resting : work));
     }
     return lines;
   }

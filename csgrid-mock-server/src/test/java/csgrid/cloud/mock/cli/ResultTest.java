@@ -9,7 +9,9 @@ import org.junit.jupiter.api.Test;
 class ResultTest {
   @Test
   void readsTheExitCode() throws Exception {
-    assertThat(parse("{'version':1,'exit_code':7,'node':'vm','refused':['pipe: special']}"))
+    assertThat(
+            parse(
+                "{'version':1,'exit_code':7,'node':'vm','refused':[{'path':'pipe','reason':'special'}]}"))
         .isEqualTo(new Result(7, "vm", List.of("pipe: special")));
   }
 
