@@ -42,7 +42,13 @@ final class TreeWriter {
         parts.keySet().stream()
             .collect(Collectors.groupingBy(TreePath::depth, TreeMap::new, Collectors.toList()));
     for (List<TreePath> level : byDepth.values()) {
-      workers.forEach(level, folder -> write(folder, requireNonNull(parts.get(folder))));
+      workers.forEach(
+          level,
+          folder -> {
+            Edit above = parts.get(folder.parent());
+            boolean linked = above != null && above.wanted.containsKey(folder);
+            write(folder, requireNonNull(parts.get(folder)), linked);
+          });
     }
   }
 
@@ -85,7 +91,8 @@ final class TreeWriter {
     return parts;
   }
 
-  private void write(TreePath folder, Edit edit) throws IOException {
+  /** A folder is {@code linked} when this same call has already entered it in its parent. */
+  private void write(TreePath folder, Edit edit, boolean linked) throws IOException {
     FolderLog log = tree.log(folder);
     AtomicBoolean live = new AtomicBoolean();
     log.update(
@@ -97,16 +104,16 @@ final class TreeWriter {
       return;
     }
     Item self = edit.wanted.getOrDefault(folder, Item.newFolder(folder));
-    FolderLog parent = tree.log(folder.parent());
-    if (!parent.peek(listing -> listing.find(folder).filter(Item::isFolder).isPresent())) {
+    if (!linked) {
       link(self);
     }
     log.update(edit::plan);
     try {
-      // The parent's entry may have been removed meanwhile, or have come from a stale cache.
+      // The parent's entry may have been removed meanwhile.
       link(self);
     } catch (StoreException conflict) {
-      if (parent.peek(listing -> listing.find(folder).filter(i -> !i.isFolder()).isPresent())) {
+      FolderLog parent = tree.log(folder.parent());
+      if (!parent.peek(listing -> listing.find(folder).filter(Item::isFolder).isPresent())) {
         clear(folder);
       }
       throw conflict;
@@ -114,7 +121,7 @@ final class TreeWriter {
   }
 
   private void link(Item folder) throws IOException {
-    write(folder.path().parent(), Edit.of(Collections.singletonList(folder)));
+    write(folder.path().parent(), Edit.of(Collections.singletonList(folder)), false);
   }
 
   /** Ends the logs at and below {@code path}, children first. */

@@ -36,6 +36,25 @@ class LogTest extends StoreFixture {
   }
 
   @Test
+  void aFileInPlaceOfADistantParentLeavesNoOrphan() throws IOException {
+    TreePath top = SANDBOX.prefix(1);
+    Workers.Task replaceTop =
+        () -> {
+          fresh().remove(top);
+          put(fresh(), top, "a file now");
+        };
+    store.createFolder(SANDBOX);
+    replaceTop.run();
+    assertThatThrownBy(() -> store.createFolder(SANDBOX)).hasMessageContaining("not a folder");
+    assertThat(fresh().stat(SANDBOX)).isEmpty();
+
+    store.remove(top);
+    onceBefore("append", Layout.log(SANDBOX), replaceTop);
+    assertThatThrownBy(() -> store.createFolder(SANDBOX)).hasMessageContaining("not a folder");
+    assertThat(fresh().stat(SANDBOX)).isEmpty();
+  }
+
+  @Test
   void aFolderFilledWhileItIsRemovedStaysReachable() throws IOException {
     put(store, SANDBOX.resolve("old"), "text");
     onceBefore(
