@@ -28,6 +28,9 @@ public final class OldHost {
   private static final Duration COMMAND_LIMIT = Duration.ofMinutes(2);
   private static final Duration THREAD_LIMIT = Duration.ofSeconds(10);
 
+  /** The JDK's own thread, kept for a minute after SQLite's driver has run {@code uname}. */
+  private static final String JDK_POOL = "process reaper";
+
   private OldHost() {}
 
   /** Takes the plugin folder, the settings file and a folder to work in. */
@@ -67,7 +70,7 @@ public final class OldHost {
     long deadline = System.nanoTime() + THREAD_LIMIT.toNanos();
     List<String> alive = new ArrayList<>();
     for (Thread thread : Thread.getAllStackTraces().keySet()) {
-      if (!before.contains(thread)) {
+      if (!before.contains(thread) && !thread.getName().startsWith(JDK_POOL)) {
         TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
         if (thread.isAlive()) {
           alive.add(thread.getName());
