@@ -1,6 +1,5 @@
 package csgrid.cloud.mock;
 
-import sgaidl.COMMAND_STATE;
 /** The parts of CSGrid's contract that the mock server checks. */
 public enum Rule {
   /** An SGA registers once, under its configured name, and calls only under that name. */
