@@ -21,9 +21,13 @@ final class Outbox implements AutoCloseable {
   }
 
   void send(Object content, @Nullable String session) throws IOException {
+    byte[] body = Messages.encode(content);
+    if (body.length > Messages.MAX_BYTES) {
+      throw new IOException("A message of " + body.length + " bytes is too large for Service Bus");
+    }
     // A fresh id each time, or duplicate detection would drop a deliberate repeat.
     ServiceBusMessage message =
-        new ServiceBusMessage(Messages.encode(content))
+        new ServiceBusMessage(body)
             .setMessageId(UUID.randomUUID().toString())
             .setContentType("application/json")
             .setTimeToLive(TIME_TO_LIVE);

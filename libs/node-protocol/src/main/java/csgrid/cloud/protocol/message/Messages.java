@@ -9,6 +9,9 @@ import java.io.IOException;
 public final class Messages {
   public static final int VERSION = 1;
 
+  /** Service Bus takes 256 KB with headers, and its SDK silently drops a body just under that. */
+  public static final int MAX_BYTES = 240_000;
+
   private Messages() {}
 
   public static byte[] encode(Object message) {

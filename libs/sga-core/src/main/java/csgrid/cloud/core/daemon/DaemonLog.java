@@ -36,7 +36,7 @@ final class DaemonLog implements AutoCloseable {
   private final LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
 
   DaemonLog(HostSettings host) throws IOException {
-    context.reset();
+    silence();
     OutputStreamAppender<ILoggingEvent> appender =
         host.logFolder().isPresent()
             ? toFile(host.logFolder().get(), host.fileStem())
@@ -49,17 +49,20 @@ final class DaemonLog implements AutoCloseable {
     appender.setContext(context);
     appender.setEncoder(encoder);
     appender.start();
-    ch.qos.logback.classic.Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
-    root.addAppender(appender);
-    // The SDKs log expected answers as errors, and requests at finer levels. We log what they
-    // throw.
-    root.setLevel(Level.OFF);
+    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
     context.getLogger("csgrid.cloud").setLevel(host.logLevel());
   }
 
   @Override
   public void close() {
+    silence();
+  }
+
+  private void silence() {
     context.reset();
+    // The SDKs log expected answers as errors, and requests at finer levels. We log what they
+    // throw.
+    context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.OFF);
   }
 
   private static OutputStreamAppender<ILoggingEvent> toStandardError() {

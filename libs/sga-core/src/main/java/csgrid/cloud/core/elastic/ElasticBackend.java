@@ -13,6 +13,7 @@ import csgrid.cloud.core.scheduler.Decisions;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.core.scheduler.Scheduler;
 import csgrid.cloud.core.scheduler.Surroundings;
+import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Task;
 import java.io.IOException;
 import java.util.Collections;
@@ -37,6 +38,8 @@ import org.slf4j.LoggerFactory;
 public final class ElasticBackend implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(ElasticBackend.class);
   private static final long TICK_MILLIS = 200;
+  // A task must fit in a message, and its command line in one argument of a Linux process.
+  private static final int MAX_TASK_BYTES = 128_000;
   private static final long RELEASE_LIMIT_SECONDS = 90;
 
   private final Threads decider = new Threads("decider", 1);
@@ -78,6 +81,14 @@ public final class ElasticBackend implements Backend {
 
   @Override
   public CommandRecord submit(Task task) throws IOException {
+    int size = Messages.encode(task).length;
+    if (size > MAX_TASK_BYTES) {
+      throw new IOException(
+          String.format(
+              "The command takes %d bytes to describe, and the limit is %d. Put a long command line"
+                  + " in a script",
+              size, MAX_TASK_BYTES));
+    }
     CompletableFuture<CommandRecord> accepted = new CompletableFuture<>();
     post(
         unused -> {

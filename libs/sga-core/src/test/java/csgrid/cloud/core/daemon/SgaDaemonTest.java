@@ -44,6 +44,7 @@ import sgaidl.CompletedCommandInfo;
 import sgaidl.InvalidPathException;
 import sgaidl.JobControlAction;
 import sgaidl.MissingParameterException;
+import sgaidl.Pair;
 import sgaidl.PathNotFoundException;
 import sgaidl.SGACommand;
 import sgaidl.SystemException;
@@ -189,6 +190,14 @@ class SgaDaemonTest {
             e ->
                 assertThat(e.parameters)
                     .containsExactly("csbase_command_path", "csbase_command_output_path"));
+  }
+
+  @Test
+  void refusesACommandLineThatCouldNeverReachANode() {
+    Pair[] parameters =
+        Pairs.of(Map.of("csbase_command_path", "/R/a", "csbase_command_output_path", OUTPUT));
+    assertThatThrownBy(() -> daemon.executeCommand("x".repeat(300_000), "c1", parameters))
+        .hasMessageContaining("Put a long command line in a script");
   }
 
   @Test
