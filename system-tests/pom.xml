@@ -27,6 +27,11 @@
       <type>pom</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -104,6 +109,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
+            <sga.sources>${project.root}</sga.sources>
             <sga.dist>${project.root}/dist</sga.dist>
             <sga.old.libs>${sga.old.libs}</sga.old.libs>
           </systemPropertyVariables>

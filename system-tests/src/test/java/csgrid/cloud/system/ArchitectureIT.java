@@ -1,0 +1,109 @@
+package csgrid.cloud.system;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds the direction of dependencies that docs/architecture.md describes. */
+class ArchitectureIT {
+  private static final Path SOURCES = Path.of(System.getProperty("sga.sources"));
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .importPaths(
+              Stream.of(
+                      "libs/plugin-loader",
+                      "libs/node-protocol",
+                      "libs/sga-core",
+                      "libs/azure-connector",
+                      "transfer-blob-plugin",
+                      "sga-azure-plugin",
+                      "executor-node",
+                      "csgrid-mock-server",
+                      "local-cloud")
+                  .map(module -> SOURCES.resolve(module).resolve("target/classes"))
+                  .toList());
+
+  @Test
+  void modulesDependOneWay() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("protocol")
+        .definedBy("csgrid.cloud.protocol..")
+        .layer("core")
+        .definedBy("csgrid.cloud.core..")
+        .layer("connector")
+        .definedBy("csgrid.cloud.azure..")
+        .layer("plugins")
+        .definedBy("csgrid.cloud.sga..", "csgrid.cloud.transfer..")
+        .layer("loader")
+        .definedBy("csgrid.cloud.loader..", "csgrid.cloud.entry..")
+        .layer("executor")
+        .definedBy("csgrid.cloud.executor..")
+        .layer("mock")
+        .definedBy("csgrid.cloud.mock..")
+        .layer("local")
+        .definedBy("csgrid.cloud.local..")
+        .whereLayer("protocol")
+        .mayNotAccessAnyLayer()
+        .whereLayer("loader")
+        .mayNotAccessAnyLayer()
+        .whereLayer("local")
+        .mayNotAccessAnyLayer()
+        .whereLayer("core")
+        .mayOnlyAccessLayers("protocol")
+        .whereLayer("connector")
+        .mayOnlyAccessLayers("protocol")
+        .whereLayer("executor")
+        .mayOnlyAccessLayers("protocol")
+        .whereLayer("plugins")
+        .mayOnlyAccessLayers("protocol", "core", "connector")
+        .whereLayer("mock")
+        .mayOnlyAccessLayers("local")
+        .check(PRODUCT);
+    slices().matching("csgrid.cloud.core.(*)..").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheConnectorAndThePluginsKnowTheSdk() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "csgrid.cloud.azure..", "csgrid.cloud.sga..", "csgrid.cloud.transfer..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("com.azure..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theSchedulerHasNoIoThreadsOrClock() {
+    noClasses()
+        .that()
+        .resideInAPackage("csgrid.cloud.core.scheduler..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "java.nio..",
+            "java.net..",
+            "java.sql..",
+            "java.util.concurrent..",
+            "csgrid.cloud.core.journal..")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .callMethod(System.class, "nanoTime")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheContractLivesInTheHostsPackages() {
+    classes().should().resideInAPackage("csgrid.cloud..").check(PRODUCT);
+  }
+}
