@@ -21,7 +21,7 @@ import picocli.CommandLine;
     description = "Compress one shared file with 20 commands, on a local cloud.")
 final class DemoCommand implements Callable<Integer> {
   private static final int COMMANDS = 20;
-  private static final int MACHINES = 4;
+  private static final int MACHINES = 3;
   private static final String INPUT = "readings.csv";
   private static final Duration BOOT_DELAY = Duration.ofSeconds(1);
   private static final Duration WAIT_LIMIT = Duration.ofMinutes(5);
