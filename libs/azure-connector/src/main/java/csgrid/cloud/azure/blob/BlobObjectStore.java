@@ -17,6 +17,7 @@ import com.azure.storage.blob.options.AppendBlobCreateOptions;
 import com.azure.storage.blob.options.BlobBeginCopyOptions;
 import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
 import csgrid.cloud.protocol.store.ObjectInfo;
+import csgrid.cloud.protocol.store.ObjectPage;
 import csgrid.cloud.protocol.store.ObjectPart;
 import csgrid.cloud.protocol.store.ObjectStore;
 import java.io.ByteArrayInputStream;
@@ -195,6 +196,43 @@ public final class BlobObjectStore implements ObjectStore {
         return false;
       }
       throw failure("copy", source, e);
+    }
+  }
+
+  @Override
+  public boolean touch(String name, ObjectInfo seen) throws IOException {
+    try {
+      blob(name)
+          .setMetadataWithResponse(seen.metadata(), expecting(seen.etag()), null, Context.NONE);
+      return true;
+    } catch (RuntimeException e) {
+      if (lostRace(e)) {
+        return false;
+      }
+      throw failure("touch", name, e);
+    }
+  }
+
+  @Override
+  public ObjectPage list(String prefix, @Nullable String marker, int maxObjects)
+      throws IOException {
+    try {
+      return BlobPages.fetch(client.get(), prefix, marker, maxObjects);
+    } catch (RuntimeException e) {
+      throw failure("list", prefix, e);
+    }
+  }
+
+  @Override
+  public boolean delete(String name, String etag) throws IOException {
+    try {
+      blob(name).deleteWithResponse(null, expecting(etag), null, Context.NONE);
+      return true;
+    } catch (RuntimeException e) {
+      if (lostRace(e)) {
+        return false;
+      }
+      throw failure("delete", name, e);
     }
   }
 

@@ -96,6 +96,13 @@ class BlobObjectStoreTest extends ObjectStoreContract {
         .hasMessageContaining("403");
   }
 
+  @Test
+  void aMissingContainerIsNotListedAsAnEmptyOne() {
+    assertThatThrownBy(() -> new BlobObjectStore(newContainer()).list("v1/", null, 10))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("ContainerNotFound");
+  }
+
   private static BlobContainerClient newContainer() {
     return service.getBlobContainerClient("c" + UUID.randomUUID());
   }

@@ -46,4 +46,20 @@ public interface ObjectStore {
    */
   boolean copy(String source, String sourceEtag, String target, @Nullable String targetEtag)
       throws IOException;
+
+  /**
+   * Renews an object's ETag and time and keeps its metadata, unless it changed since {@code seen}.
+   */
+  boolean touch(String name, ObjectInfo seen) throws IOException;
+
+  /**
+   * Lists objects in name order. A missing container is a fault, since it must not pass for an
+   * empty one.
+   *
+   * @param marker what the previous page gave as its next, or null for the first
+   */
+  ObjectPage list(String prefix, @Nullable String marker, int maxObjects) throws IOException;
+
+  /** Deletes an object if it still has this ETag, and tells whether it did. */
+  boolean delete(String name, String etag) throws IOException;
 }

@@ -1,6 +1,8 @@
 package csgrid.cloud.protocol.store;
 
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,7 +20,8 @@ public final class InMemoryObjectStore implements ObjectStore {
     void before(String operation, String name) throws IOException;
   }
 
-  private record Stored(byte[] bytes, String etag, Map<String, String> metadata, boolean isLog) {
+  private record Stored(
+      byte[] bytes, String etag, Map<String, String> metadata, boolean isLog, Instant modified) {
     ObjectInfo info() {
       return ObjectInfo.of(bytes.length, etag, metadata);
     }
@@ -32,6 +35,16 @@ public final class InMemoryObjectStore implements ObjectStore {
   private int garbledReads;
   private String garbledPart = "";
   private long version;
+  private Duration clockAhead = Duration.ZERO;
+
+  /** Moves the service's clock on. */
+  public synchronized void advance(Duration time) {
+    clockAhead = clockAhead.plus(time);
+  }
+
+  private synchronized Instant now() {
+    return Instant.now().plus(clockAhead);
+  }
 
   public void beforeEachRequest(Hook hook) {
     this.hook = hook;
@@ -171,6 +184,46 @@ public final class InMemoryObjectStore implements ObjectStore {
     }
   }
 
+  @Override
+  public boolean touch(String name, ObjectInfo seen) throws IOException {
+    request("touch", name, 0);
+    synchronized (this) {
+      if (!matches(name, seen.etag())) {
+        return false;
+      }
+      Stored stored = objects.get(name);
+      store(name, stored.bytes(), stored.metadata(), stored.isLog());
+      return true;
+    }
+  }
+
+  @Override
+  public ObjectPage list(String prefix, @Nullable String marker, int maxObjects)
+      throws IOException {
+    request("list", prefix, 0);
+    synchronized (this) {
+      List<ListedObject> page = new ArrayList<>();
+      for (String name : objects.keySet()) {
+        if (name.startsWith(prefix) && (marker == null || name.compareTo(marker) >= 0)) {
+          if (page.size() == maxObjects) {
+            return ObjectPage.of(page, Optional.of(name), now());
+          }
+          Stored stored = objects.get(name);
+          page.add(ListedObject.of(name, stored.bytes().length, stored.etag(), stored.modified()));
+        }
+      }
+      return ObjectPage.of(page, Optional.empty(), now());
+    }
+  }
+
+  @Override
+  public boolean delete(String name, String etag) throws IOException {
+    request("delete", name, 0);
+    synchronized (this) {
+      return matches(name, etag) && objects.remove(name) != null;
+    }
+  }
+
   private void request(String operation, String name, int bytes) throws IOException {
     hook.before(operation, name);
     requests.add(operation);
@@ -184,7 +237,7 @@ public final class InMemoryObjectStore implements ObjectStore {
 
   private String store(String name, byte[] bytes, Map<String, String> metadata, boolean isLog) {
     String etag = "e" + ++version;
-    objects.put(name, new Stored(bytes, etag, Map.copyOf(metadata), isLog));
+    objects.put(name, new Stored(bytes, etag, Map.copyOf(metadata), isLog, now()));
     return etag;
   }
 }

@@ -131,6 +131,53 @@ public abstract class ObjectStoreContract {
   }
 
   @Test
+  void aTouchRenewsTheEtagAndKeepsTheMetadata() throws IOException {
+    store.createLog("log", FIRST, null);
+    ObjectInfo seen = store.head("log").orElseThrow();
+
+    assertThat(store.touch("log", seen)).isTrue();
+
+    assertThat(store.touch("log", seen)).isFalse();
+    assertThat(store.touch("none", seen)).isFalse();
+    assertThat(store.head("log").orElseThrow().metadata()).isEqualTo(FIRST);
+  }
+
+  @Test
+  void listsAPrefixPageByPage() throws IOException {
+    for (String name : List.of("b/3", "a/1", "b/1", "b/2", "c/1")) {
+      store.putIfAbsent(name, bytes(name));
+    }
+
+    ObjectPage first = store.list("b/", null, 2);
+    ObjectPage last = store.list("b/", first.next().orElseThrow(), 2);
+
+    assertThat(first.objects()).map(ListedObject::name).containsExactly("b/1", "b/2");
+    assertThat(last.next()).isEmpty();
+    assertThat(last.objects())
+        .singleElement()
+        .returns("b/3", ListedObject::name)
+        .returns(3L, ListedObject::length)
+        .returns(store.head("b/3").orElseThrow().etag(), ListedObject::etag);
+    assertThat(last.objects().get(0).modified())
+        .isBetween(last.time().minusSeconds(600), last.time());
+    assertThat(store.list("d/", null, 2).objects()).isEmpty();
+  }
+
+  @Test
+  void aDeleteNeedsTheCurrentEtag() throws IOException {
+    store.putIfAbsent("old", bytes("x"));
+    String listed = store.list("old", null, 1).objects().get(0).etag();
+    store.refresh("old");
+    assertThat(store.delete("old", listed)).isFalse();
+
+    String current = store.list("old", null, 1).objects().get(0).etag();
+    assertThat(store.delete("old", current)).isTrue();
+
+    assertThat(store.head("old")).isEmpty();
+    assertThat(store.delete("old", current)).isFalse();
+  }
+
+  @Test
   void rivalWritersThatCompactLoseNoFile() throws Exception {
     List<Callable<Void>> writers = new ArrayList<>();
     for (int w = 0; w < 3; w++) {
