@@ -22,6 +22,9 @@ public interface NodeStatus {
   /** Present in a heartbeat. */
   @Nullable NodeFigures figures();
 
+  /** Present in a heartbeat, unless the node's cache is off. */
+  @Nullable CacheSummary cache();
+
   /** In a heartbeat, every attempt in progress. Otherwise the phases just entered, in order. */
   List<AttemptStatus> attempts();
 }

@@ -39,6 +39,9 @@ public interface Outcome {
     return ImmutableUsage.builder().build();
   }
 
+  /** Present once the files were fetched, unless the node's cache is off. */
+  @Nullable CacheUse cache();
+
   /** The time taken to fetch the files, or -1. */
   @Value.Default
   default long fetchMillis() {

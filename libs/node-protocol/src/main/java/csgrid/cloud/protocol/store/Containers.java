@@ -5,8 +5,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** The two containers, seen as content named by hash. Every read is checked. */
-final class Containers {
+/**
+ * The two containers, seen as content named by hash. Every read is checked. Downloads read only by
+ * {@link #get} and {@link #bytesOf}, which {@link CachedContainers} overrides.
+ */
+class Containers {
   /** How often something that fails its check is read before it counts as damaged. */
   static final int READ_ATTEMPTS = 3;
 

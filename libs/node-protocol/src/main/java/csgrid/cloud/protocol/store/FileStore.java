@@ -124,13 +124,25 @@ public final class FileStore implements Closeable {
    */
   public Checkout checkout(Snapshot snapshot, TreePath path, Path localFolder, Path visibleFolder)
       throws IOException {
-    List<Item> items = snapshots.walk(snapshot, path);
-    if (!items.isEmpty() && !items.get(0).isFolder()) {
-      throw new StoreException("Cannot check out '" + path + "': it is not a folder");
-    }
-    Path folder = Files.createDirectories(localFolder).toRealPath();
-    new Download(containers, workers, path, folder).run(items);
-    return new Checkout(containers, workers, path, folder, visibleFolder.normalize(), items);
+    return checkout(containers, snapshot, path, localFolder, visibleFolder);
+  }
+
+  /**
+   * Checks out a sandbox through a cache. Files inside its log are left out of the cache, since
+   * they arrive with the log, which no other command shares.
+   */
+  public Checkout checkout(
+      Snapshot snapshot, TreePath path, Path localFolder, Path visibleFolder, ContentCache cache)
+      throws IOException {
+    Containers source = new CachedContainers(containers, cache, false);
+    return checkout(source, snapshot, path, localFolder, visibleFolder);
+  }
+
+  /** Fills a local folder with a program from a snapshot, every file of it through a cache. */
+  public void fetchProgram(Snapshot snapshot, TreePath path, Path localFolder, ContentCache cache)
+      throws IOException {
+    Containers source = new CachedContainers(containers, cache, true);
+    checkout(source, snapshot, path, localFolder, localFolder);
   }
 
   /** Stores an attempt's result. The first write for a key wins. */
@@ -170,6 +182,18 @@ public final class FileStore implements Closeable {
   @Override
   public void close() {
     workers.close();
+  }
+
+  private Checkout checkout(
+      Containers source, Snapshot snapshot, TreePath path, Path localFolder, Path visibleFolder)
+      throws IOException {
+    List<Item> items = snapshots.walk(snapshot, path);
+    if (!items.isEmpty() && !items.get(0).isFolder()) {
+      throw new StoreException("Cannot check out '" + path + "': it is not a folder");
+    }
+    Path folder = Files.createDirectories(localFolder).toRealPath();
+    new Download(source, workers, path, folder).run(items);
+    return new Checkout(containers, workers, path, folder, visibleFolder.normalize(), items);
   }
 
   private Item embed(LocalFile file) throws IOException {

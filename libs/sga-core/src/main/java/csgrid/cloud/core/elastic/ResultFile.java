@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.protocol.Json;
+import csgrid.cloud.protocol.message.CacheUse;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.store.ChangeSet;
 import java.io.IOException;
@@ -54,6 +55,15 @@ final class ResultFile {
         .put("user_ms", outcome.usage().userMillis())
         .put("system_ms", outcome.usage().systemMillis())
         .put("return_ms", outcome.returnMillis());
+    CacheUse cache = outcome.cache();
+    if (cache != null) {
+      result
+          .putObject("cache")
+          .put("hits", cache.hits())
+          .put("misses", cache.misses())
+          .put("bytes_saved", cache.bytesSaved())
+          .put("bytes_fetched", cache.bytesFetched());
+    }
     return (Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(result) + "\n")
         .getBytes(UTF_8);
   }
