@@ -50,6 +50,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>local-cloud</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

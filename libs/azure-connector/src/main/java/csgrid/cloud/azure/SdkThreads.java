@@ -1,15 +1,88 @@
 package csgrid.cloud.azure;
 
 import com.azure.core.util.SharedExecutorService;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /** The threads that the SDK shares among all its clients in one class loader. */
 public final class SdkThreads {
+  private static final Logger LOG = LoggerFactory.getLogger(SdkThreads.class);
+  private static final long END_LIMIT_MILLIS = 6_000;
+  private static final List<Scheduler> MESSAGE_PUMPS = new CopyOnWriteArrayList<>();
+  private static final AtomicBoolean TRACKING = new AtomicBoolean();
+
   private SdkThreads() {}
 
-  /** Ends them. Close every client first. They start again when next needed. */
+  /**
+   * Lets {@link #stopAll} reach the pool that Service Bus keeps in a private constant. It replaces
+   * Reactor's shared pools, so call it before any client is in use.
+   */
+  public static void trackMessagePumps() {
+    if (TRACKING.getAndSet(true)) {
+      return;
+    }
+    Schedulers.Factory standard = new Schedulers.Factory() {};
+    Schedulers.setFactory(
+        new Schedulers.Factory() {
+          @Override
+          public Scheduler newBoundedElastic(
+              int threadCap, int taskCap, ThreadFactory threads, int idleSeconds) {
+            Supplier<Scheduler> pools =
+                () -> standard.newBoundedElastic(threadCap, taskCap, threads, idleSeconds);
+            if (!(threads instanceof Supplier
+                && "receiverPump".equals(((Supplier<?>) threads).get()))) {
+              return pools.get();
+            }
+            Scheduler pump = new RevivingScheduler(pools);
+            MESSAGE_PUMPS.add(pump);
+            return pump;
+          }
+        });
+  }
+
+  /** Tells them to end. Close every client first. They start again when next needed. */
   public static void stopAll() {
+    MESSAGE_PUMPS.forEach(Scheduler::dispose);
     Schedulers.shutdownNow();
     SharedExecutorService.getInstance().reset();
+  }
+
+  /**
+   * Ends them and waits, for a plugin that has its class loader to itself. A closed Service Bus
+   * connection lingers for four seconds, and may wake the shared pools as it goes.
+   */
+  public static void stopAllAndWait() throws InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(END_LIMIT_MILLIS);
+    join(thread -> thread.getName().startsWith("reactor-executor"), deadline);
+    stopAll();
+    join(thread -> true, deadline);
+    try {
+      GlobalEventExecutor.INSTANCE.awaitInactivity(END_LIMIT_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (IllegalStateException e) {
+      LOG.debug("Netty's global thread never started", e);
+    }
+  }
+
+  private static void join(Predicate<Thread> chosen, long deadlineNanos)
+      throws InterruptedException {
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      boolean ours = SdkThreads.class.getClassLoader().equals(thread.getContextClassLoader());
+      if (ours
+          && !thread.equals(Thread.currentThread())
+          && !thread.getName().equals("process reaper")
+          && chosen.test(thread)) {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadlineNanos - System.nanoTime());
+      }
+    }
   }
 }

@@ -63,7 +63,7 @@ final class AzurePlatform implements Platform {
   public Parts open(HostSettings host, Resources resources) throws IOException {
     Journal journal =
         resources.add(Journal.open(host.persistenceFolder().resolve(host.fileStem() + ".journal")));
-    resources.<AutoCloseable>add(SdkThreads::stopAll);
+    resources.<AutoCloseable>add(SdkThreads::stopAllAndWait);
     resources.add(access);
     BlobServiceClient blobs = access.blobService().buildClient();
     FileStore store =
