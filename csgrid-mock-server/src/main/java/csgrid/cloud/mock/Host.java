@@ -51,11 +51,16 @@ final class Host {
   }
 
   IServiceManager services(SgaService sgaService) {
-    Map<String, IService> services = new HashMap<>();
+    Map<String, IService> services = repositories();
     services.put("SGAService", sgaService);
+    return services::get;
+  }
+
+  Map<String, IService> repositories() {
+    Map<String, IService> services = new HashMap<>();
     services.put("ProjectService", projects);
     services.put("AlgorithmService", programs);
-    return services::get;
+    return services;
   }
 
   static ThreadFactory threads(String name) {

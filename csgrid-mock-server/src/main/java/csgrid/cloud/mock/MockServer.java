@@ -1,5 +1,6 @@
 package csgrid.cloud.mock;
 
+import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -61,6 +62,14 @@ public final class MockServer implements AutoCloseable {
     sgas.add(sga);
     sga.start();
     return sga;
+  }
+
+  /** Makes a transfer plugin that serves no SGA, and gives it exactly these properties. */
+  public ISGADataTransfer openTransfer(String mechanism, Properties properties) throws IOException {
+    ISGADataTransfer transfer =
+        host.plugins.create(PluginContainer.TRANSFERS, mechanism, host.repositories()::get);
+    transfer.setSGAProperties(properties);
+    return transfer;
   }
 
   public Project createProject(String user, String name) throws IOException {

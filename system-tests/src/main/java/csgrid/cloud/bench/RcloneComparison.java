@@ -1,0 +1,162 @@
+package csgrid.cloud.bench;
+
+import csgrid.cloud.local.process.Folders;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** Copies the same new files up and down with the plugin and with rclone, in turns. */
+final class RcloneComparison {
+  private static final Duration FAR = Duration.ofMillis(100);
+  private static final int ROUNDS = 3;
+  private static final int WARM_UP_ROUNDS = 3;
+  private static final int RCLONE_WARM_UP_FILES = 100;
+
+  private final Rig rig;
+  private final Work work;
+  private final PluginProcess writer;
+  private final PluginProcess reader;
+  private final LatencyProxy proxy;
+  private final Map<String, Path> uploads = new LinkedHashMap<>();
+
+  private RcloneComparison(
+      Rig rig, Work work, PluginProcess writer, PluginProcess reader, LatencyProxy proxy) {
+    this.rig = rig;
+    this.work = work;
+    this.writer = writer;
+    this.reader = reader;
+    this.proxy = proxy;
+  }
+
+  static void run(Path dist, Work work, boolean far) throws IOException, CannotRun {
+    Rclone rclone = new Rclone();
+    try (Rig rig = new Rig(dist);
+        LatencyProxy proxy = rig.proxy(FAR);
+        PluginProcess writer = rig.startPlugin();
+        PluginProcess reader = rig.startPlugin()) {
+      RcloneComparison comparison = new RcloneComparison(rig, work, writer, reader, proxy);
+      comparison.warmUp(rclone);
+      comparison.measure(rclone, far);
+      comparison.readBack();
+    }
+  }
+
+  private void warmUp(Rclone rclone) throws IOException {
+    String direct = rig.connectionString();
+    int files = work.files(false);
+    // A round of single calls already runs the code thousands of times.
+    for (int i = 0; i < (work == Work.CALLS ? 1 : WARM_UP_ROUNDS); i++) {
+      Path source = Samples.fill(rig.newFolder(), files, work.fileBytes);
+      pluginRound(direct, source, files, new Tally(), new Tally());
+    }
+    rclone.createContainer(direct);
+    Path source =
+        Samples.fill(rig.newFolder(), Math.min(files, RCLONE_WARM_UP_FILES), work.fileBytes);
+    rcloneRound(rclone, direct, source, new Tally(), new Tally());
+  }
+
+  private void measure(Rclone rclone, boolean far) throws IOException {
+    String account = far ? proxy.connectionString() : rig.connectionString();
+    int files = work.files(far);
+    Tally pluginUp = new Tally();
+    Tally pluginDown = new Tally();
+    Tally rcloneUp = new Tally();
+    Tally rcloneDown = new Tally();
+    for (int round = 0; round < ROUNDS; round++) {
+      Path source = Samples.fill(rig.newFolder(), files, work.fileBytes);
+      if (round % 2 == 0) {
+        rcloneRound(rclone, account, source, rcloneUp, rcloneDown);
+      }
+      pluginRound(account, source, files, pluginUp, pluginDown);
+      if (round % 2 != 0) {
+        rcloneRound(rclone, account, source, rcloneUp, rcloneDown);
+      }
+    }
+    System.out.printf(Locale.ROOT, "%d x %d KiB%n", files, work.fileBytes >> 10);
+    System.out.println(line("up", pluginUp, rcloneUp, far));
+    System.out.println(line("down", pluginDown, rcloneDown, far));
+  }
+
+  private void pluginRound(String account, Path source, int files, Tally up, Tally down)
+      throws IOException {
+    String sandbox = "sandbox/user/project/command-" + uploads.size();
+    String remote = sandbox + "/data";
+    uploads.put(remote, source);
+    writer.connect(account);
+    writer.create(sandbox);
+    up.add(
+        () ->
+            work.isFileByFile() ? writer.upEach(source, remote, files) : writer.up(source, remote));
+    Path copy = rig.newFolder();
+    reader.connect(account);
+    down.add(
+        () ->
+            work.isFileByFile() ? reader.downEach(remote, copy, files) : reader.down(remote, copy));
+    check(source, copy);
+  }
+
+  private void rcloneRound(Rclone rclone, String account, Path source, Tally up, Tally down)
+      throws IOException {
+    String remote = Rclone.CONTAINER + "/" + source.getFileName();
+    up.add(() -> rclone.copy(account, source, remote, work.rcloneTransfers()));
+    Path copy = rig.newFolder();
+    down.add(() -> rclone.copy(account, remote, copy, work.rcloneTransfers()));
+    check(source, copy);
+  }
+
+  private void readBack() throws IOException {
+    try (PluginProcess fresh = rig.startPlugin()) {
+      fresh.connect(rig.connectionString());
+      for (Map.Entry<String, Path> upload : uploads.entrySet()) {
+        Path copy = rig.newFolder();
+        fresh.down(upload.getKey(), copy);
+        check(upload.getValue(), copy);
+      }
+    }
+    System.out.println("A fresh JVM read back all " + uploads.size() + " uploads unchanged");
+  }
+
+  private static void check(Path source, Path copy) throws IOException {
+    Samples.requireEqual(source, copy);
+    Folders.deleteTree(copy);
+  }
+
+  private static String line(String direction, Tally plugin, Tally rclone, boolean far) {
+    return String.format(
+        Locale.ROOT,
+        "%-4s %6.2f times rclone's speed   plugin %s   rclone %s",
+        direction,
+        rclone.seconds.median() / plugin.seconds.median(),
+        plugin.describe(far),
+        rclone.describe(far));
+  }
+
+  private interface Copy {
+    double seconds() throws IOException;
+  }
+
+  /** One program's rounds in one direction. */
+  private final class Tally {
+    final Series seconds = new Series();
+    final Series requests = new Series();
+
+    void add(Copy copy) throws IOException {
+      LatencyProxy.Traffic start = proxy.traffic();
+      seconds.add(copy.seconds());
+      requests.add((double) proxy.traffic().since(start).requests());
+    }
+
+    String describe(boolean counted) {
+      return String.format(
+              Locale.ROOT,
+              "%.3f s (%.3f to %.3f)",
+              seconds.median(),
+              seconds.percentile(0),
+              seconds.percentile(100))
+          + (counted ? ", " + Math.round(requests.median()) + " requests" : "");
+    }
+  }
+}

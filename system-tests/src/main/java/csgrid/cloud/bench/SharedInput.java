@@ -1,0 +1,75 @@
+package csgrid.cloud.bench;
+
+import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.mock.Command;
+import csgrid.cloud.mock.CommandRequest;
+import csgrid.cloud.mock.MockServer;
+import csgrid.cloud.mock.Outcome;
+import csgrid.cloud.mock.Program;
+import csgrid.cloud.mock.Project;
+import csgrid.cloud.mock.Sga;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+
+/** Counts all that the server sends to storage while it runs commands that share an input. */
+final class SharedInput {
+  private static final int COMMANDS = 20;
+  private static final int INPUT_BYTES = 9_000_000;
+  private static final String ACCOUNT = "azure_storage_connection_string";
+
+  private SharedInput() {}
+
+  static void run(Path dist) throws Exception {
+    Path folder = Files.createTempDirectory("sga-bench");
+    try (LocalCloud cloud =
+            LocalCloud.builder(folder.resolve("cloud"))
+                .executor(dist.resolve("bin/sga-executor"))
+                .start();
+        LatencyProxy proxy =
+            new LatencyProxy(cloud.settings().getProperty(ACCOUNT), Duration.ZERO);
+        MockServer server =
+            MockServer.builder(folder.resolve("server")).plugins(dist.resolve("plugins")).open()) {
+      Properties settings = cloud.settings();
+      settings.setProperty(ACCOUNT, proxy.connectionString());
+      settings.setProperty("sga_max_machines", "1");
+      runCommands(server, server.startSga("azure", settings));
+      LatencyProxy.Traffic traffic = proxy.traffic();
+      System.out.printf(
+          Locale.ROOT,
+          "%d commands sent %,d bytes in %d requests: %.3f times their %,d-byte input%n",
+          COMMANDS,
+          traffic.sent(),
+          traffic.requests(),
+          (double) traffic.sent() / INPUT_BYTES,
+          INPUT_BYTES);
+    } finally {
+      Folders.deleteTree(folder);
+    }
+  }
+
+  /** The node is a fresh JVM, and each command proves what it was given by printing its hash. */
+  private static void runCommands(MockServer server, Sga sga) throws Exception {
+    Project project = server.createProject("bench", "shared");
+    Path input = Samples.fill(project.folder(), 1, INPUT_BYTES).resolve(Samples.name(0));
+    byte[] hash = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(input));
+    Program program = server.installScript("hash", "1.0.0", "sha256sum " + Samples.name(0));
+    List<Command> commands = new ArrayList<>();
+    for (int i = 0; i < COMMANDS; i++) {
+      commands.add(sga.submit(CommandRequest.of(project, program)));
+    }
+    for (Command command : commands) {
+      if (command.await(Duration.ofMinutes(5)) != Outcome.COMPLETED
+          || !command.output("sga-stdout.log").startsWith(HexFormat.of().formatHex(hash))) {
+        throw new IllegalStateException("Command " + command + " did not see its input");
+      }
+    }
+  }
+}
