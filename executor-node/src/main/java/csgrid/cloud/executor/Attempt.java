@@ -2,6 +2,7 @@ package csgrid.cloud.executor;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.executor.sandbox.Folders;
@@ -36,6 +37,7 @@ final class Attempt {
 
   private final Assignment assignment;
   private final NodeStore store;
+  private final NodeCache.Visit cache;
   private final Sandbox sandbox;
   private final Path scratch;
   private final Consumer<AttemptStatus> progress;
@@ -43,6 +45,7 @@ final class Attempt {
 
   private Sandbox.@Nullable Place place;
   private String step = "prepare the sandbox";
+  private boolean diskFull;
   private volatile Phase phase = Phase.FETCHING;
   private volatile @Nullable CommandProcess process;
   private volatile boolean abandoned;
@@ -50,11 +53,13 @@ final class Attempt {
   Attempt(
       Assignment assignment,
       NodeStore store,
+      NodeCache.Visit cache,
       Sandbox sandbox,
       Path scratch,
       Consumer<AttemptStatus> progress) {
     this.assignment = assignment;
     this.store = store;
+    this.cache = cache;
     this.sandbox = sandbox;
     this.scratch = scratch;
     this.progress = progress;
@@ -103,6 +108,10 @@ final class Attempt {
     }
   }
 
+  boolean foundDiskFull() {
+    return diskFull;
+  }
+
   void cleanUp() {
     // An interrupt that came too late to stop the attempt must not stop this.
     Thread.interrupted();
@@ -130,8 +139,8 @@ final class Attempt {
     Path output = folder.resolve(paths.sandbox().relativize(paths.output()));
 
     step = "fetch the command's files";
-    Checkout checkout = store.fetch(task, paths, folder, program);
-    outcome.fetchMillis(millisSince(fetchStart));
+    Checkout checkout = store.fetch(task, paths, folder, program, cache);
+    outcome.fetchMillis(millisSince(fetchStart)).cache(cache.figures());
 
     step = "run the command";
     Folders.ensure(folder, output);
@@ -144,6 +153,14 @@ final class Attempt {
       outcome.exitCode(exitCode);
     } finally {
       outcome.usage(started.usage());
+    }
+
+    diskFull = FullDisk.holds(folder) || FullDisk.holds(scratch);
+    if (diskFull) {
+      outcome.detail(
+          "The node's disk was full when the command ended, so its files and logs may be cut short."
+              + " "
+              + FullDisk.ADVICE);
     }
 
     step = "store the command's files";
@@ -181,6 +198,7 @@ final class Attempt {
           .build();
     }
     LOG.debug("Attempt {} failed", key(), cause);
+    diskFull |= FullDisk.caused(cause);
     String detail = "Cannot " + step + ": " + describe(cause);
     Outcome failure =
         outcome

@@ -1,5 +1,6 @@
 package csgrid.cloud.executor;
 
+import csgrid.cloud.executor.cache.CacheSettings;
 import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
@@ -9,7 +10,11 @@ import java.time.Duration;
 
 /** The executor's own settings. The connector reads those of its cloud. */
 record ExecutorSettings(
-    String node, Duration heartbeatInterval, SandboxKind sandbox, Duration storeRetryTime) {
+    String node,
+    Duration heartbeatInterval,
+    SandboxKind sandbox,
+    Duration storeRetryTime,
+    CacheSettings cache) {
   private static final Setting<SandboxKind> SANDBOX =
       Setting.of("sga_sandbox", ValueType.oneOf(SandboxKind.class), "the way commands are isolated")
           .withDefault("auto");
@@ -26,6 +31,7 @@ record ExecutorSettings(
         settings.get(NodeSettings.NODE_NAME),
         settings.get(NodeSettings.HEARTBEAT_INTERVAL),
         settings.get(SANDBOX),
-        settings.get(STORE_RETRY_TIME));
+        settings.get(STORE_RETRY_TIME),
+        CacheSettings.read(settings));
   }
 }

@@ -2,6 +2,7 @@ package csgrid.cloud.executor;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.executor.sandbox.SandboxKind;
@@ -87,7 +88,8 @@ public final class Main implements Callable<Integer> {
     CountDownLatch stopped = new CountDownLatch(1);
     try (NodeConnector.Connection cloud = connector(settings).connect(settings, own.node());
         WorkFolder work = WorkFolder.open(workFolder(own.node()));
-        Node node = new Node(own, cloud, work, sandbox(own.sandbox(), files, work))) {
+        NodeCache cache = NodeCache.open(own.cache(), work.root());
+        Node node = new Node(own, cloud, work, cache, sandbox(own.sandbox(), files, work, cache))) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(stopRequested, stopped), "stop"));
       node.start();
       stopRequested.await();
@@ -118,7 +120,8 @@ public final class Main implements Callable<Integer> {
         : Path.of(System.getProperty("user.home"), ".local/state/sga-executor", node);
   }
 
-  private static Sandbox sandbox(SandboxKind kind, SettingsFiles files, WorkFolder work)
+  private static Sandbox sandbox(
+      SandboxKind kind, SettingsFiles files, WorkFolder work, NodeCache cache)
       throws IOException, InterruptedException {
     boolean hasSetsid =
         Stream.of(CommandProcess.PATH.split(":", -1))
@@ -130,6 +133,7 @@ public final class Main implements Callable<Integer> {
     }
     List<Path> hidden = new ArrayList<>(files.confidential());
     hidden.add(work.root());
+    hidden.addAll(cache.folders());
     return kind.open(hidden, work.scratch());
   }
 

@@ -2,6 +2,7 @@ package csgrid.cloud.executor;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
@@ -41,6 +42,7 @@ final class Node implements AutoCloseable {
   private final Sandbox sandbox;
   private final Path scratch;
   private final AttemptRecords records;
+  private final NodeCache cache;
   private final NodeStore store;
   private final StatusSender sender;
   private final ExecutorService workers =
@@ -52,12 +54,17 @@ final class Node implements AutoCloseable {
   private boolean closed;
 
   Node(
-      ExecutorSettings settings, NodeConnector.Connection cloud, WorkFolder work, Sandbox sandbox) {
+      ExecutorSettings settings,
+      NodeConnector.Connection cloud,
+      WorkFolder work,
+      NodeCache cache,
+      Sandbox sandbox) {
     this.settings = settings;
     this.channel = cloud.channel();
     this.sandbox = sandbox;
     this.scratch = work.scratch();
     this.records = new AttemptRecords(work.records());
+    this.cache = cache;
     this.store = new NodeStore(cloud.store(), new StoreRetry(settings.storeRetryTime()), workers);
     this.sender = new StatusSender(settings.node(), channel, this::heartbeat);
   }
@@ -75,6 +82,7 @@ final class Node implements AutoCloseable {
     channel.listen(this::obey);
     every(settings.heartbeatInterval(), sender::requestHeartbeat);
     every(SAMPLE_INTERVAL, () -> active.values().forEach(Attempt::sample));
+    every(SAMPLE_INTERVAL, this::trimCacheWhenBusy);
     every(Duration.ofSeconds(2), this::shrinkWhenIdle);
     every(Duration.ofHours(6), () -> records.forgetEndedBefore(Instant.now().minus(RECORD_LIFE)));
     LOG.info("Node {} takes orders", settings.node());
@@ -132,7 +140,9 @@ final class Node implements AutoCloseable {
       return;
     }
     LOG.info("Attempt {} at command {} begins", key, assignment.task().commandId());
-    Attempt attempt = new Attempt(assignment, store, sandbox, scratch.resolve(key), sender::report);
+    Attempt attempt =
+        new Attempt(
+            assignment, store, cache.visit(), sandbox, scratch.resolve(key), sender::report);
     active.put(key, attempt);
     workers.execute(() -> carryOut(attempt));
   }
@@ -142,8 +152,14 @@ final class Node implements AutoCloseable {
     try {
       outcome = attempt.run();
     } finally {
-      end(attempt.key(), outcome);
-      attempt.cleanUp();
+      if (attempt.foundDiskFull()) {
+        // The news may bring the next command at once, and that one needs the space.
+        attempt.cleanUp();
+        end(attempt.key(), outcome);
+      } else {
+        end(attempt.key(), outcome);
+        attempt.cleanUp();
+      }
     }
   }
 
@@ -168,8 +184,15 @@ final class Node implements AutoCloseable {
     return ImmutableNodeStatus.builder()
         .node(settings.node())
         .figures(MachineGauge.read())
+        .cache(cache.summary())
         .attempts(active.values().stream().map(Attempt::status).toList())
         .build();
+  }
+
+  private void trimCacheWhenBusy() {
+    if (!active.isEmpty()) {
+      cache.trim();
+    }
   }
 
   // The JVM gives memory back only after a full collection, which an idle heap never causes.

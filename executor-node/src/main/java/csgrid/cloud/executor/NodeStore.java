@@ -1,5 +1,9 @@
 package csgrid.cloud.executor;
 
+import static java.util.Objects.requireNonNull;
+
+import csgrid.cloud.executor.StoreRetry.StoreCall;
+import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.sandbox.Folders;
 import csgrid.cloud.executor.sandbox.HostPaths;
 import csgrid.cloud.protocol.message.Messages;
@@ -9,7 +13,6 @@ import csgrid.cloud.protocol.store.ChangeSet;
 import csgrid.cloud.protocol.store.Checkout;
 import csgrid.cloud.protocol.store.FileStore;
 import csgrid.cloud.protocol.store.StoredResult;
-import csgrid.cloud.protocol.store.TreePath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,14 +39,25 @@ final class NodeStore {
   }
 
   /** Fetches the sandbox and the program together, and waits for both even if one fails. */
-  Checkout fetch(Task task, HostPaths paths, Path sandboxFolder, Path programFolder)
+  Checkout fetch(
+      Task task, HostPaths paths, Path sandboxFolder, Path programFolder, NodeCache.Visit cache)
       throws IOException, InterruptedException {
+    StoreCall<Path> fetchProgram =
+        () -> {
+          store.fetchProgram(task.snapshot(), task.program(), programFolder, cache);
+          return programFolder;
+        };
     Future<?> program =
         paths.hasSeparateProgram()
-            ? threads.submit(() -> checkout(task, task.program(), programFolder, paths.program()))
+            ? threads.submit(() -> fill(programFolder, cache, fetchProgram))
             : CompletableFuture.completedFuture(null);
     try {
-      return checkout(task, task.sandbox(), sandboxFolder, paths.sandbox());
+      return fill(
+          sandboxFolder,
+          cache,
+          () ->
+              store.checkout(
+                  task.snapshot(), task.sandbox(), sandboxFolder, paths.sandbox(), cache));
     } finally {
       finish(program);
     }
@@ -84,15 +98,32 @@ final class NodeStore {
     }
   }
 
-  private Checkout checkout(Task task, TreePath path, Path folder, Path visibleAt)
+  private <T> T fill(Path folder, NodeCache.Visit cache, StoreCall<T> download)
       throws IOException, InterruptedException {
     return retry.call(
         () -> {
-          // An earlier try or attempt may have left files.
-          Folders.delete(folder);
-          Files.createDirectories(folder);
-          return store.checkout(task.snapshot(), path, folder, visibleAt);
+          try {
+            return afresh(folder, download);
+          } catch (IOException e) {
+            if (!FullDisk.caused(e)) {
+              throw e;
+            }
+            LOG.warn("The disk is full, so the cache makes way for {}", folder);
+            cache.makeWay(Files.exists(folder) ? folder : requireNonNull(folder.getParent()));
+            return afresh(folder, download);
+          }
         });
+  }
+
+  private static <T> T afresh(Path folder, StoreCall<T> download) throws IOException {
+    try {
+      // An earlier try or attempt may have left files.
+      Folders.delete(folder);
+      Files.createDirectories(folder);
+      return download.run();
+    } catch (IOException e) {
+      throw FullDisk.caused(e) ? FullDisk.explain(e) : e;
+    }
   }
 
   private static void finish(Future<?> transfer) throws IOException, InterruptedException {

@@ -40,11 +40,16 @@ class BubblewrapSandboxTest extends SandboxContract {
   void commandSeesNeitherTheMachinesFilesNorItsProcesses() throws IOException {
     Path settings = Files.writeString(temp.resolve("executor.properties"), "key=secret");
     String script =
-        "for p in '%s' '%s' /proc/%d /etc/shadow /usr/bin/env; do [ -e \"$p\" ] && echo \"$p\";"
-            + " done";
+        "for p in '%s' '%s' '%s' /proc/%d /etc/shadow /usr/bin/env; do [ -e \"$p\" ] && echo"
+            + " \"$p\"; done";
     Assignment assignment =
         server.assign(
-            "c", script.formatted(settings, node.work.root(), ProcessHandle.current().pid()));
+            "c",
+            script.formatted(
+                settings,
+                node.work.root(),
+                node.cache.folders().get(0),
+                ProcessHandle.current().pid()));
 
     node.run(assignment);
 
@@ -67,7 +72,7 @@ class BubblewrapSandboxTest extends SandboxContract {
 
   @Test
   void settingsInsideASystemFolderAreMasked() throws Exception {
-    Path[] standIns = {Path.of("/usr/share"), Path.of("/etc/passwd")};
+    Path[] standIns = {Path.of("/usr/share"), Path.of("/usr/share/doc"), Path.of("/etc/passwd")};
     try (TestNode masking = new TestNode(server, temp.resolve("other"), kind(), standIns)) {
       Assignment assignment = server.assign("c", "ls /usr/share; cat /etc/passwd; echo end");
 

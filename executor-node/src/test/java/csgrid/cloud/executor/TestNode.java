@@ -2,17 +2,22 @@ package csgrid.cloud.executor;
 
 import static org.awaitility.Awaitility.await;
 
+import csgrid.cloud.executor.cache.CacheSettings;
+import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.store.FileStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 
@@ -20,6 +25,7 @@ import java.util.concurrent.Callable;
 final class TestNode implements AutoCloseable {
   final FakeChannel channel = new FakeChannel();
   final WorkFolder work;
+  final NodeCache cache;
   private final FileStore store;
   private final Node node;
 
@@ -29,13 +35,31 @@ final class TestNode implements AutoCloseable {
   }
 
   TestNode(TestServer server, Path folder, SandboxKind kind, Path... hidden) throws Exception {
+    this(server, folder, kind, Map.of(), hidden);
+  }
+
+  TestNode(
+      TestServer server,
+      Path folder,
+      SandboxKind kind,
+      Map<String, String> cacheKeys,
+      Path... hidden)
+      throws Exception {
+    Properties properties = new Properties();
+    properties.putAll(cacheKeys);
+    CacheSettings levels = CacheSettings.read(new Settings(properties));
     work = WorkFolder.open(folder);
+    cache = NodeCache.open(levels, work.root());
     store = new FileStore(server.files, server.results);
     ExecutorSettings settings =
-        new ExecutorSettings("node-1", Duration.ofHours(1), kind, Duration.ofMillis(300));
+        new ExecutorSettings("node-1", Duration.ofHours(1), kind, Duration.ofMillis(300), levels);
     node =
         new Node(
-            settings, new Cloud(store, channel), work, kind.open(List.of(hidden), work.scratch()));
+            settings,
+            new Cloud(store, channel),
+            work,
+            cache,
+            kind.open(List.of(hidden), work.scratch()));
     node.start();
   }
 
@@ -71,6 +95,7 @@ final class TestNode implements AutoCloseable {
   @Override
   public void close() throws IOException {
     node.close();
+    cache.close();
     store.close();
     work.close();
   }

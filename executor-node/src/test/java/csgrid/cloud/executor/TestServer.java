@@ -18,6 +18,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.UUID;
 
 /** The server's part in a test: it stores files, makes assignments and reads results back. */
@@ -31,8 +32,12 @@ final class TestServer implements AutoCloseable {
   private final Path temp;
 
   TestServer(Path temp) {
+    this(temp, temp.resolve("the root"));
+  }
+
+  TestServer(Path temp, Path root) {
     this.temp = temp;
-    this.root = temp.resolve("the root");
+    this.root = root;
   }
 
   static TreePath sandboxOf(String commandId) {
@@ -47,6 +52,18 @@ final class TestServer implements AutoCloseable {
     Path file = Files.writeString(Files.createTempFile(temp, "upload", ""), content);
     store.upload(
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x")), path);
+  }
+
+  void upload(Path local, TreePath path) throws IOException {
+    store.upload(local, path);
+  }
+
+  /** Stores a file whose bytes depend on the seed alone, and returns them. */
+  byte[] putRandom(TreePath path, int size, long seed) throws IOException {
+    byte[] bytes = new byte[size];
+    new Random(seed).nextBytes(bytes);
+    store.upload(Files.write(Files.createTempFile(temp, "upload", ""), bytes), path);
+    return bytes;
   }
 
   Assignment assign(String commandId, String commandLine) throws IOException {

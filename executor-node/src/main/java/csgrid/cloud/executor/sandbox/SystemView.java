@@ -28,6 +28,7 @@ final class SystemView {
           .toList();
 
   private final List<Path> shown = new ArrayList<>();
+  private final List<Path> masked = new ArrayList<>();
   private final List<String> arguments = new ArrayList<>();
 
   SystemView(List<Path> hidden) throws IOException {
@@ -50,7 +51,16 @@ final class SystemView {
   }
 
   List<String> arguments() {
-    return arguments;
+    List<String> all = new ArrayList<>(arguments);
+    for (Path secret : masked) {
+      // One that has since been deleted has no mount point, and would fail every command.
+      if (Files.isDirectory(secret)) {
+        all.addAll(List.of("--tmpfs", secret.toString()));
+      } else if (Files.exists(secret)) {
+        all.addAll(List.of("--ro-bind", "/dev/null", secret.toString()));
+      }
+    }
+    return all;
   }
 
   boolean shows(Path path) {
@@ -66,11 +76,10 @@ final class SystemView {
     Path real = path.toRealPath();
     for (Path secret : hidden) {
       if (Files.exists(secret) && secret.toRealPath().startsWith(real)) {
-        String inside = path.resolve(real.relativize(secret.toRealPath())).toString();
-        arguments.addAll(
-            Files.isDirectory(secret)
-                ? List.of("--tmpfs", inside)
-                : List.of("--ro-bind", "/dev/null", inside));
+        Path inside = path.resolve(real.relativize(secret.toRealPath()));
+        if (masked.stream().noneMatch(inside::startsWith)) {
+          masked.add(inside);
+        }
       }
     }
   }

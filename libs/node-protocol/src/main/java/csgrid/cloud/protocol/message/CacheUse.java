@@ -3,7 +3,7 @@ package csgrid.cloud.protocol.message;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import org.immutables.value.Value;
 
-/** What the node's cache did for one attempt. Each chunk, pack or whole file counts once. */
+/** What the node's cache did for one attempt, counted in chunks, packs and whole files. */
 @Value.Immutable
 @JsonDeserialize(as = ImmutableCacheUse.class)
 public interface CacheUse {

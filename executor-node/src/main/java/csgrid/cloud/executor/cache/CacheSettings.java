@@ -1,0 +1,104 @@
+package csgrid.cloud.executor.cache;
+
+import csgrid.cloud.protocol.settings.Setting;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.ValueType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The cache's levels, best first. There are none when it is off. */
+public record CacheSettings(List<LevelSettings> levels) {
+  private static final int MAX_LEVELS = 3;
+  private static final Pattern SIZE_FORM = Pattern.compile("(\\d{1,15}) *(?:([KMGT])(?:I?B)?|B?)");
+  private static final ValueType<Long> SIZE =
+      new ValueType<>("a size above zero, such as 512M or 20G", 1L, CacheSettings::parseSize);
+  private static final ValueType<Integer> WEIGHT = ValueType.integer(1, 1000);
+
+  private static final Setting<Switch> ENABLED =
+      Setting.of("sga_cache", ValueType.oneOf(Switch.class), "whether a machine keeps a cache")
+          .withDefault("on");
+
+  private static final Setting<Ranking> RANKING =
+      Setting.of(
+              "sga_cache_ranking",
+              ValueType.oneOf(Ranking.class),
+              "the weight that orders the cache's levels")
+          .withDefault("speed");
+
+  /** An empty folder means the work folder, and an empty size one that suits the disk. */
+  record LevelSettings(Optional<Path> folder, Optional<Long> size, int speed, int power) {}
+
+  private enum Switch {
+    ON,
+    OFF
+  }
+
+  private enum Ranking {
+    SPEED,
+    POWER,
+    BOTH;
+
+    int score(LevelSettings level) {
+      return switch (this) {
+        case SPEED -> level.speed();
+        case POWER -> level.power();
+        case BOTH -> level.speed() * level.power();
+      };
+    }
+  }
+
+  public static CacheSettings read(Settings settings) {
+    List<LevelSettings> levels = new ArrayList<>();
+    Set<Path> folders = new HashSet<>();
+    for (int number = 1; number <= MAX_LEVELS; number++) {
+      readLevel(settings, number, folders).ifPresent(levels::add);
+    }
+    Ranking ranking = settings.get(RANKING);
+    levels.sort(Comparator.comparingInt(level -> -ranking.score(level)));
+    return new CacheSettings(settings.get(ENABLED) == Switch.ON ? List.copyOf(levels) : List.of());
+  }
+
+  private static Optional<LevelSettings> readLevel(Settings settings, int number, Set<Path> taken) {
+    String prefix = "sga_cache_" + number + "_";
+    Setting<Path> folderKey = Setting.of(prefix + "folder", ValueType.PATH, "this level's folder");
+    Optional<Path> folder = settings.find(folderKey).map(Path::normalize);
+    Optional<Long> size =
+        settings.find(Setting.of(prefix + "size", SIZE, "the most that this level may hold"));
+    Optional<Integer> speed =
+        settings.find(Setting.of(prefix + "speed", WEIGHT, "a weight, higher for a faster level"));
+    Optional<Integer> power =
+        settings.find(
+            Setting.of(prefix + "power", WEIGHT, "a weight, higher for a level that draws less"));
+    if (folder.isEmpty() && number > 1) {
+      if (size.isPresent() || speed.isPresent() || power.isPresent()) {
+        settings.reject(folderKey, "missing. Set it, or remove this level's other settings");
+      }
+      return Optional.empty();
+    }
+    if (folder.isPresent() && !taken.add(folder.get())) {
+      settings.reject(folderKey, "another level has this folder. Give each level its own");
+    }
+    return Optional.of(new LevelSettings(folder, size, speed.orElse(1), power.orElse(1)));
+  }
+
+  private static long parseSize(String text) {
+    Matcher form = SIZE_FORM.matcher(text.toUpperCase(Locale.ROOT));
+    if (!form.matches()) {
+      throw new IllegalArgumentException();
+    }
+    long amount = Long.parseLong(form.group(1));
+    int shift = form.group(2) == null ? 0 : 10 * ("KMGT".indexOf(form.group(2)) + 1);
+    if (amount == 0 || amount > Long.MAX_VALUE >> shift) {
+      throw new IllegalArgumentException();
+    }
+    return amount << shift;
+  }
+}
