@@ -24,6 +24,7 @@ final class Mirror {
   private final boolean copiesLinks;
   private final Path local;
   private final String remote;
+  private boolean folderExists;
 
   Mirror(Host host, ISGADataTransfer transfer, Path local, String remote) {
     this.transfer = transfer;
@@ -34,9 +35,10 @@ final class Mirror {
   }
 
   void createRemoteFolder() throws SGADataTransferException {
-    if (!transfer.checkExistence(remotePath(""))) {
+    if (!folderExists && !transfer.checkExistence(remotePath(""))) {
       transfer.createDirectory(remotePath(""));
     }
+    folderExists = true;
   }
 
   /** Copies up the files below {@code inputs} whose times differ. Gives the remote times after. */

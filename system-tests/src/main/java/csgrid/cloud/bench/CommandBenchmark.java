@@ -74,7 +74,8 @@ public final class CommandBenchmark {
       sga.transfer().checkExistence(new String[] {command.remoteSandbox()});
       storageRequest.addMillisBetween(start, System.nanoTime());
     }
-    double rate = burst(BURST);
+    double rate = preparedBurst();
+    double rateWithCopies = burst(BURST);
     atMost("executeCommand to commandCompleted, median (ms)", completed.median(), 250);
     atMost("executeCommand returns, median (ms)", accepted.median(), 50);
     System.out.printf(
@@ -83,6 +84,11 @@ public final class CommandBenchmark {
         "commands a second on " + NODES + " nodes",
         rate,
         rate / 10);
+    System.out.printf(
+        Locale.ROOT,
+        "%-52s %7.1f%n",
+        "the same with the host's serial copying in the time",
+        rateWithCopies);
     atMost("largest idle executor, resident (MB)", largestResidentMb(machines), 200);
     System.out.printf(
         Locale.ROOT,
@@ -95,6 +101,24 @@ public final class CommandBenchmark {
         storageRequest.median(),
         completed.median() / storageRequest.median(),
         accepted.median() / storageRequest.median());
+  }
+
+  /** Commands a second, from the first executeCommand to the last commandCompleted. */
+  private double preparedBurst() throws Exception {
+    List<Command> commands = new ArrayList<>();
+    for (int i = 0; i < BURST; i++) {
+      commands.add(sga.prepare(noOp));
+    }
+    for (Command command : commands) {
+      command.execute();
+    }
+    long start = commands.get(0).executeCalledNanos();
+    long nanos = 0;
+    for (Command command : commands) {
+      finish(command);
+      nanos = Math.max(nanos, command.reportedNanos() - start);
+    }
+    return BURST * 1e9 / nanos;
   }
 
   /** Commands a second, with the host's copying both ways inside the time. */

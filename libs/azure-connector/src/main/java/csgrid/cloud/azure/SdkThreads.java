@@ -4,11 +4,13 @@ import com.azure.core.util.SharedExecutorService;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.scheduler.Scheduler;
@@ -17,17 +19,37 @@ import reactor.core.scheduler.Schedulers;
 /** The threads that the SDK shares among all its clients in one class loader. */
 public final class SdkThreads {
   private static final Logger LOG = LoggerFactory.getLogger(SdkThreads.class);
+  private static final int SHARED_THREADS = 16;
   private static final long END_LIMIT_MILLIS = 6_000;
   private static final List<Scheduler> MESSAGE_PUMPS = new CopyOnWriteArrayList<>();
   private static final AtomicBoolean TRACKING = new AtomicBoolean();
 
+  private static @Nullable ScheduledThreadPoolExecutor sharedPool;
+
   private SdkThreads() {}
 
-  /**
-   * Lets {@link #stopAll} reach the pool that Service Bus keeps in a private constant. It replaces
-   * Reactor's shared pools, so call it before any client is in use.
-   */
-  public static void trackMessagePumps() {
+  /** Takes charge of the SDK's pools. It replaces them, so call it before any client is in use. */
+  public static synchronized void adopt() {
+    if (sharedPool == null) {
+      // The SDK's own pool needs a shutdown hook, so it fails when the host calls stop() from one.
+      sharedPool =
+          new ScheduledThreadPoolExecutor(
+              SHARED_THREADS,
+              task -> {
+                Thread thread = new Thread(task, "sga-sdk");
+                thread.setDaemon(true);
+                return thread;
+              });
+      sharedPool.setKeepAliveTime(1, TimeUnit.MINUTES);
+      sharedPool.allowCoreThreadTimeOut(true);
+      sharedPool.setRemoveOnCancelPolicy(true);
+      SharedExecutorService.getInstance().setExecutorService(sharedPool);
+    }
+    trackMessagePumps();
+  }
+
+  /** Lets {@link #stopAll} reach the pool that Service Bus keeps in a private constant. */
+  private static void trackMessagePumps() {
     if (TRACKING.getAndSet(true)) {
       return;
     }
@@ -51,10 +73,14 @@ public final class SdkThreads {
   }
 
   /** Tells them to end. Close every client first. They start again when next needed. */
-  public static void stopAll() {
+  public static synchronized void stopAll() {
     MESSAGE_PUMPS.forEach(Scheduler::dispose);
     Schedulers.shutdownNow();
     SharedExecutorService.getInstance().reset();
+    if (sharedPool != null) {
+      sharedPool.shutdownNow();
+      sharedPool = null;
+    }
   }
 
   /**

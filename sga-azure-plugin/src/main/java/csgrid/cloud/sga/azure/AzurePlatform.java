@@ -63,6 +63,7 @@ final class AzurePlatform implements Platform {
   public Parts open(HostSettings host, Resources resources) throws IOException {
     Journal journal =
         resources.add(Journal.open(host.persistenceFolder().resolve(host.fileStem() + ".journal")));
+    SdkThreads.adopt();
     resources.<AutoCloseable>add(SdkThreads::stopAllAndWait);
     resources.add(access);
     BlobServiceClient blobs = access.blobService().buildClient();
@@ -87,7 +88,15 @@ final class AzurePlatform implements Platform {
   private static BlobObjectStore container(BlobServiceClient blobs, String name)
       throws IOException {
     BlobObjectStore container = new BlobObjectStore(blobs.getBlobContainerClient(name));
-    container.ensureContainer();
+    try {
+      container.ensureContainer();
+    } catch (IOException e) {
+      throw new IOException(
+          e.getMessage()
+              + ". Check azure_storage_connection_string or azure_storage_endpoint, and that this"
+              + " server can reach the account",
+          e);
+    }
     return container;
   }
 

@@ -8,7 +8,6 @@ import com.azure.core.credential.TokenCredential;
 import com.azure.messaging.servicebus.ServiceBusClientBuilder;
 import csgrid.cloud.azure.AzureAccess;
 import csgrid.cloud.azure.CredentialKind;
-import csgrid.cloud.azure.SdkThreads;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.ServerChannel;
 import csgrid.cloud.protocol.settings.Secret;
@@ -32,7 +31,7 @@ public final class ServiceBus {
   private final String subscription;
 
   public ServiceBus(Settings settings, AzureAccess access) {
-    SdkThreads.trackMessagePumps();
+
     signedIn =
         access.credentialKind() == CredentialKind.CONNECTION_STRING
             ? byKey(settings)
