@@ -19,6 +19,7 @@ import reactor.core.scheduler.Schedulers;
 /** The threads that the SDK shares among all its clients in one class loader. */
 public final class SdkThreads {
   private static final Logger LOG = LoggerFactory.getLogger(SdkThreads.class);
+  private static final String CONNECTION_THREAD = "reactor-executor";
   private static final int SHARED_THREADS = 16;
   private static final long END_LIMIT_MILLIS = 6_000;
   private static final List<Scheduler> MESSAGE_PUMPS = new CopyOnWriteArrayList<>();
@@ -45,11 +46,11 @@ public final class SdkThreads {
       sharedPool.setRemoveOnCancelPolicy(true);
       SharedExecutorService.getInstance().setExecutorService(sharedPool);
     }
-    trackMessagePumps();
+    trackServiceBus();
   }
 
   /** Lets {@link #stopAll} reach the pool that Service Bus keeps in a private constant. */
-  private static void trackMessagePumps() {
+  private static void trackServiceBus() {
     if (TRACKING.getAndSet(true)) {
       return;
     }
@@ -61,15 +62,24 @@ public final class SdkThreads {
               int threadCap, int taskCap, ThreadFactory threads, int idleSeconds) {
             Supplier<Scheduler> pools =
                 () -> standard.newBoundedElastic(threadCap, taskCap, threads, idleSeconds);
-            if (!(threads instanceof Supplier
-                && "receiverPump".equals(((Supplier<?>) threads).get()))) {
+            if (!isNamed(threads, "receiverPump")) {
               return pools.get();
             }
             Scheduler pump = new RevivingScheduler(pools);
             MESSAGE_PUMPS.add(pump);
             return pump;
           }
+
+          @Override
+          public Scheduler newSingle(ThreadFactory threads) {
+            Scheduler single = standard.newSingle(threads);
+            return isNamed(threads, CONNECTION_THREAD) ? new ImpatientScheduler(single) : single;
+          }
         });
+  }
+
+  private static boolean isNamed(ThreadFactory threads, String name) {
+    return threads instanceof Supplier && name.equals(((Supplier<?>) threads).get());
   }
 
   /** Tells them to end. Close every client first. They start again when next needed. */
@@ -85,11 +95,11 @@ public final class SdkThreads {
 
   /**
    * Ends them and waits, for a plugin that has its class loader to itself. A closed Service Bus
-   * connection lingers for four seconds, and may wake the shared pools as it goes.
+   * connection lingers for a moment, and may wake the shared pools as it goes.
    */
   public static void stopAllAndWait() throws InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(END_LIMIT_MILLIS);
-    join(thread -> thread.getName().startsWith("reactor-executor"), deadline);
+    join(thread -> thread.getName().startsWith(CONNECTION_THREAD), deadline);
     stopAll();
     join(thread -> true, deadline);
     try {

@@ -1,7 +1,5 @@
 package csgrid.cloud.sga.azure;
 
-import java.nio.file.Files;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +10,7 @@ import csgrid.cloud.core.elastic.MachineProviderContract;
 import csgrid.cloud.local.LocalCloud;
 import csgrid.cloud.protocol.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
@@ -28,8 +27,8 @@ class AzureMachinesTest extends MachineProviderContract {
   @BeforeAll
   static void startCloud(@TempDir Path folder) throws IOException {
     Path idler = Files.writeString(folder.resolve("idler"), "#!/bin/sh\nexec sleep 600\n");
-assertThat(idler.toFile().setExecutable(true)).isTrue();
-cloud = LocalCloud.builder(folder.resolve("cloud")).executor(idler).start();
+    assertThat(idler.toFile().setExecutable(true)).isTrue();
+    cloud = LocalCloud.builder(folder.resolve("cloud")).executor(idler).start();
   }
 
   @AfterAll

@@ -37,15 +37,31 @@ final class Outbox implements AutoCloseable {
     try {
       sender.sendMessage(message).block(SEND_LIMIT);
     } catch (RuntimeException e) {
-      throw new IOException(
-          "Cannot send to "
-              + sender.getEntityPath()
-              + " on "
-              + sender.getFullyQualifiedNamespace()
-              + ": "
-              + e.getMessage(),
-          e);
+      throw failure(e, "");
     }
+  }
+
+  /** Opens the link, which shows that the address, the credential and the entity are right. */
+  void verify() throws IOException {
+    try {
+      sender.createMessageBatch().block(SEND_LIMIT);
+    } catch (RuntimeException e) {
+      throw failure(e, ". Check the azure_servicebus_* settings, and that the entity exists");
+    }
+  }
+
+  private IOException failure(RuntimeException cause, String advice) {
+    // The SDK appends its connection's whole context.
+    String reason = String.valueOf(cause.getMessage()).replaceFirst("(?s),? errorContext\\[.*", "");
+    return new IOException(
+        "Cannot send to "
+            + sender.getEntityPath()
+            + " on "
+            + sender.getFullyQualifiedNamespace()
+            + ": "
+            + reason
+            + advice,
+        cause);
   }
 
   @Override

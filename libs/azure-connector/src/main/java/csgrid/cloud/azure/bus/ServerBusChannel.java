@@ -33,6 +33,10 @@ final class ServerBusChannel implements ServerChannel {
             .maxAutoLockRenewDuration(Duration.ZERO);
   }
 
+  void verify() throws IOException {
+    orders.verify();
+  }
+
   @Override
   public void listen(Receiver<NodeStatus> receiver) {
     statuses.listen(Mono.fromSupplier(receivers::buildAsyncClient), receiver);

@@ -12,6 +12,7 @@ import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.ServerChannel;
 import csgrid.cloud.protocol.settings.Secret;
 import csgrid.cloud.protocol.settings.Settings;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -42,8 +43,16 @@ public final class ServiceBus {
     subscription = settings.get(BusSettings.SUBSCRIPTION);
   }
 
-  public ServerChannel serverChannel() {
-    return new ServerBusChannel(clients(), queue, topic, subscription);
+  /** Connects at once, so that wrong settings are found before any machine is paid for. */
+  public ServerChannel serverChannel() throws IOException {
+    ServerBusChannel channel = new ServerBusChannel(clients(), queue, topic, subscription);
+    try {
+      channel.verify();
+      return channel;
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
   }
 
   public NodeChannel nodeChannel(String node) {

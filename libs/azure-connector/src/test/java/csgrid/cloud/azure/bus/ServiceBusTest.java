@@ -35,7 +35,7 @@ class ServiceBusTest extends ChannelContract {
   }
 
   @Override
-  protected ServerChannel openServer() {
+  protected ServerChannel openServer() throws IOException {
     return bus.serverChannel();
   }
 
@@ -65,6 +65,16 @@ class ServiceBusTest extends ChannelContract {
         broker.dropConnections();
       }
     }
+  }
+
+  @Test
+  void namesAQueueThatDoesNotExist() {
+    Properties properties = new Properties();
+    properties.setProperty(BusSettings.CONNECTION_STRING.key(), broker.connectionString());
+    properties.setProperty(BusSettings.QUEUE.key(), "mistyped");
+    Settings settings = new Settings(properties);
+    assertThatThrownBy(new ServiceBus(settings, new AzureAccess(settings))::serverChannel)
+        .hasMessageContainingAll("mistyped", "Check the azure_servicebus_");
   }
 
   @Test

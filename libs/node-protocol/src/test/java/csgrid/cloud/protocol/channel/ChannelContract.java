@@ -21,7 +21,7 @@ public abstract class ChannelContract {
   protected final List<NodeStatus> statuses = new CopyOnWriteArrayList<>();
   protected final List<Order> orders = new CopyOnWriteArrayList<>();
 
-  protected abstract ServerChannel openServer();
+  protected abstract ServerChannel openServer() throws IOException;
 
   protected abstract NodeChannel openNode(String name);
 

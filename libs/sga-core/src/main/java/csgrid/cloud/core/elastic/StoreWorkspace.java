@@ -26,9 +26,14 @@ public final class StoreWorkspace implements Workspace {
   @Override
   public Optional<Outcome> storedOutcome(String attemptKey) throws IOException {
     Optional<StoredResult> result = store.loadResult(attemptKey);
-    return result.isPresent()
-        ? Optional.of(Messages.decode(result.get().outcomeJson(), Outcome.class))
-        : Optional.empty();
+    try {
+      return result.isPresent()
+          ? Optional.of(Messages.decode(result.get().outcomeJson(), Outcome.class))
+          : Optional.empty();
+    } catch (IOException e) {
+      throw new StoreException(
+          "The outcome of attempt " + attemptKey + " is unreadable: " + e.getMessage(), e);
+    }
   }
 
   @Override
