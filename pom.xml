@@ -277,6 +277,9 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm.options}</argLine>
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -284,6 +287,9 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm.options}</argLine>
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
           </configuration>
         </plugin>
       </plugins>

@@ -22,6 +22,7 @@ final class Progress implements AutoCloseable {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> refreshing;
   private Scene shown = new Scene(List.of(), Set.of());
+  private String startFailure = "";
   private boolean closed;
 
   Progress(Display display, Sga sga, Supplier<List<String>> machines, int expectedCommands) {
@@ -55,5 +56,14 @@ final class Progress implements AutoCloseable {
     now.narrate(shown, display);
     display.status(now.status(expectedCommands, display.seconds()));
     shown = now;
+    tellWhyNoMachineStarts();
+  }
+
+  private void tellWhyNoMachineStarts() {
+    String latest = sga.properties().getOrDefault("sga_start_failure", "");
+    if (!latest.isEmpty() && !latest.equals(startFailure)) {
+      display.event("Warning: a machine failed to start, and another will be tried. " + latest);
+    }
+    startFailure = latest;
   }
 }
