@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes changes and checks each field, since some come from nodes. */
 final class ChangeReader {
+  /** Several times the longest path or link target. */
+  private static final int MAX_TEXT_BYTES = 64 << 10;
+
   private final ByteBuffer in;
   private final TreePath base;
   private final @Nullable String generation;
@@ -29,26 +32,37 @@ final class ChangeReader {
     this.logOffset = logOffset;
   }
 
-  List<Change> readAll() throws StoreException {
-    List<Change> changes = new ArrayList<>();
+  boolean hasNext() {
+    return in.hasRemaining();
+  }
+
+  Change next() throws StoreException {
     try {
-      while (in.hasRemaining()) {
-        changes.add(readChange());
-      }
+      return readChange();
     } catch (BufferUnderflowException e) {
       throw new StoreException("a record is cut short", e);
     } catch (IllegalArgumentException e) {
       throw new StoreException("a record holds a bad path: " + e.getMessage(), e);
     }
+  }
+
+  List<Change> readAll() throws StoreException {
+    List<Change> changes = new ArrayList<>();
+    while (hasNext()) {
+      changes.add(next());
+    }
     return changes;
   }
 
   String readText() throws StoreException {
-    return new String(readBytes(), UTF_8);
+    return new String(readBytes(MAX_TEXT_BYTES), UTF_8);
   }
 
-  byte[] readBytes() throws StoreException {
+  byte[] readBytes(int maxLength) throws StoreException {
     int length = readCount();
+    if (length > maxLength) {
+      throw new StoreException("a record holds a field of more than " + maxLength + " bytes");
+    }
     byte[] bytes = new byte[length];
     in.get(bytes);
     return bytes;

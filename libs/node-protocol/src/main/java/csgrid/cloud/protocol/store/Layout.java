@@ -19,27 +19,48 @@ final class Layout {
 
   static final int MAX_ENTRIES = 1_000_000;
 
+  /** Azure allows 50,000 appends to a blob. */
+  static final int COMPACT_AT_FRAMES = 10_000;
+
+  static final String STARTED_KEY = "started";
   static final String GENERATION_KEY = "generation";
   static final String CHECKPOINT_KEY = "checkpoint";
 
   private static final String PREFIX = "v" + VERSION + "/";
 
+  static final String LOGS = PREFIX + "logs/";
+  static final String RETIRED = PREFIX + "retired/";
+  static final String CONTENT = PREFIX + "content/";
+  static final String RESULTS = PREFIX + "results/";
+  static final String PINS = PREFIX + "pins/";
+  static final String PARTNERS = PREFIX + "partners/";
+
   private Layout() {}
 
   static String log(TreePath folder) {
-    return PREFIX + "logs/" + Hash.of(folder.toString().getBytes(UTF_8));
+    return LOGS + Hash.of(folder.toString().getBytes(UTF_8));
   }
 
   static String retired(String generation) {
-    return PREFIX + "retired/" + generation;
+    return RETIRED + generation;
   }
 
   static String content(Hash hash) {
-    return PREFIX + "content/" + hash;
+    return CONTENT + hash;
   }
 
   static String result(String attemptKey) {
-    return PREFIX + "results/" + Hash.of(attemptKey.getBytes(UTF_8));
+    return RESULTS + Hash.of(attemptKey.getBytes(UTF_8));
+  }
+
+  /** The prefix of one SGA's pins. */
+  static String pins(String owner) {
+    return PINS + owner + "/";
+  }
+
+  /** The prefix of one command's pins. */
+  static String pins(String owner, String commandId) {
+    return pins(owner) + Hash.of(commandId.getBytes(UTF_8)) + "/";
   }
 
   /** The folder whose log lists {@code path}. */

@@ -2,6 +2,9 @@ package csgrid.cloud.protocol.store;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** One generation of a log, replayed up to some length. Not thread-safe. */
 final class Replay {
@@ -11,11 +14,19 @@ final class Replay {
   final Listing listing;
   final String generation;
   private final Containers containers;
+  private final String name;
+  private final List<Hash> checkpointObjects = new ArrayList<>();
+  private Consumer<Change> observer = change -> {};
   private long length;
   private int frames;
   private int failedReads;
 
   Replay(Containers containers, TreePath folder, String generation) {
+    this(containers, folder, Layout.log(folder), generation);
+  }
+
+  private Replay(Containers containers, TreePath folder, String name, String generation) {
+    this.name = name;
     this.containers = containers;
     this.listing = new Listing(folder);
     this.generation = generation;
@@ -23,22 +34,34 @@ final class Replay {
 
   /** Starts on a stored log, from the checkpoint that its metadata names. */
   static Replay start(Containers containers, TreePath folder, ObjectInfo log) throws IOException {
-    Replay replay = new Replay(containers, folder, generationOf(folder, log));
+    return start(containers, folder, Layout.log(folder), log);
+  }
+
+  /** The same, for an object whose name need not follow from the folder. */
+  static Replay start(Containers containers, TreePath folder, String name, ObjectInfo log)
+      throws IOException {
+    Replay replay = new Replay(containers, folder, name, generationOf(folder, name, log));
     String checkpoint = log.metadata().get(Layout.CHECKPOINT_KEY);
     if (checkpoint != null) {
       try {
-        for (Hash part : Hash.split(containers.get(Area.FILES, Hash.parse(checkpoint)))) {
+        Hash index = Hash.parse(checkpoint);
+        replay.checkpointObjects.add(index);
+        for (Hash part : Hash.split(containers.get(Area.FILES, index))) {
+          replay.checkpointObjects.add(part);
           ByteBuffer payload = Frames.openWhole(containers.get(Area.FILES, part));
-          new ChangeReader(payload, folder).readAll().forEach(replay.listing::apply);
+          replay.applyAll(new ChangeReader(payload, folder));
         }
       } catch (StoreException e) {
-        throw unreadable(folder, e);
+        throw unreadable(folder, name, e);
       }
     }
     return replay;
   }
 
   static Replay upTo(Containers containers, LogPosition position) throws IOException {
+    if (position.length() < 0) {
+      throw new StoreException("The snapshot of '" + position.folder() + "' has a negative length");
+    }
     Replay replay = null;
     do {
       long offset = replay == null ? 0 : replay.length;
@@ -56,9 +79,14 @@ final class Replay {
   }
 
   static String generationOf(TreePath folder, ObjectInfo log) throws StoreException {
+    return generationOf(folder, Layout.log(folder), log);
+  }
+
+  private static String generationOf(TreePath folder, String name, ObjectInfo log)
+      throws StoreException {
     String generation = log.metadata().get(Layout.GENERATION_KEY);
     if (generation == null) {
-      throw unreadable(folder, new StoreException("its metadata names no generation"));
+      throw unreadable(folder, name, new StoreException("its metadata names no generation"));
     }
     return generation;
   }
@@ -85,7 +113,7 @@ final class Replay {
     } catch (StoreException e) {
       if (++failedReads >= Containers.READ_ATTEMPTS) {
         failedReads = 0;
-        throw unreadable(listing.folder(), e);
+        throw unreadable(listing.folder(), name, e);
       }
     }
   }
@@ -96,9 +124,7 @@ final class Replay {
     ByteBuffer payload;
     while ((payload = Frames.open(bytes, (int) (length - offset), Frames.MAX_PAYLOAD_BYTES))
         != null) {
-      new ChangeReader(payload, listing.folder(), generation, offset)
-          .readAll()
-          .forEach(listing::apply);
+      applyAll(new ChangeReader(payload, listing.folder(), generation, offset));
       length = offset + payload.limit();
       frames++;
     }
@@ -112,14 +138,32 @@ final class Replay {
     return next;
   }
 
-  private static StoreException unreadable(TreePath folder, StoreException cause) {
-    return new StoreException(
-        "The log of '"
-            + folder
-            + "' ("
-            + Layout.log(folder)
-            + ") cannot be read: "
-            + cause.getMessage(),
-        cause);
+  /** Shows every later record to {@code next}. */
+  void observe(Consumer<Change> next) {
+    observer = next;
+  }
+
+  /** What is needed to reach this state, beyond the log itself, and to read its files. */
+  References references() {
+    References needed = new References();
+    needed.addObjects(checkpointObjects);
+    listing.subtree(listing.folder()).forEach(needed::add);
+    return needed;
+  }
+
+  /** Applies all of a frame or, if it is damaged, none. */
+  private void applyAll(ChangeReader frame) throws StoreException {
+    for (Change change : frame.readAll()) {
+      listing.apply(change);
+      observer.accept(change);
+    }
+    if (listing.size() > Layout.MAX_ENTRIES) {
+      throw new StoreException("it lists more than " + Layout.MAX_ENTRIES + " entries");
+    }
+  }
+
+  private static StoreException unreadable(TreePath folder, String name, StoreException cause) {
+    String log = name.equals(Layout.log(folder)) ? "of '" + folder + "' (" + name + ")" : name;
+    return new StoreException("The log " + log + " cannot be read: " + cause.getMessage(), cause);
   }
 }

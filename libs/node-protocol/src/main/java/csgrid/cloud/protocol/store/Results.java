@@ -9,65 +9,101 @@ import java.util.Optional;
 
 /** Each attempt's result: one object, written once. */
 final class Results {
-  private static final int MAX_BYTES = 256 << 20;
+  /** A result longer than this is large, and only one such is decoded at a time. */
+  private static final int FIRST_READ_BYTES = 1 << 20;
 
   private final ObjectStore container;
+  private final Object largeReads = new Object();
 
   Results(ObjectStore container) {
     this.container = container;
   }
 
   void save(String attemptKey, byte[] outcomeJson, ChangeSet changes) throws IOException {
-    ByteArrayOutputStream payload = new ByteArrayOutputStream();
-    DataOutputStream out = new DataOutputStream(payload);
-    ChangeWriter.writeBytes(out, outcomeJson);
-    out.writeInt(changes.refused().size());
-    for (Refusal refusal : changes.refused()) {
-      ChangeWriter.writeText(out, refusal.path());
-      ChangeWriter.writeText(out, refusal.reason());
+    byte[] frame;
+    try {
+      frame = encode(outcomeJson, changes);
+    } catch (StoreException e) {
+      throw LocalFiles.naming("store the result of", attemptKey, e);
     }
-    for (TreePath path : changes.removed()) {
-      ChangeWriter.write(out, TreePath.ROOT, new Change.Remove(path));
-    }
-    for (Item item : changes.items()) {
-      ChangeWriter.write(out, TreePath.ROOT, new Change.Put(item));
-    }
-    checkSize(attemptKey, (long) Frames.HEADER_BYTES + payload.size());
-    container.putIfAbsent(Layout.result(attemptKey), Frames.wrap(payload.toByteArray()));
+    container.putIfAbsent(Layout.result(attemptKey), frame);
   }
 
   Optional<StoredResult> load(String attemptKey) throws IOException {
-    String name = Layout.result(attemptKey);
+    return load(Layout.result(attemptKey), attemptKey);
+  }
+
+  /** Reads the object {@code name}, which errors call {@code label}. */
+  Optional<StoredResult> load(String name, String label) throws IOException {
     for (int attempt = 1; ; attempt++) {
-      // The first page shows the length, so an outsize object is refused before it is read.
-      Optional<ObjectPart> part = container.read(name, 0, Replay.PAGE_BYTES);
-      if (part.isPresent() && part.get().info().length() > Replay.PAGE_BYTES) {
-        checkSize(attemptKey, part.get().info().length());
-        part = container.read(name, 0, MAX_BYTES);
-      }
-      if (!part.isPresent()) {
-        return Optional.empty();
-      }
       try {
-        return Optional.of(decode(part.get().bytes()));
+        return read(name);
       } catch (StoreException e) {
         if (attempt == Containers.READ_ATTEMPTS) {
-          throw LocalFiles.naming("read the result of", attemptKey, e);
+          throw LocalFiles.naming("read the result of", label, e);
         }
       }
     }
   }
 
+  private Optional<StoredResult> read(String name) throws IOException {
+    Optional<ObjectPart> first = container.read(name, 0, FIRST_READ_BYTES);
+    if (!first.isPresent()) {
+      return Optional.empty();
+    }
+    long length = first.get().info().length();
+    if (length <= FIRST_READ_BYTES) {
+      return Optional.of(decode(first.get().bytes()));
+    }
+    // An outsize object, or one that does not begin as a frame, is refused before it is read.
+    ResultBudget.checkBytes(length);
+    Frames.open(first.get().bytes(), 0, (int) length);
+    synchronized (largeReads) {
+      Optional<ObjectPart> whole = container.read(name, 0, (int) length);
+      return whole.isPresent() ? Optional.of(decode(whole.get().bytes())) : Optional.empty();
+    }
+  }
+
+  private static byte[] encode(byte[] outcomeJson, ChangeSet changes) throws IOException {
+    ResultBudget budget = new ResultBudget();
+    ByteArrayOutputStream payload = new ByteArrayOutputStream();
+    DataOutputStream out = new DataOutputStream(payload);
+    if (outcomeJson.length > ResultBudget.MAX_OUTCOME_BYTES) {
+      throw new StoreException("its outcome is larger than 1 MiB");
+    }
+    ChangeWriter.writeBytes(out, outcomeJson);
+    out.writeInt(changes.refused().size());
+    for (Refusal refusal : changes.refused()) {
+      budget.count(refusal.path());
+      ChangeWriter.writeText(out, refusal.path());
+      ChangeWriter.writeText(out, refusal.reason());
+    }
+    List<Change> records = new ArrayList<>();
+    changes.removed().forEach(path -> records.add(new Change.Remove(path)));
+    changes.items().forEach(item -> records.add(new Change.Put(item)));
+    for (Change change : records) {
+      budget.count(change);
+      ChangeWriter.write(out, TreePath.ROOT, change);
+    }
+    ResultBudget.checkBytes((long) Frames.HEADER_BYTES + payload.size());
+    return Frames.wrap(payload.toByteArray());
+  }
+
   private static StoredResult decode(byte[] bytes) throws StoreException {
+    ResultBudget budget = new ResultBudget();
     ChangeReader in = new ChangeReader(Frames.openWhole(bytes), TreePath.ROOT);
-    byte[] outcome = in.readBytes();
+    byte[] outcome = in.readBytes(ResultBudget.MAX_OUTCOME_BYTES);
     List<Refusal> refused = new ArrayList<>();
     for (int left = in.readCount(); left > 0; left--) {
-      refused.add(ImmutableRefusal.of(in.readText(), in.readText()));
+      Refusal refusal = ImmutableRefusal.of(in.readText(), in.readText());
+      budget.count(refusal.path());
+      refused.add(refusal);
     }
     List<Item> items = new ArrayList<>();
     List<TreePath> removed = new ArrayList<>();
-    for (Change change : in.readAll()) {
+    while (in.hasNext()) {
+      Change change = in.next();
+      budget.count(change);
       if (change instanceof Change.Put) {
         items.add(((Change.Put) change).item);
       } else if (change instanceof Change.Remove) {
@@ -77,16 +113,5 @@ final class Results {
       }
     }
     return new StoredResult(outcome, new ChangeSet(items, removed, refused));
-  }
-
-  private static void checkSize(String attemptKey, long bytes) throws StoreException {
-    if (bytes > MAX_BYTES) {
-      throw new StoreException(
-          "The list of changes of '"
-              + attemptKey
-              + "' is larger than "
-              + (MAX_BYTES >> 20)
-              + " MiB; have the command put its files in an archive");
-    }
   }
 }
