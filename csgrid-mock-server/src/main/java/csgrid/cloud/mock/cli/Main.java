@@ -35,6 +35,7 @@ public final class Main {
         .addSubcommand(new DemoCommand(interruption))
         .addSubcommand(new CommandLine(new RunCommand(interruption)).setStopAtPositional(true))
         .addSubcommand(new CloudCommand(interruption))
+        .addSubcommand(new GcCommand())
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((problem, arguments) -> refuse(problem))
         .setExecutionExceptionHandler(

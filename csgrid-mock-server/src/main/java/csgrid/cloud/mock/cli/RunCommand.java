@@ -152,7 +152,7 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private static Properties read(Path file) throws IOException, Failure {
+  static Properties read(Path file) throws IOException, Failure {
     if (!Files.exists(file) || Files.isDirectory(file)) {
       throw new Failure("--config " + file + " is not a file. 'sga cloud --dir DIR' writes one");
     }

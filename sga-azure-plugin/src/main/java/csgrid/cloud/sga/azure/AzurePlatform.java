@@ -20,11 +20,15 @@ import csgrid.cloud.core.elastic.ImmutableCloud;
 import csgrid.cloud.core.elastic.StoreWorkspace;
 import csgrid.cloud.core.journal.Journal;
 import csgrid.cloud.core.scheduler.Limits;
+import csgrid.cloud.core.storage.CollectingBackend;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
+import csgrid.cloud.protocol.store.CollectionRules;
+import csgrid.cloud.protocol.store.Collector;
 import csgrid.cloud.protocol.store.FileStore;
+import csgrid.cloud.protocol.store.Pins;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -45,6 +49,7 @@ final class AzurePlatform implements Platform {
 
   private final Settings settings;
   private final Limits limits;
+  private final CollectionRules collection;
   private final AzureAccess access;
   private final ServiceBus bus;
   private final MachineSettings machine;
@@ -53,6 +58,7 @@ final class AzurePlatform implements Platform {
   AzurePlatform(Settings settings) {
     this.settings = settings;
     limits = Limits.read(settings);
+    collection = CollectionRules.read(settings);
     access = new AzureAccess(settings);
     bus = new ServiceBus(settings, access);
     machine = MachineSettings.read(settings, access.credentialKind());
@@ -67,11 +73,9 @@ final class AzurePlatform implements Platform {
     resources.<AutoCloseable>add(SdkThreads::stopAllAndWait);
     resources.add(access);
     BlobServiceClient blobs = access.blobService().buildClient();
-    FileStore store =
-        resources.add(
-            new FileStore(
-                container(blobs, access.filesContainer()),
-                container(blobs, access.resultsContainer())));
+    BlobObjectStore files = container(blobs, access.filesContainer());
+    BlobObjectStore results = container(blobs, access.resultsContainer());
+    FileStore store = resources.add(new FileStore(files, results));
     MachineTemplate template = new MachineTemplate(machine, journal.owner(), nodeSettings());
     Cloud cloud =
         ImmutableCloud.of(
@@ -81,7 +85,12 @@ final class AzurePlatform implements Platform {
     return csgrid.cloud.core.daemon.ImmutableParts.builder()
         .transferProperties(transferProperties(host))
         .store(store)
-        .backend(new ElasticBackend(journal, cloud, limits))
+        .backend(
+            new CollectingBackend(
+                new ElasticBackend(journal, cloud, limits),
+                new Pins(files, journal.owner()),
+                new Collector(files, results, access.filesContainer(), collection),
+                collection.retention()))
         .build();
   }
 

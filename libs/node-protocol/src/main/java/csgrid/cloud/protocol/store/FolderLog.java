@@ -79,6 +79,14 @@ final class FolderLog {
     throw new IOException("Other writers keep changing the folder '" + folder + "'; try again");
   }
 
+  /** Starts a generation that mentions only the present state, unless a writer gets in first. */
+  synchronized void compactNow() throws IOException {
+    refresh();
+    if (etag != null) {
+      compact();
+    }
+  }
+
   private List<Change> plan(Planner planner, boolean fresh) throws StoreException {
     try {
       return planner.plan(replay.listing);
@@ -133,7 +141,8 @@ final class FolderLog {
     String retired = Layout.retired(replay.generation);
     Optional<ObjectInfo> earlier = containers.files.head(retired);
     if (earlier.isPresent() && earlier.get().length() >= replay.length()) {
-      return true;
+      // Collection counts a copy's age from the end of its generation, which is now.
+      return containers.files.touch(retired, earlier.get());
     }
     return containers.files.copy(
         name, requireNonNull(etag), retired, earlier.map(ObjectInfo::etag).orElse(null));
@@ -142,6 +151,7 @@ final class FolderLog {
   private boolean startGeneration(Map<String, String> metadata) throws IOException {
     String generation = UUID.randomUUID().toString().replace("-", "");
     metadata.put(Layout.GENERATION_KEY, generation);
+    metadata.put(Layout.STARTED_KEY, Long.toString(System.currentTimeMillis()));
     Optional<String> created = containers.files.createLog(name, metadata, etag);
     if (created.isPresent()) {
       replay = replay.continuedAs(generation);

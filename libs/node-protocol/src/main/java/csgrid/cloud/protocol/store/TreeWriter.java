@@ -54,13 +54,22 @@ final class TreeWriter {
 
   void remove(TreePath path) throws IOException {
     clear(path);
+    unlink(path);
+  }
+
+  /** Takes a path out of the log that lists it. A folder's own log must have been ended. */
+  void unlink(TreePath path) throws IOException {
     tree.log(Layout.owner(path)).update(listing -> removal(listing, path));
     if (path.depth() <= Layout.SHARD_DEPTH) {
-      // Another writer may have revived the folder while its entry was still there.
-      Optional<Item> revived = tree.log(path).read(listing -> listing.find(path));
-      if (revived.isPresent()) {
-        link(revived.get());
-      }
+      relinkIfLive(path);
+    }
+  }
+
+  /** Another writer may have revived a folder while its entry was still there. */
+  void relinkIfLive(TreePath folder) throws IOException {
+    Optional<Item> revived = tree.log(folder).read(listing -> listing.find(folder));
+    if (revived.isPresent()) {
+      link(revived.get());
     }
   }
 
