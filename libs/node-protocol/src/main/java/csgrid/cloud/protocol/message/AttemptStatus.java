@@ -20,6 +20,12 @@ public interface AttemptStatus {
 
   Phase phase();
 
+  /** The revision of the wish that the node has carried out. The SGA repeats any later one. */
+  @Value.Default
+  default int revision() {
+    return 0;
+  }
+
   /** The latest measurement, once the process has started. */
   @Nullable Usage usage();
 

@@ -19,6 +19,9 @@ public interface NodeStatus {
 
   String node();
 
+  /** Why the machine is about to go, in every message from then on. It takes no more work. */
+  @Nullable String leaving();
+
   /** Present in a heartbeat. */
   @Nullable NodeFigures figures();
 

@@ -12,10 +12,21 @@ public interface Outcome {
   enum Reason {
     /** The process ended, with any exit code, and its files were stored. */
     EXITED,
+    /** It was ended on request, and the files so far, if any, were stored. */
+    TERMINATED,
+    /** It was ended at its wall-time limit, and the files so far were stored. */
+    TIMED_OUT,
+    /** It was given back on request, and left nothing. */
+    WITHDRAWN,
     /** It could not be run or returned, and another node would do no better. */
     FAILED,
     /** The node or its connection was at fault, so another attempt may succeed. */
-    NODE_FAULT
+    NODE_FAULT;
+
+    /** Whether the store holds a result with files to publish. */
+    public boolean hasFiles() {
+      return this == EXITED || this == TERMINATED || this == TIMED_OUT;
+    }
   }
 
   @Value.Default

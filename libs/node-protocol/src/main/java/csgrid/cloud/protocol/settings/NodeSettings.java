@@ -23,5 +23,12 @@ public final class NodeSettings {
               "the time between a machine's status reports")
           .withDefault("10s");
 
+  public static final Setting<Duration> ORPHAN_TIMEOUT =
+      Setting.of(
+              "sga_orphan_timeout",
+              ValueType.DURATION,
+              "how long an idle machine waits for word from the SGA before it deletes itself")
+          .withDefault("10m");
+
   private NodeSettings() {}
 }
