@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.process.CommandProcess;
+import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.executor.sandbox.Folders;
 import csgrid.cloud.executor.sandbox.HostPaths;
@@ -23,6 +24,8 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,33 +39,42 @@ final class Attempt {
   private static final int DETAIL_LIMIT = 2000;
 
   private final Assignment assignment;
+  private final Means means;
   private final NodeStore store;
   private final NodeCache.Visit cache;
-  private final Sandbox sandbox;
   private final Path scratch;
-  private final Consumer<AttemptStatus> progress;
+  private final Wishes wishes;
+  private final Steering steering;
   private final ImmutableOutcome.Builder outcome = ImmutableOutcome.builder();
 
-  private Sandbox.@Nullable Place place;
-  private String step = "prepare the sandbox";
+  private @Nullable Errand<Fetched> fetch;
   private boolean diskFull;
+  private volatile Sandbox.@Nullable Place place;
+  private volatile String step = "prepare the sandbox";
   private volatile Phase phase = Phase.FETCHING;
   private volatile @Nullable CommandProcess process;
   private volatile boolean abandoned;
 
-  Attempt(
-      Assignment assignment,
+  /** What a node's attempts share. */
+  record Means(
+      ExecutorSettings settings,
       NodeStore store,
-      NodeCache.Visit cache,
       Sandbox sandbox,
-      Path scratch,
-      Consumer<AttemptStatus> progress) {
+      Executor threads,
+      Consumer<AttemptStatus> progress) {}
+
+  private record Fetched(Sandbox.Place place, Checkout checkout, Path output, long millis) {}
+
+  Attempt(Assignment assignment, Means means, NodeCache.Visit cache, Path scratch) {
     this.assignment = assignment;
-    this.store = store;
+    this.means = means;
+    this.store = means.store();
     this.cache = cache;
-    this.sandbox = sandbox;
     this.scratch = scratch;
-    this.progress = progress;
+    this.wishes = new Wishes(assignment);
+    this.steering =
+        new Steering(
+            wishes, assignment.wallLimitMillis(), means.settings().terminateGrace(), this::report);
   }
 
   String key() {
@@ -73,14 +85,24 @@ final class Attempt {
   Outcome run() {
     enter(Phase.FETCHING);
     try {
-      ChangeSet changes = fetchRunAndStore();
-      step = "save the result";
-      Outcome exited = outcome.reason(Reason.EXITED).build();
-      store.saveResult(key(), exited, changes);
-      return exited;
+      Optional<Fetched> fetched = fetchUnlessCalledOff();
+      return fetched.isPresent() ? runAndReturn(fetched.get()) : endUnstarted();
     } catch (IOException | InterruptedException | RuntimeException e) {
+      wishes.close();
       return fail(e);
     }
+  }
+
+  /** Takes a further order for this attempt, and sees that it is answered. */
+  void hear(Assignment order) {
+    if (!wishes.hear(order)) {
+      report();
+    }
+  }
+
+  /** The highest revision heard. */
+  int revision() {
+    return wishes.latest().revision();
   }
 
   AttemptStatus status() {
@@ -88,6 +110,7 @@ final class Attempt {
     return ImmutableAttemptStatus.builder()
         .attemptKey(key())
         .phase(phase)
+        .revision(wishes.carriedOut())
         .usage(started == null ? null : started.usage())
         .build();
   }
@@ -99,13 +122,9 @@ final class Attempt {
     }
   }
 
-  /** Kills the command because the executor is stopping. The caller also interrupts its thread. */
-  synchronized void abandon() {
+  /** The executor is stopping. The caller then interrupts the thread, which kills the command. */
+  void abandon() {
     abandoned = true;
-    CommandProcess started = process;
-    if (started != null && phase == Phase.RUNNING) {
-      started.kill();
-    }
   }
 
   boolean foundDiskFull() {
@@ -115,12 +134,16 @@ final class Attempt {
   void cleanUp() {
     // An interrupt that came too late to stop the attempt must not stop this.
     Thread.interrupted();
+    if (fetch != null) {
+      fetch.dismiss();
+    }
     try {
       try {
         Folders.delete(scratch);
       } finally {
-        if (place != null) {
-          place.release();
+        Sandbox.Place reserved = place;
+        if (reserved != null) {
+          reserved.release();
         }
       }
     } catch (IOException | RuntimeException e) {
@@ -128,60 +151,94 @@ final class Attempt {
     }
   }
 
-  private ChangeSet fetchRunAndStore() throws IOException, InterruptedException {
-    long fetchStart = System.nanoTime();
+  // On a thread of its own, so that a stalled request cannot hold up a wish.
+  private Optional<Fetched> fetchUnlessCalledOff() throws IOException, InterruptedException {
+    if (wishes.latest().isFinal()) {
+      return Optional.empty();
+    }
+    Errand<Fetched> errand = new Errand<>(means.threads(), this::fetchFiles, wishes::stir);
+    fetch = errand;
+    try {
+      return steering.awaitStart(errand) ? Optional.of(errand.result()) : Optional.empty();
+    } finally {
+      errand.callOff();
+    }
+  }
+
+  private Fetched fetchFiles() throws IOException, InterruptedException {
+    long start = System.nanoTime();
     Task task = assignment.task();
     HostPaths paths = HostPaths.of(task);
-    Sandbox.Place reserved = sandbox.reserve(assignment, paths, Files.createDirectory(scratch));
+    Sandbox.Place reserved =
+        means.sandbox().reserve(assignment, paths, Files.createDirectory(scratch));
     place = reserved;
     Path folder = reserved.sandboxFolder();
-    Path program = scratch.resolve("program");
-    Path output = folder.resolve(paths.sandbox().relativize(paths.output()));
-
     step = "fetch the command's files";
-    Checkout checkout = store.fetch(task, paths, folder, program, cache);
-    outcome.fetchMillis(millisSince(fetchStart)).cache(cache.figures());
+    Checkout checkout = store.fetch(task, paths, folder, scratch.resolve("program"), cache);
+    Path output = folder.resolve(paths.sandbox().relativize(paths.output()));
+    return new Fetched(reserved, checkout, output, millisSince(start));
+  }
 
+  private Outcome endUnstarted() throws IOException, InterruptedException {
+    wishes.close();
+    if (wishes.latest().wish() == Assignment.Wish.WITHDRAW) {
+      return outcome.reason(Reason.WITHDRAWN).build();
+    }
+    outcome.reason(Reason.TERMINATED).detail("The command was terminated before it started.");
+    return save(ChangeSet.empty());
+  }
+
+  private Outcome runAndReturn(Fetched fetched) throws IOException, InterruptedException {
+    outcome.fetchMillis(fetched.millis()).cache(cache.figures());
     step = "run the command";
-    Folders.ensure(folder, output);
-    CommandLogs logs = CommandLogs.in(scratch);
-    CommandProcess started = start(reserved.prepare(program), logs);
-    try {
-      int exitCode = started.awaitExit();
-      checkNotAbandoned();
-      reserved.checkStillOurs();
-      outcome.exitCode(exitCode);
-    } finally {
-      outcome.usage(started.usage());
+    Path folder = fetched.place().sandboxFolder();
+    Folders.ensure(folder, fetched.output());
+    Job job = new Job(key(), assignment.task().commandLine(), scratch, means.settings().logLimit());
+    Steering.Ending ending = runProcess(job, fetched.place());
+    outcome.reason(ending.reason());
+    if (ending.reason() == Reason.WITHDRAWN) {
+      return outcome.build();
     }
-
     diskFull = FullDisk.holds(folder) || FullDisk.holds(scratch);
-    if (diskFull) {
-      outcome.detail(
-          "The node's disk was full when the command ended, so its files and logs may be cut short."
-              + " "
-              + FullDisk.ADVICE);
-    }
+    outcome.detail((ending.detail() + (diskFull ? " " + FullDisk.AT_THE_END : "")).strip());
 
     step = "store the command's files";
     long returnStart = System.nanoTime();
     enter(Phase.RETURNING);
-    logs.moveTo(folder, output);
-    ChangeSet changes = store.storeChanges(checkout);
-    reserved.checkStillOurs();
+    CommandLogs.move(job, folder, fetched.output());
+    ChangeSet changes = store.storeChanges(fetched.checkout());
+    fetched.place().checkStillOurs();
     outcome.returnMillis(millisSince(returnStart));
-    return changes;
+    return save(changes);
   }
 
-  private synchronized CommandProcess start(Launch launch, CommandLogs logs)
+  private Steering.Ending runProcess(Job job, Sandbox.Place reserved)
       throws IOException, InterruptedException {
+    Launch launch = reserved.prepare(scratch.resolve("program"));
     checkNotAbandoned();
-    CommandProcess started =
-        CommandProcess.start(
-            key(), assignment.task().commandLine(), launch, logs.stdout(), logs.stderr());
-    process = started;
-    enter(Phase.RUNNING);
-    return started;
+    try (CommandProcess started = CommandProcess.start(job, launch, wishes::stir)) {
+      process = started;
+      enter(Phase.RUNNING);
+      Steering.Ending ending = steering.follow(started);
+      wishes.close();
+      Optional<Integer> exitCode = started.awaitExit();
+      outcome.usage(started.usage());
+      reserved.checkStillOurs();
+      if (ending.reason() == Reason.EXITED) {
+        if (exitCode.isEmpty()) {
+          throw started.failure();
+        }
+        outcome.exitCode(exitCode.get());
+      }
+      return ending;
+    }
+  }
+
+  private Outcome save(ChangeSet changes) throws IOException, InterruptedException {
+    step = "save the result";
+    Outcome result = outcome.build();
+    store.saveResult(key(), result, changes);
+    return result;
   }
 
   private void checkNotAbandoned() throws InterruptedException {
@@ -226,7 +283,12 @@ final class Attempt {
 
   private void enter(Phase next) {
     phase = next;
-    progress.accept(status());
+    report();
+  }
+
+  // Synchronized so that statuses are queued in the order in which they were composed.
+  private synchronized void report() {
+    means.progress().accept(status());
   }
 
   private static long millisSince(long startNanos) {

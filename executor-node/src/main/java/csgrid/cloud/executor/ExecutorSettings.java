@@ -14,6 +14,8 @@ record ExecutorSettings(
     Duration heartbeatInterval,
     SandboxKind sandbox,
     Duration storeRetryTime,
+    Duration terminateGrace,
+    long logLimit,
     CacheSettings cache) {
   private static final Setting<SandboxKind> SANDBOX =
       Setting.of("sga_sandbox", ValueType.oneOf(SandboxKind.class), "the way commands are isolated")
@@ -26,12 +28,22 @@ record ExecutorSettings(
               "how long a machine repeats a failing transfer")
           .withDefault("2m");
 
+  private static final Setting<Duration> TERMINATE_GRACE =
+      Setting.of("sga_terminate_grace", ValueType.DURATION, "the time from SIGTERM to SIGKILL")
+          .withDefault("10s");
+
+  private static final Setting<Long> LOG_LIMIT =
+      Setting.of("sga_command_log_limit", CacheSettings.SIZE, "the most kept of each output")
+          .withDefault("64M");
+
   static ExecutorSettings read(Settings settings) {
     return new ExecutorSettings(
         settings.get(NodeSettings.NODE_NAME),
         settings.get(NodeSettings.HEARTBEAT_INTERVAL),
         settings.get(SANDBOX),
         settings.get(STORE_RETRY_TIME),
+        settings.get(TERMINATE_GRACE),
+        settings.get(LOG_LIMIT),
         CacheSettings.read(settings));
   }
 }

@@ -8,6 +8,9 @@ import java.nio.file.Path;
 /** Recognises a full disk, and puts it in words for the user. */
 final class FullDisk {
   static final String ADVICE = "Use machines with a larger disk, or run fewer commands on each.";
+  static final String AT_THE_END =
+      "The node's disk was full when the command ended, so its files and logs may be cut short. "
+          + ADVICE;
 
   /** A write that failed can leave a little space unused. */
   private static final long NEARLY_NOTHING_BYTES = 1 << 20;

@@ -39,12 +39,12 @@ final class Node implements AutoCloseable {
 
   private final ExecutorSettings settings;
   private final NodeChannel channel;
-  private final Sandbox sandbox;
   private final Path scratch;
   private final AttemptRecords records;
   private final NodeCache cache;
   private final NodeStore store;
   private final StatusSender sender;
+  private final Attempt.Means means;
   private final ExecutorService workers =
       Executors.newCachedThreadPool(task -> daemon(task, "attempt"));
   private final ScheduledExecutorService timer =
@@ -61,12 +61,12 @@ final class Node implements AutoCloseable {
       Sandbox sandbox) {
     this.settings = settings;
     this.channel = cloud.channel();
-    this.sandbox = sandbox;
     this.scratch = work.scratch();
     this.records = new AttemptRecords(work.records());
     this.cache = cache;
     this.store = new NodeStore(cloud.store(), new StoreRetry(settings.storeRetryTime()), workers);
     this.sender = new StatusSender(settings.node(), channel, this::heartbeat);
+    this.means = new Attempt.Means(settings, store, sandbox, workers, sender::report);
   }
 
   void start() throws IOException {
@@ -75,6 +75,7 @@ final class Node implements AutoCloseable {
       // The crash may have come just after the result was saved.
       end(
           key,
+          0,
           store
               .savedOutcome(key)
               .orElseGet(() -> saveFault(key, "The executor restarted before the attempt ended.")));
@@ -125,24 +126,25 @@ final class Node implements AutoCloseable {
     String key = assignment.attemptKey();
     Attempt known = active.get(key);
     if (known != null) {
-      sender.report(known.status());
+      known.hear(assignment);
       return;
     }
     Optional<Outcome> earlier = records.outcome(key);
     if (earlier.isPresent()) {
-      sender.report(ended(key, earlier.get()));
+      sender.report(ended(key, assignment.revision(), earlier.get()));
       return;
     }
     try {
       records.begin(key);
     } catch (IOException e) {
-      end(key, saveFault(key, "Cannot record the attempt: " + Attempt.describe(e)));
+      end(
+          key,
+          assignment.revision(),
+          saveFault(key, "Cannot record the attempt: " + Attempt.describe(e)));
       return;
     }
     LOG.info("Attempt {} at command {} begins", key, assignment.task().commandId());
-    Attempt attempt =
-        new Attempt(
-            assignment, store, cache.visit(), sandbox, scratch.resolve(key), sender::report);
+    Attempt attempt = new Attempt(assignment, means, cache.visit(), scratch.resolve(key));
     active.put(key, attempt);
     workers.execute(() -> carryOut(attempt));
   }
@@ -155,17 +157,21 @@ final class Node implements AutoCloseable {
       if (attempt.foundDiskFull()) {
         // The news may bring the next command at once, and that one needs the space.
         attempt.cleanUp();
-        end(attempt.key(), outcome);
+        end(attempt, outcome);
       } else {
-        end(attempt.key(), outcome);
+        end(attempt, outcome);
         attempt.cleanUp();
       }
     }
   }
 
-  private synchronized void end(String key, Outcome outcome) {
+  private synchronized void end(Attempt attempt, Outcome outcome) {
+    end(attempt.key(), attempt.revision(), outcome);
+  }
+
+  private synchronized void end(String key, int revision, Outcome outcome) {
     records.end(key, outcome);
-    sender.report(ended(key, outcome));
+    sender.report(ended(key, revision, outcome));
     active.remove(key);
     if (outcome.reason() == Outcome.Reason.EXITED) {
       LOG.info("Attempt {} exited with code {}", key, outcome.exitCode());
@@ -223,10 +229,11 @@ final class Node implements AutoCloseable {
     return ImmutableOutcome.builder().reason(Outcome.Reason.NODE_FAULT).detail(detail).build();
   }
 
-  private static AttemptStatus ended(String key, Outcome outcome) {
+  private static AttemptStatus ended(String key, int revision, Outcome outcome) {
     return ImmutableAttemptStatus.builder()
         .attemptKey(key)
         .phase(AttemptStatus.Phase.ENDED)
+        .revision(revision)
         .usage(outcome.usage())
         .outcome(outcome)
         .build();

@@ -17,10 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +35,7 @@ final class NodeStore {
     this.threads = threads;
   }
 
-  /** Fetches the sandbox and the program together, and waits for both even if one fails. */
+  /** Fetches the sandbox and the program together. Neither transfer outlasts the call. */
   Checkout fetch(
       Task task, HostPaths paths, Path sandboxFolder, Path programFolder, NodeCache.Visit cache)
       throws IOException, InterruptedException {
@@ -47,19 +44,20 @@ final class NodeStore {
           store.fetchProgram(task.snapshot(), task.program(), programFolder, cache);
           return programFolder;
         };
-    Future<?> program =
-        paths.hasSeparateProgram()
-            ? threads.submit(() -> fill(programFolder, cache, fetchProgram))
-            : CompletableFuture.completedFuture(null);
+    StoreCall<Checkout> checkOut =
+        () ->
+            store.checkout(task.snapshot(), task.sandbox(), sandboxFolder, paths.sandbox(), cache);
+    if (!paths.hasSeparateProgram()) {
+      return fill(sandboxFolder, cache, checkOut);
+    }
+    Errand<Path> program =
+        new Errand<>(threads, () -> fill(programFolder, cache, fetchProgram), () -> {});
     try {
-      return fill(
-          sandboxFolder,
-          cache,
-          () ->
-              store.checkout(
-                  task.snapshot(), task.sandbox(), sandboxFolder, paths.sandbox(), cache));
+      Checkout checkout = fill(sandboxFolder, cache, checkOut);
+      program.result();
+      return checkout;
     } finally {
-      finish(program);
+      program.dismiss();
     }
   }
 
@@ -123,17 +121,6 @@ final class NodeStore {
       return download.run();
     } catch (IOException e) {
       throw FullDisk.caused(e) ? FullDisk.explain(e) : e;
-    }
-  }
-
-  private static void finish(Future<?> transfer) throws IOException, InterruptedException {
-    try {
-      transfer.get();
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof IOException fault) {
-        throw fault;
-      }
-      throw new IllegalStateException(e.getMessage(), e);
     }
   }
 }

@@ -8,7 +8,6 @@ import static csgrid.cloud.executor.TestServer.sandboxOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.executor.sandbox.Folders;
-import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;
@@ -22,35 +21,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a command may rely on in every kind of sandbox. */
-abstract class SandboxContract {
-  @TempDir Path temp;
-  TestServer server;
-  TestNode node;
-
-  abstract SandboxKind kind();
-
-  @BeforeEach
-  void start() throws Exception {
-    server = new TestServer(temp);
-    node = new TestNode(server, temp.resolve("work"), kind());
-  }
-
-  @AfterEach
-  void stop() throws IOException {
-    if (node != null) {
-      node.close();
-    }
-    server.close();
-  }
-
+abstract class SandboxContract extends ControlContract {
   @Test
   void runsAProgramAtTheHostsPathsAndReturnsItsFiles() throws IOException {
     server.put(

@@ -2,12 +2,12 @@ package csgrid.cloud.executor;
 
 import static org.awaitility.Awaitility.await;
 
-import csgrid.cloud.executor.cache.CacheSettings;
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
 import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.settings.Settings;
@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -39,20 +40,17 @@ final class TestNode implements AutoCloseable {
   }
 
   TestNode(
-      TestServer server,
-      Path folder,
-      SandboxKind kind,
-      Map<String, String> cacheKeys,
-      Path... hidden)
+      TestServer server, Path folder, SandboxKind kind, Map<String, String> keys, Path... hidden)
       throws Exception {
     Properties properties = new Properties();
-    properties.putAll(cacheKeys);
-    CacheSettings levels = CacheSettings.read(new Settings(properties));
+    properties.put("sga_node_name", "node-1");
+    properties.put("sga_heartbeat_interval", "1h");
+    properties.put("sga_store_retry_time", "300ms");
+    properties.putAll(keys);
+    ExecutorSettings settings = ExecutorSettings.read(new Settings(properties));
     work = WorkFolder.open(folder);
-    cache = NodeCache.open(levels, work.root());
+    cache = NodeCache.open(settings.cache(), work.root());
     store = new FileStore(server.files, server.results);
-    ExecutorSettings settings =
-        new ExecutorSettings("node-1", Duration.ofHours(1), kind, Duration.ofMillis(300), levels);
     node =
         new Node(
             settings,
@@ -73,9 +71,22 @@ final class TestNode implements AutoCloseable {
   }
 
   static boolean isRunning(String endlessCommand) {
+    return processOf(endlessCommand).isPresent();
+  }
+
+  static Optional<ProcessHandle> processOf(String endlessCommand) {
     return ProcessHandle.allProcesses()
-        .anyMatch(
-            process -> process.info().commandLine().orElse("").endsWith("/" + endlessCommand));
+        .filter(process -> process.info().commandLine().orElse("").endsWith("/" + endlessCommand))
+        .findAny();
+  }
+
+  /** Sends a wish, and waits for a status that says the node has got that far. */
+  void wish(Assignment assignment, Assignment.Wish wish, int revision) throws IOException {
+    begin(ImmutableAssignment.copyOf(assignment).withWish(wish).withRevision(revision));
+    eventually(
+        () ->
+            channel.newsOf(assignment.attemptKey()).stream()
+                .anyMatch(status -> status.revision() >= revision));
   }
 
   void begin(Assignment assignment) throws IOException {

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 public record CacheSettings(List<LevelSettings> levels) {
   private static final int MAX_LEVELS = 3;
   private static final Pattern SIZE_FORM = Pattern.compile("(\\d{1,15}) *(?:([KMGT])(?:I?B)?|B?)");
-  private static final ValueType<Long> SIZE =
+  public static final ValueType<Long> SIZE =
       new ValueType<>("a size above zero, such as 512M or 20G", 1L, CacheSettings::parseSize);
   private static final ValueType<Integer> WEIGHT = ValueType.integer(1, 1000);
 

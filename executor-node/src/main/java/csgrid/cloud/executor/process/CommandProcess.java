@@ -5,135 +5,163 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import csgrid.cloud.protocol.message.Usage;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 
-/**
- * A running command. A supervising shell starts it and reports its exit code and CPU time on a pipe
- * of its own, so a sandbox that could not be entered is never mistaken for a command that failed.
- */
-public final class CommandProcess {
+/** A running command with all its processes. One thread starts, steers and closes it. */
+public final class CommandProcess implements AutoCloseable {
   public static final String PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
-
-  private static final Logger LOG = LoggerFactory.getLogger(CommandProcess.class);
-
-  /** Runs outside the sandbox, which therefore needs no path to the logs. */
-  private static final String OPEN_LOGS = "exec 3>>\"$1\" 4>>\"$2\"; shift 2; exec \"$@\"";
-
-  /** Only the executor holds the other end of standard input, so this fires however it dies. */
-  private static final String DIE_WITH_EXECUTOR =
-      """
-      exec 5<&0
-      (trap '' HUP INT TERM; read -r _ <&5; kill -KILL 0) >/dev/null 2>&1 &
-      exec 5<&-
-      """;
-
-  /** The trap lets the supervisor survive a script that cleans up with "kill 0". */
-  private static final String SUPERVISE =
-      """
-      trap : HUP INT TERM
-      echo started
-      /bin/sh -c "$1" </dev/null >&3 2>&4 3>&- 4>&-
-      echo "exit $?"
-      times
-      """;
-
-  private static final String TIME = "(\\d{1,9})m(\\d{1,2}(?:\\.\\d+)?)s";
-
-  /** The second line that "times" prints is for the shell's children. */
-  private static final Pattern ENDING =
-      Pattern.compile("^exit (\\d{1,3})\n.*\n" + TIME + " " + TIME + "$", Pattern.MULTILINE);
 
   /** Linux's limit on one argument. */
   private static final int ARGUMENT_LIMIT = 128 * 1024;
 
-  private static final int REPORT_LIMIT = 8192;
+  private static final long POLL_MILLIS = 20;
   private static final long EXECUTOR_START_TICKS = ProcessStat.self().startTicks();
+  private static final Executor WATCHERS =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "command-watcher");
+            thread.setDaemon(true);
+            return thread;
+          });
 
+  private final Launch launch;
+  private final Supervisor supervisor;
+  private final CappedLog stdout;
+  private final CappedLog stderr;
   private final Process process;
   private final ProcessFamily family;
-  private final boolean leavesProcesses;
   private final UsageMeter meter;
+  private boolean allGone;
 
-  private CommandProcess(Process process, String attemptKey, Launch launch) {
-    this.process = process;
-    this.meter = new UsageMeter(process.pid());
-    this.leavesProcesses = !launch.ownsProcesses();
-    ProcessFamily led = ProcessFamily.ledBy(process.pid());
-    this.family =
-        leavesProcesses ? led.with(ProcessFamily.marked(attemptKey, EXECUTOR_START_TICKS)) : led;
+  private CommandProcess(Job job, Launch launch) throws IOException {
+    this.launch = launch;
+    supervisor = new Supervisor(Files.createTempFile(job.scratch(), "report", ""));
+    stdout = new CappedLog(job.stdout(), job.logLimit());
+    try {
+      stderr = new CappedLog(job.stderr(), job.logLimit());
+    } catch (IOException e) {
+      stdout.close();
+      throw e;
+    }
+    try {
+      process = builder(supervisor.command(launch, job.commandLine()), job, launch).start();
+    } catch (IOException e) {
+      closeLogs();
+      throw e;
+    }
+    meter = new UsageMeter(process.pid());
+    family =
+        ProcessFamily.ledBy(process.pid())
+            .with(ProcessFamily.marked(job.attemptKey(), EXECUTOR_START_TICKS));
   }
 
-  /** Call {@link #awaitExit} on the same thread: bubblewrap dies with the thread that starts it. */
-  public static CommandProcess start(
-      String attemptKey, String commandLine, Launch launch, Path stdout, Path stderr)
-      throws IOException {
-    if (commandLine.indexOf('\0') >= 0 || commandLine.getBytes(UTF_8).length >= ARGUMENT_LIMIT) {
+  /** Bubblewrap dies with the calling thread, which must therefore outlast the command. */
+  public static CommandProcess start(Job job, Launch launch, Runnable onExit) throws IOException {
+    String line = job.commandLine();
+    if (line.indexOf('\0') >= 0 || line.getBytes(UTF_8).length >= ARGUMENT_LIMIT) {
       throw new NotStartedException(
           "the command line holds a NUL character or exceeds 128 KiB. Put the command in a script");
     }
-    List<String> command = new ArrayList<>(List.of("setsid", "/bin/sh", "-c", OPEN_LOGS, "sga"));
-    command.addAll(List.of(stdout.toString(), stderr.toString()));
-    command.addAll(launch.prefix());
-    String supervisor = launch.ownsProcesses() ? SUPERVISE : DIE_WITH_EXECUTOR + SUPERVISE;
-    command.addAll(List.of("/bin/sh", "-c", supervisor, "sga", commandLine));
+    CommandProcess started = new CommandProcess(job, launch);
+    try {
+      started.release(onExit);
+      return started;
+    } catch (IOException | RuntimeException e) {
+      started.close();
+      throw e;
+    }
+  }
 
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(launch.workingFolder().toFile())
-            .redirectErrorStream(true);
-    Map<String, String> environment = builder.environment();
-    environment.clear();
-    environment.put("PATH", PATH);
-    environment.put("LANG", "C.UTF-8");
-    environment.put("HOME", launch.temporaryFolder().toString());
-    environment.put("TMPDIR", launch.temporaryFolder().toString());
-    environment.put(ProcessFamily.MARK, attemptKey);
-    return new CommandProcess(builder.start(), attemptKey, launch);
+  public boolean hasEnded() {
+    return !process.isAlive();
+  }
+
+  /** The time since the start, less the time suspended. */
+  public long runningNanos() {
+    return meter.runningNanos();
+  }
+
+  /** Returns false if the command has no process yet, or none any more. */
+  public boolean suspend() throws IOException, InterruptedException {
+    if (stop().isEmpty()) {
+      return false;
+    }
+    meter.pause();
+    return true;
+  }
+
+  public void resume() throws IOException, InterruptedException {
+    meter.carryOn();
+    Signals.send("CONT", commandsOwn());
   }
 
   /**
-   * Waits until the command and every process it started have gone.
-   *
-   * @throws NotStartedException if the sandbox could not be entered
-   * @throws IOException if the supervisor was killed, so that the command has no exit code
+   * Sends SIGTERM to every process of the command, while they stand still so that none is missed.
+   * Returns false as {@link #suspend} does; otherwise {@link #endWithin} must follow.
    */
-  public int awaitExit() throws IOException, InterruptedException {
-    String report;
-    try (InputStream pipe = process.getInputStream()) {
-      report = new String(pipe.readNBytes(REPORT_LIMIT), UTF_8);
-      if (!process.waitFor(10, SECONDS)) {
-        LOG.warn("Process {} lingers after its report; killing it", process.pid());
-      }
-    } finally {
-      if (leavesProcesses || process.isAlive()) {
-        kill();
-      }
+  public boolean askToEnd() throws IOException, InterruptedException {
+    Set<Long> stopped = stop();
+    if (stopped.isEmpty()) {
+      return false;
     }
-    Matcher ending = ENDING.matcher(report);
-    if (ending.find()) {
-      meter.end(millis(ending, 2), millis(ending, 4));
-      return Integer.parseInt(ending.group(1));
+    // It would leave with the first shell, and take along those that are still saving their work.
+    Signals.send("STOP", supervisorPids());
+    Signals.send("TERM", stopped);
+    resume();
+    return true;
+  }
+
+  /** Waits for the command's processes to end. Returns false if some had to be killed. */
+  public boolean endWithin(Duration grace) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    boolean willing = commandsOwn().isEmpty();
+    while (!willing && Duration.ofNanos(System.nanoTime() - start).compareTo(grace) < 0) {
+      Thread.sleep(POLL_MILLIS);
+      willing = commandsOwn().isEmpty();
     }
-    meter.end(0, 0);
-    if (report.isBlank() || report.lines().anyMatch("started"::equals)) {
-      throw new IOException("the command was killed together with the shell that watches it");
+    Signals.kill(this::commandsOwn);
+    Signals.send("CONT", supervisorPids());
+    if (!process.waitFor(2, SECONDS)) {
+      kill();
     }
-    throw new NotStartedException(report.strip());
+    return willing;
+  }
+
+  /** Waits until every process has gone and the logs are whole. Empty if no exit was reported. */
+  public Optional<Integer> awaitExit() throws IOException, InterruptedException {
+    process.waitFor();
+    Optional<Supervisor.Exit> exit = supervisor.exit();
+    allGone = exit.isPresent() && launch.ownsProcesses() && process.exitValue() == 0;
+    meter.end(
+        exit.map(Supervisor.Exit::userMillis).orElse(0L),
+        exit.map(Supervisor.Exit::systemMillis).orElse(0L));
+    kill();
+    if (!allGone) {
+      throw new IOException("some of its processes survive SIGKILL");
+    }
+    stdout.awaitDrained();
+    stderr.awaitDrained();
+    closeLogs();
+    return exit.map(Supervisor.Exit::code);
+  }
+
+  /** Why {@link #awaitExit} gave no code. */
+  public IOException failure() throws IOException {
+    return supervisor.failure();
   }
 
   public void kill() {
-    family.kill();
+    allGone = allGone || family.kill();
   }
 
-  /** Measures the processes now, for {@link #usage}. */
+  /** Measures the processes now, for {@link #usage}. Any thread may call these two. */
   public void sample() {
     meter.sample();
   }
@@ -142,9 +170,66 @@ public final class CommandProcess {
     return meter.latest();
   }
 
-  private static long millis(Matcher ending, int minutesGroup) {
-    double seconds = Double.parseDouble(ending.group(minutesGroup + 1));
-    return Long.parseLong(ending.group(minutesGroup)) * 60_000 + Math.round(seconds * 1000);
+  @Override
+  public void close() throws IOException {
+    kill();
+    closeLogs();
+  }
+
+  private void release(Runnable onExit) throws IOException {
+    WATCHERS.execute(() -> stdout.drain(process.getInputStream()));
+    WATCHERS.execute(() -> stderr.drain(process.getErrorStream()));
+    // Process.onExit can be held up by a leftover process that keeps a pipe open.
+    WATCHERS.execute(
+        () -> {
+          try {
+            process.waitFor();
+            onExit.run();
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+        });
+    process.getOutputStream().write('\n');
+    process.getOutputStream().flush();
+  }
+
+  private Set<Long> stop() throws IOException, InterruptedException {
+    return supervisor.exit().isPresent() ? Set.of() : Signals.stop(this::commandsOwn);
+  }
+
+  private List<Long> commandsOwn() {
+    return family.pids().stream()
+        .filter(pid -> pid != process.pid() && !Supervisor.isPartOfIt(pid))
+        .toList();
+  }
+
+  private List<Long> supervisorPids() {
+    if (!process.isAlive()) {
+      return List.of();
+    }
+    return launch.ownsProcesses()
+        ? process.children().map(ProcessHandle::pid).toList()
+        : List.of(process.pid());
+  }
+
+  private void closeLogs() throws IOException {
+    try {
+      stdout.close();
+    } finally {
+      stderr.close();
+    }
+  }
+
+  private static ProcessBuilder builder(List<String> command, Job job, Launch launch) {
+    ProcessBuilder builder = new ProcessBuilder(command).directory(launch.workingFolder().toFile());
+    Map<String, String> environment = builder.environment();
+    environment.clear();
+    environment.put("PATH", PATH);
+    environment.put("LANG", "C.UTF-8");
+    environment.put("HOME", launch.temporaryFolder().toString());
+    environment.put("TMPDIR", launch.temporaryFolder().toString());
+    environment.put(ProcessFamily.MARK, job.attemptKey());
+    return builder;
   }
 
   /** The command could not start, for a reason that any other node would meet too. */

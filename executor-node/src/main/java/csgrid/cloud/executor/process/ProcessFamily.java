@@ -1,20 +1,14 @@
 package csgrid.cloud.executor.process;
 
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The processes of one attempt: some known members, their sessions and all their descendants. */
 public final class ProcessFamily {
   /** Every command inherits this variable, so it is recognised even after it becomes a daemon. */
   static final String MARK = "SGA_ATTEMPT";
-
-  private static final Logger LOG = LoggerFactory.getLogger(ProcessFamily.class);
-  private static final Duration KILL_PATIENCE = Duration.ofSeconds(5);
 
   private final Predicate<ProcessStat> known;
 
@@ -53,16 +47,12 @@ public final class ProcessFamily {
     return all.stream().filter(process -> pids.contains(process.pid())).toList();
   }
 
-  /** Kills every member, and any that they start meanwhile, and waits for them to go. */
-  public void kill() {
-    long deadline = System.nanoTime() + KILL_PATIENCE.toNanos();
-    for (List<ProcessStat> left = members(); !left.isEmpty(); left = members()) {
-      if (System.nanoTime() - deadline > 0) {
-        LOG.warn("Processes {} survive SIGKILL", left.stream().map(ProcessStat::pid).toList());
-        return;
-      }
-      left.forEach(
-          process -> ProcessHandle.of(process.pid()).ifPresent(ProcessHandle::destroyForcibly));
-    }
+  List<Long> pids() {
+    return members().stream().map(ProcessStat::pid).toList();
+  }
+
+  /** Kills every member, and any that they start meanwhile. Returns true once all have gone. */
+  public boolean kill() {
+    return Signals.kill(this::pids);
   }
 }

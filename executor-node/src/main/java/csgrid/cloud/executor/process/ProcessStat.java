@@ -60,6 +60,10 @@ public record ProcessStat(
         .sum();
   }
 
+  static String arguments(long pid) {
+    return read(pid, "cmdline");
+  }
+
   boolean hasVariable(String name, String value) {
     return ("\0" + read(pid, "environ")).contains("\0" + name + "=" + value + "\0");
   }

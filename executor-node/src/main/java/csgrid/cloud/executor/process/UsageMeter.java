@@ -8,8 +8,10 @@ import java.util.List;
 
 /** Follows what a command's processes use, from samples while it runs and totals when it ends. */
 final class UsageMeter {
-  private final long startNanos = System.nanoTime();
   private final ProcessFamily family;
+  private long runningSince = System.nanoTime();
+  private long earlierNanos;
+  private boolean paused;
   private ImmutableUsage latest;
   private long peakKb = -1;
   private boolean ended;
@@ -21,6 +23,21 @@ final class UsageMeter {
 
   synchronized Usage latest() {
     return latest;
+  }
+
+  synchronized long runningNanos() {
+    return earlierNanos + (paused ? 0 : System.nanoTime() - runningSince);
+  }
+
+  synchronized void pause() {
+    earlierNanos = runningNanos();
+    paused = true;
+  }
+
+  synchronized void carryOn() {
+    earlierNanos = runningNanos();
+    runningSince = System.nanoTime();
+    paused = false;
   }
 
   void sample() {
@@ -54,7 +71,7 @@ final class UsageMeter {
 
   private ImmutableUsage advancedTo(long userMillis, long systemMillis) {
     return latest
-        .withWallMillis(NANOSECONDS.toMillis(System.nanoTime() - startNanos))
+        .withWallMillis(NANOSECONDS.toMillis(runningNanos()))
         .withUserMillis(Math.max(latest.userMillis(), userMillis))
         .withSystemMillis(Math.max(latest.systemMillis(), systemMillis));
   }

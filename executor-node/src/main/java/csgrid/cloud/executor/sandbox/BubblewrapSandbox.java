@@ -1,6 +1,7 @@
 package csgrid.cloud.executor.sandbox;
 
 import csgrid.cloud.executor.process.CommandProcess;
+import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.protocol.message.Assignment;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Keeps a command's files in the work folder and mounts them in namespaces of its own. */
@@ -43,10 +45,15 @@ final class BubblewrapSandbox implements Sandbox {
       Place place =
           sandbox.new Mounts(new HostPaths(Path.of("/trial"), inside, inside, inside), trial);
       Files.createDirectory(place.sandboxFolder());
-      Path log = trial.resolve("log");
-      if (CommandProcess.start("trial", ": > file", place.prepare(trial), log, log).awaitExit()
-          != 0) {
-        throw new IOException(Files.readString(log).strip());
+      Job job = new Job("trial", ": > file", trial, 1000);
+      try (CommandProcess process = CommandProcess.start(job, place.prepare(trial), () -> {})) {
+        Optional<Integer> code = process.awaitExit();
+        if (code.isEmpty()) {
+          throw process.failure();
+        }
+        if (code.get() != 0) {
+          throw new IOException(Files.readString(job.stderr()).strip());
+        }
       }
       return sandbox;
     } finally {

@@ -1,0 +1,109 @@
+package csgrid.cloud.executor;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import csgrid.cloud.executor.Wishes.Wanted;
+import csgrid.cloud.executor.process.CommandProcess;
+import csgrid.cloud.protocol.message.Assignment.Wish;
+import csgrid.cloud.protocol.message.Outcome.Reason;
+import java.io.IOException;
+import java.time.Duration;
+
+/** Holds one attempt to the SGA's wishes and its wall-time limit, on the attempt's own thread. */
+final class Steering {
+  private static final long RETRY_NANOS = MILLISECONDS.toNanos(5);
+
+  record Ending(Reason reason, String detail) {}
+
+  private final Wishes wishes;
+  private final long wallLimitMillis;
+  private final Duration grace;
+  private final Runnable report;
+
+  Steering(Wishes wishes, long wallLimitMillis, Duration grace, Runnable report) {
+    this.wishes = wishes;
+    this.wallLimitMillis = wallLimitMillis;
+    this.grace = grace;
+    this.report = report;
+  }
+
+  /** Waits until the process may start. Returns false if it is never to. */
+  boolean awaitStart(Errand<?> fetch) throws IOException, InterruptedException {
+    for (Wanted wanted = wishes.latest(); !wanted.isFinal(); wanted = wishes.latest()) {
+      acknowledge(wanted);
+      if (fetch.isDone()) {
+        // A failure is news even while the attempt is held back.
+        fetch.result();
+        if (wanted.wish() == Wish.RUN) {
+          return true;
+        }
+      }
+      wishes.awaitStir(Long.MAX_VALUE);
+    }
+    return false;
+  }
+
+  /** Returns when the command has ended, by itself or not. Its exit must stir the wishes. */
+  Ending follow(CommandProcess process) throws IOException, InterruptedException {
+    boolean suspended = false;
+    while (!process.hasEnded()) {
+      Wanted wanted = wishes.latest();
+      if (wanted.wish() == Wish.WITHDRAW) {
+        process.kill();
+        return new Ending(Reason.WITHDRAWN, "");
+      }
+      long nanosLeft = suspended ? Long.MAX_VALUE : nanosLeft(process);
+      boolean mustEnd = wanted.isFinal() || nanosLeft <= 0;
+      if (mustEnd && process.askToEnd()) {
+        return end(process, wanted);
+      }
+      boolean mustRest = wanted.wish() == Wish.SUSPEND;
+      if (!mustEnd && mustRest && !suspended) {
+        suspended = process.suspend();
+      } else if (!mustEnd && !mustRest && suspended) {
+        process.resume();
+        suspended = false;
+      }
+      if (mustEnd || mustRest != suspended) {
+        // There was nothing to signal: the command is only just starting, or ending.
+        wishes.awaitStir(RETRY_NANOS);
+      } else {
+        acknowledge(wanted);
+        wishes.awaitStir(suspended ? Long.MAX_VALUE : nanosLeft(process));
+      }
+    }
+    return new Ending(Reason.EXITED, "");
+  }
+
+  private Ending end(CommandProcess process, Wanted wanted)
+      throws IOException, InterruptedException {
+    if (wishes.close()) {
+      report.run();
+    }
+    String force =
+        process.endWithin(grace)
+            ? ""
+            : " It was killed, because it still ran " + text(grace.toMillis()) + " after SIGTERM.";
+    return wanted.isFinal()
+        ? new Ending(Reason.TERMINATED, "The command was terminated on request." + force)
+        : new Ending(
+            Reason.TIMED_OUT,
+            "The command reached its wall-time limit of " + text(wallLimitMillis) + "." + force);
+  }
+
+  private long nanosLeft(CommandProcess process) {
+    return wallLimitMillis <= 0
+        ? Long.MAX_VALUE
+        : MILLISECONDS.toNanos(wallLimitMillis) - process.runningNanos();
+  }
+
+  private void acknowledge(Wanted wanted) {
+    if (wishes.carryOut(wanted)) {
+      report.run();
+    }
+  }
+
+  private static String text(long millis) {
+    return millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms";
+  }
+}

@@ -1,0 +1,60 @@
+package csgrid.cloud.executor.process;
+
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Signals to sets of processes that may be starting others meanwhile. */
+final class Signals {
+  private static final Logger LOG = LoggerFactory.getLogger(Signals.class);
+  private static final Duration KILL_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration KILL_PAUSE = Duration.ofMillis(1);
+
+  private Signals() {}
+
+  /** Stops them all, looking again until no new one has appeared, and returns them. */
+  static Set<Long> stop(Supplier<List<Long>> processes) throws IOException, InterruptedException {
+    Set<Long> stopped = new HashSet<>();
+    for (List<Long> found = processes.get(); stopped.addAll(found); found = processes.get()) {
+      send("STOP", found);
+    }
+    return stopped;
+  }
+
+  /** Kills them all and waits for them to go. Returns false if some would not. */
+  static boolean kill(Supplier<List<Long>> processes) {
+    long deadline = System.nanoTime() + KILL_PATIENCE.toNanos();
+    for (List<Long> left = processes.get(); !left.isEmpty(); left = processes.get()) {
+      if (System.nanoTime() - deadline > 0) {
+        LOG.warn("Processes {} survive SIGKILL", left);
+        return false;
+      }
+      left.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+      LockSupport.parkNanos(KILL_PAUSE.toNanos());
+    }
+    return true;
+  }
+
+  /** Java itself can send only TERM and KILL. A process that has ended is no error. */
+  static void send(String signal, Collection<Long> pids) throws IOException, InterruptedException {
+    if (pids.isEmpty()) {
+      return;
+    }
+    List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", "kill -s $0 \"$@\"", signal));
+    pids.forEach(pid -> command.add(pid.toString()));
+    new ProcessBuilder(command)
+        .redirectOutput(Redirect.DISCARD)
+        .redirectError(Redirect.DISCARD)
+        .start()
+        .waitFor();
+  }
+}
