@@ -4,6 +4,7 @@ import static csgrid.cloud.local.CloudSettings.CONNECTION_STRING;
 import static csgrid.cloud.local.CloudSettings.MANAGED_IDENTITY;
 import static csgrid.cloud.local.CloudSettings.SERVICE_PRINCIPAL;
 
+import csgrid.cloud.local.compute.ApiFaults;
 import csgrid.cloud.local.compute.ComputeApi;
 import csgrid.cloud.local.compute.Fleet;
 import csgrid.cloud.local.compute.MachineFaults;
@@ -30,6 +31,7 @@ public final class LocalCloud implements AutoCloseable {
   private final LoopbackCertificate certificate;
   private final ServiceBusBroker broker;
   private final Fleet fleet;
+  private final ApiFaults apiFaults = new ApiFaults();
 
   private LocalCloud(Builder options, Parts parts) throws IOException {
     this.parts = parts;
@@ -59,7 +61,9 @@ public final class LocalCloud implements AutoCloseable {
     WebServer entra = parts.add(WebServer.https(certificate.server(), tokens::servicePrincipal));
     WebServer metadata = parts.add(WebServer.http(tokens::managedIdentity));
     WebServer management =
-        parts.add(WebServer.https(certificate.server(), new ComputeApi(fleet, issuer)::answer));
+        parts.add(
+            WebServer.https(
+                certificate.server(), new ComputeApi(fleet, issuer, apiFaults)::answer));
     // Added last so that machines stop first, while their services still answer.
     parts.add(fleet);
 
@@ -109,6 +113,32 @@ public final class LocalCloud implements AutoCloseable {
 
   public MachineFaults machineFaults() {
     return fleet.faults();
+  }
+
+  public ApiFaults apiFaults() {
+    return apiFaults;
+  }
+
+  /**
+   * Takes a VM away as Azure does a spot one: its processes get SIGKILL and it is deleted. Its
+   * Scheduled Events show {@code Preempt} for the time of the {@code notice}, which may be zero.
+   * Returns at once, with whether there is such a VM.
+   */
+  public boolean evict(String machine, Duration notice) {
+    return fleet.evict(machine, notice);
+  }
+
+  /** Sends SIGKILL to a VM's executor. The VM stays listed. Returns whether one was running. */
+  public boolean killExecutor(String machine) {
+    return fleet.killExecutor(machine);
+  }
+
+  /**
+   * Kills a VM's executor, if it runs, and starts another on the same work folder. Returns false if
+   * the VM is unknown, has not booted or is being deleted.
+   */
+  public boolean restartExecutor(String machine) throws IOException {
+    return fleet.restartExecutor(machine);
   }
 
   public ServiceBusBroker broker() {

@@ -71,6 +71,29 @@ public final class ServiceBusBroker implements AutoCloseable {
     server.dropConnections();
   }
 
+  /** An outage: cuts every socket and refuses new ones. Stored messages are kept. */
+  public void kill() {
+    server.refuseConnections();
+  }
+
+  /** Ends the outage that {@link #kill} began, on the same port. */
+  public void revive() {
+    server.acceptConnections();
+  }
+
+  /** Silently drops all bytes, both ways, of the connections that exist. New ones hang. */
+  public void dropTraffic() {
+    server.dropTraffic();
+  }
+
+  /**
+   * Serves new connections again. The broker has given up the silenced ones, with their locks, but
+   * their clients are never told.
+   */
+  public void restoreTraffic() {
+    server.restoreTraffic();
+  }
+
   @Override
   public void close() {
     server.close();

@@ -2,8 +2,11 @@ package csgrid.cloud.local.bus;
 
 import csgrid.cloud.local.http.Loopback;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
+import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -37,10 +40,14 @@ public final class AmqpServer implements AutoCloseable {
   private final Predicate<String> acceptsToken;
   private final @Nullable SSLContext tls;
   private final Selector selector = Selector.open();
-  private final ServerSocketChannel listener = ServerSocketChannel.open();
   private final Set<ClientSocket> clients = new LinkedHashSet<>();
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
+  private final InetSocketAddress address;
+
+  /** In an outage, a socket that does not listen and only keeps others off the port. */
+  private NetworkChannel listener;
+
   private volatile boolean closing;
   private long lastTick;
 
@@ -49,6 +56,8 @@ public final class AmqpServer implements AutoCloseable {
     this.namespace = namespace;
     this.acceptsToken = acceptsToken;
     this.tls = tls;
+    listener = listen(selector, Loopback.freePort());
+    address = (InetSocketAddress) listener.getLocalAddress();
   }
 
   /** Listens on a free port, in plain TCP if {@code tls} is null. */
@@ -56,8 +65,6 @@ public final class AmqpServer implements AutoCloseable {
       Namespace namespace, Predicate<String> acceptsToken, @Nullable SSLContext tls)
       throws IOException {
     AmqpServer server = new AmqpServer(namespace, acceptsToken, tls);
-    server.listener.bind(Loopback.freePort(), BACKLOG);
-    server.listener.configureBlocking(false).register(server.selector, SelectionKey.OP_ACCEPT);
     Thread thread = new Thread(server::serve, "local-cloud-broker");
     thread.setDaemon(true);
     thread.start();
@@ -65,7 +72,7 @@ public final class AmqpServer implements AutoCloseable {
   }
 
   public int port() {
-    return listener.socket().getLocalPort();
+    return address.getPort();
   }
 
   /** Runs {@code change} on the broker's thread and waits for it. */
@@ -79,6 +86,30 @@ public final class AmqpServer implements AutoCloseable {
     apply(this::dropAll);
   }
 
+  public void refuseConnections() {
+    apply(() -> setListening(false));
+  }
+
+  public void acceptConnections() {
+    apply(() -> setListening(true));
+  }
+
+  public void dropTraffic() {
+    apply(
+        () -> {
+          watchListener(0);
+          clients.forEach(ClientSocket::silence);
+        });
+  }
+
+  public void restoreTraffic() {
+    apply(
+        () -> {
+          watchListener(SelectionKey.OP_ACCEPT);
+          clients.forEach(ClientSocket::giveUpIfSilenced);
+        });
+  }
+
   @Override
   public void close() {
     closing = true;
@@ -87,10 +118,13 @@ public final class AmqpServer implements AutoCloseable {
   }
 
   private void serve() {
-    try (selector;
-        listener) {
-      while (!closing) {
-        turn();
+    try (selector) {
+      try {
+        while (!closing) {
+          turn();
+        }
+      } finally {
+        listener.close();
       }
     } catch (IOException e) {
       LOG.log(Level.ERROR, "The broker stopped", e);
@@ -129,8 +163,43 @@ public final class AmqpServer implements AutoCloseable {
     }
   }
 
+  private static ServerSocketChannel listen(Selector selector, InetSocketAddress address)
+      throws IOException {
+    ServerSocketChannel channel = ServerSocketChannel.open();
+    channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address, BACKLOG);
+    channel.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
+    return channel;
+  }
+
+  private void setListening(boolean wanted) {
+    if (wanted == (listener instanceof ServerSocketChannel)) {
+      return;
+    }
+    try {
+      listener.close();
+      dropAll();
+      // A registered channel keeps its port until the next selection.
+      selector.selectNow();
+      listener =
+          wanted
+              ? listen(selector, address)
+              : SocketChannel.open()
+                  .setOption(StandardSocketOptions.SO_REUSEADDR, true)
+                  .bind(address);
+    } catch (IOException e) {
+      throw new UncheckedIOException("The broker lost its port " + port(), e);
+    }
+  }
+
+  /** Unwatched, it leaves new connections waiting, as lost packets would. */
+  private void watchListener(int operations) {
+    if (listener instanceof ServerSocketChannel open) {
+      open.keyFor(selector).interestOps(operations);
+    }
+  }
+
   private void accept() throws IOException {
-    SocketChannel channel = listener.accept();
+    SocketChannel channel = listener instanceof ServerSocketChannel open ? open.accept() : null;
     if (channel != null) {
       channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
       SelectionKey key = channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);

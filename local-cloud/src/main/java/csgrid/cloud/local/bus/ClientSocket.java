@@ -1,6 +1,7 @@
 package csgrid.cloud.local.bus;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import javax.net.ssl.SSLContext;
@@ -18,6 +19,7 @@ final class ClientSocket {
   private final AmqpPeer peer;
   private final Transport transport = Transport.Factory.create();
   private final Sasl sasl;
+  private boolean silenced;
 
   ClientSocket(SelectionKey key, AmqpPeer peer, @Nullable SSLContext tls) {
     this.key = key;
@@ -41,6 +43,9 @@ final class ClientSocket {
 
   /** Reads and handles what has arrived. Returns false once the client has gone. */
   boolean read() throws IOException {
+    if (silenced) {
+      return channel.read(ByteBuffer.allocate(FRAME_BYTES)) >= 0;
+    }
     if (transport.capacity() < 0 || channel.read(transport.tail()) < 0) {
       return false;
     }
@@ -55,6 +60,9 @@ final class ClientSocket {
 
   /** Writes what the socket will take. Returns false once there will never be more. */
   boolean write() throws IOException {
+    if (silenced) {
+      return true;
+    }
     int pending = transport.pending();
     while (pending > 0) {
       int written = channel.write(transport.head());
@@ -73,6 +81,19 @@ final class ClientSocket {
     transport.tick(millis);
     peer.closeIdleLinks();
     peer.handleEvents();
+  }
+
+  /** From now on what arrives is thrown away, and nothing is sent. */
+  void silence() {
+    silenced = true;
+    key.interestOps(SelectionKey.OP_READ);
+  }
+
+  /** Frees the locks of a silenced client, and leaves its socket open. */
+  void giveUpIfSilenced() {
+    if (silenced) {
+      peer.disconnect();
+    }
   }
 
   void close() throws IOException {

@@ -1,6 +1,7 @@
 package csgrid.cloud.local.compute;
 
 import csgrid.cloud.local.http.Reply;
+import java.time.Duration;
 import java.util.Map;
 
 /** A refusal in Azure Resource Manager's form. */
@@ -9,11 +10,21 @@ final class ApiException extends Exception {
 
   private final int status;
   private final String code;
+  private final Duration retryAfter;
 
   ApiException(int status, String code, String message) {
+    this(status, code, message, Duration.ZERO);
+  }
+
+  private ApiException(int status, String code, String message, Duration retryAfter) {
     super(message);
+    this.retryAfter = retryAfter;
     this.status = status;
     this.code = code;
+  }
+
+  static ApiException throttled(String message, Duration retryAfter) {
+    return new ApiException(429, "TooManyRequests", message, retryAfter);
   }
 
   static ApiException invalid(String message) {
@@ -26,6 +37,8 @@ final class ApiException extends Exception {
 
   Reply reply() {
     Reply reply = Reply.json(status, Map.of("error", error()));
-    return status == 429 ? reply.withHeader("Retry-After", "1") : reply;
+    return status == 429
+        ? reply.withHeader("Retry-After", Long.toString(retryAfter.toSeconds()))
+        : reply;
   }
 }

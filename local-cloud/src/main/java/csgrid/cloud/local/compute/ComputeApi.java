@@ -28,10 +28,12 @@ public final class ComputeApi {
 
   private final Fleet fleet;
   private final TokenIssuer issuer;
+  private final ApiFaults faults;
   private final TokenBucket reads = new TokenBucket(250, 25, System::nanoTime);
   private final TokenBucket writes = new TokenBucket(200, 10, System::nanoTime);
 
-  public ComputeApi(Fleet fleet, TokenIssuer issuer) {
+  public ComputeApi(Fleet fleet, TokenIssuer issuer, ApiFaults faults) {
+    this.faults = faults;
     this.fleet = fleet;
     this.issuer = issuer;
   }
@@ -42,6 +44,7 @@ public final class ComputeApi {
       if (!request.query().containsKey("api-version")) {
         throw new ApiException(400, "MissingApiVersionParameter", "The query needs api-version");
       }
+      faults.admit(request);
       (request.method().equals("GET") ? reads : writes).take();
       return route(request);
     } catch (ApiException e) {
@@ -98,7 +101,8 @@ public final class ComputeApi {
     return withOperation(reply, request, put.machine().creation());
   }
 
-  private Reply delete(Request request, String name) {
+  private Reply delete(Request request, String name) throws ApiException {
+    fleet.faults().admitDelete();
     return fleet
         .delete(name)
         .map(deletion -> withOperation(Reply.empty(202), request, deletion))
@@ -106,7 +110,12 @@ public final class ComputeApi {
   }
 
   private Reply list(Request request) {
-    List<Machine> found = fleet.after(request.query().getOrDefault("skiptoken", ""), PAGE_SIZE + 1);
+    String after = request.query().getOrDefault("skiptoken", "");
+    if (faults.hasEmptyPages() && !request.query().containsKey("filled")) {
+      String next = link(request, MACHINES_PATH) + "&filled=true&skiptoken=" + after;
+      return Reply.json(200, Map.of("value", List.of(), "nextLink", next));
+    }
+    List<Machine> found = fleet.after(after, PAGE_SIZE + 1);
     Map<String, Object> page = new HashMap<>();
     page.put("value", found.stream().limit(PAGE_SIZE).map(Machine::describe).toList());
     if (found.size() > PAGE_SIZE) {

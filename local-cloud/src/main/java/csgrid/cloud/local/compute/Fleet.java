@@ -2,7 +2,9 @@ package csgrid.cloud.local.compute;
 
 import csgrid.cloud.local.compute.MachineFaults.Fault;
 import csgrid.cloud.local.compute.MachineFaults.Kind;
+import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -62,6 +64,31 @@ public final class Fleet implements AutoCloseable {
     return List.copyOf(leftovers);
   }
 
+  /** Returns whether there is such a machine. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The deletion reports its own failures.
+  public synchronized boolean evict(String name, Duration notice) {
+    Machine machine = machines.get(name);
+    if (machine == null || closed) {
+      return false;
+    }
+    if (notice.isZero()) {
+      pullPlug(machine);
+    } else {
+      machine.announceEviction(Instant.now().plus(notice));
+      boots.schedule(() -> pullPlug(machine), notice.toMillis(), TimeUnit.MILLISECONDS);
+    }
+    return true;
+  }
+
+  public boolean killExecutor(String name) {
+    return find(name).map(Machine::killExecutor).orElse(false);
+  }
+
+  public boolean restartExecutor(String name) throws IOException {
+    Machine machine = find(name).orElse(null);
+    return machine != null && machine.restartExecutor();
+  }
+
   @SuppressWarnings("FutureReturnValueIgnored") // A boot reports through its operation.
   synchronized Put put(MachineSpec spec) throws ApiException {
     Machine existing = machines.get(spec.name());
@@ -111,6 +138,11 @@ public final class Fleet implements AutoCloseable {
     deletions.shutdown();
     // Unlike awaitTermination, join waits even when the closing thread has been interrupted.
     CompletableFuture.runAsync(this::awaitDeletions).join();
+  }
+
+  private synchronized void pullPlug(Machine machine) {
+    machine.killExecutor();
+    delete(machine);
   }
 
   private Operation delete(Machine machine) {

@@ -1,11 +1,14 @@
 package csgrid.cloud.local.compute;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import csgrid.cloud.local.http.WebServer;
 import csgrid.cloud.local.process.ChildProcess;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,9 @@ final class Machine {
   private final UUID vmId = UUID.randomUUID();
   private final Instant created = Instant.now();
   private final Operation creation = new Operation();
+  private final ScheduledEvents events = new ScheduledEvents();
+  private final List<ProcessHandle> strays = new ArrayList<>();
+  private @Nullable WebServer metadata;
   private MachineSpec spec;
   private @Nullable Operation deletion;
   private @Nullable ChildProcess executor;
@@ -60,12 +66,38 @@ final class Machine {
       return;
     }
     try {
-      executor = image.boot(name, spec.customData());
-      executor.onExit(this::executorEnded);
+      metadata = WebServer.http(events::answer);
+      startExecutor(metadata);
       creation.succeed();
     } catch (IOException e) {
       creation.fail(new ApiException(500, "OSProvisioningClientError", e.toString()));
     }
+  }
+
+  void announceEviction(Instant notBefore) {
+    events.announceEviction(name, notBefore);
+  }
+
+  /** Returns whether an executor was running. What it started lives on until the VM goes. */
+  synchronized boolean killExecutor() {
+    ChildProcess running = executor;
+    if (running == null) {
+      return false;
+    }
+    strays.addAll(running.kill());
+    executorEnded(running);
+    return true;
+  }
+
+  /** Returns false if the machine has not booted or is being deleted. */
+  synchronized boolean restartExecutor() throws IOException {
+    WebServer service = metadata;
+    if (service == null || deletion != null) {
+      return false;
+    }
+    killExecutor();
+    startExecutor(service);
+    return true;
   }
 
   synchronized Operation markForDeletion() {
@@ -82,8 +114,9 @@ final class Machine {
     }
     if (running != null) {
       running.close();
+      executorEnded(running);
     }
-    executorEnded();
+    powerOff();
     try {
       image.removeDisk(name);
     } catch (IOException e) {
@@ -102,8 +135,25 @@ final class Machine {
     return resource;
   }
 
-  private synchronized void executorEnded() {
-    if (executor == null) {
+  private void startExecutor(WebServer service) throws IOException {
+    ChildProcess started =
+        image.boot(name, spec.customData(), service.origin().resolve(ScheduledEvents.PATH));
+    executor = started;
+    started.onExit(() -> executorEnded(started));
+  }
+
+  private synchronized void powerOff() {
+    for (ProcessHandle stray : strays) {
+      stray.descendants().forEach(ProcessHandle::destroyForcibly);
+      stray.destroyForcibly();
+    }
+    if (metadata != null) {
+      metadata.close();
+    }
+  }
+
+  private synchronized void executorEnded(ChildProcess ended) {
+    if (!ended.equals(executor)) {
       return;
     }
     executor = null;

@@ -20,6 +20,7 @@ public final class MachineFaults {
   }
 
   private final Queue<Fault> waiting = new ConcurrentLinkedQueue<>();
+  private final Queue<Fault> waitingForDeletes = new ConcurrentLinkedQueue<>();
 
   /** Answers 409 with {@code code}, such as {@code SkuNotAvailable}, and creates nothing. */
   public void refuseNextCreate(String code) {
@@ -39,6 +40,18 @@ public final class MachineFaults {
   /** Reports success for a machine whose executor never starts. */
   public void neverBootNextMachine() {
     waiting.add(new Fault(Kind.NEVER_BOOT, ""));
+  }
+
+  /** Answers the next delete with 409 and {@code code}, and deletes nothing. */
+  public void refuseNextDelete(String code) {
+    waitingForDeletes.add(new Fault(Kind.REFUSE, code));
+  }
+
+  void admitDelete() throws ApiException {
+    Fault fault = waitingForDeletes.poll();
+    if (fault != null) {
+      throw fault.error();
+    }
   }
 
   @Nullable Fault next() {

@@ -3,6 +3,7 @@ package csgrid.cloud.local.compute;
 import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.Folders;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -42,22 +43,29 @@ public final class MachineImage {
     Files.createDirectories(dir.resolve("logs/machines"));
   }
 
-  ChildProcess boot(String name, byte[] customData) throws IOException {
+  ChildProcess boot(String name, byte[] customData, URI scheduledEvents) throws IOException {
     if (executor == null) {
       throw new IOException("The local cloud was built without executor(Path)");
     }
     Path disk = Files.createDirectories(disk(name));
+    Path config = disk.resolve("executor.properties");
+    Folders.writePrivate(
+        config,
+        Files.readString(settingsFile())
+            + "\nazure_scheduled_events_endpoint="
+            + scheduledEvents
+            + "\n");
     List<String> command =
         List.of(
             executor.toString(),
             "--config",
-            settingsFile().toString(),
+            config.toString(),
             "--custom-data",
             Files.write(disk.resolve("custom-data"), customData).toString(),
             "--work-dir",
             Files.createDirectories(disk.resolve("work")).toString());
     Path log = dir.resolve("logs/machines").resolve(name + ".log");
-    ChildProcess process = ChildProcess.start(command, disk, environment(disk), log);
+    ChildProcess process = ChildProcess.startAppending(command, disk, environment(disk), log);
     try {
       Path draft = Files.writeString(disk.resolve("pid"), process.pid() + "\n");
       Files.move(draft, pidFile(name), StandardCopyOption.ATOMIC_MOVE);

@@ -1,5 +1,6 @@
 package csgrid.cloud.local.compute;
 
+import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** Allows a burst of requests, then a steady rate. */
@@ -25,10 +26,9 @@ final class TokenBucket {
     tokens = Math.min(burst, tokens + (now - refilled) / NANOS_PER_SECOND * perSecond);
     refilled = now;
     if (tokens < 1) {
-      throw new ApiException(
-          429,
-          "TooManyRequests",
-          "The limit is %d requests at once, then %d a second".formatted(burst, perSecond));
+      throw ApiException.throttled(
+          "The limit is %d requests at once, then %d a second".formatted(burst, perSecond),
+          Duration.ofSeconds(1));
     }
     tokens--;
   }

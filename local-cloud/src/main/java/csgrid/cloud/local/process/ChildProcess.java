@@ -32,6 +32,14 @@ public final class ChildProcess implements AutoCloseable {
   public static ChildProcess start(
       List<String> command, Path folder, Map<String, String> extraEnvironment, Path log)
       throws IOException {
+    Files.write(log, new byte[0]);
+    return startAppending(command, folder, extraEnvironment, log);
+  }
+
+  /** As {@link #start}, but keeps what {@code log} holds. */
+  public static ChildProcess startAppending(
+      List<String> command, Path folder, Map<String, String> extraEnvironment, Path log)
+      throws IOException {
     List<String> line = new ArrayList<>();
     SearchPath.find("setsid", System.getenv()).ifPresent(setsid -> line.add(setsid.toString()));
     line.addAll(List.of("/bin/sh", "-c", Resources.text("tether.sh"), "tether"));
@@ -40,7 +48,7 @@ public final class ChildProcess implements AutoCloseable {
         new ProcessBuilder(line)
             .directory(folder.toFile())
             .redirectErrorStream(true)
-            .redirectOutput(Redirect.to(log.toFile()));
+            .redirectOutput(Redirect.appendTo(log.toFile()));
     builder.environment().putAll(extraEnvironment);
     return new ChildProcess(builder.start(), log);
   }
@@ -59,9 +67,10 @@ public final class ChildProcess implements AutoCloseable {
     return process.exitValue();
   }
 
+  /** Runs {@code action} on another thread, so it may wait for a lock that a killer holds. */
   @SuppressWarnings("FutureReturnValueIgnored") // The action reports its own failures.
   public void onExit(Runnable action) {
-    process.onExit().thenRun(action);
+    process.onExit().thenRunAsync(action, task -> new Thread(task, "local-cloud-exit").start());
   }
 
   public String output() throws IOException {
@@ -72,6 +81,13 @@ public final class ChildProcess implements AutoCloseable {
   public String lastOutput() throws IOException {
     List<String> lines = output().lines().toList();
     return String.join("\n", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
+  }
+
+  /** Sends SIGKILL to the program alone and waits. Returns the descendants that it had. */
+  public List<ProcessHandle> kill() {
+    List<ProcessHandle> descendants = process.descendants().toList();
+    process.destroyForcibly().onExit().join();
+    return descendants;
   }
 
   /** Asks the program to end, then kills whatever is left of its process tree. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.Processes;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,8 +22,9 @@ class MachineImageTest {
             "for word in $SGA_EXECUTOR_JAVA_OPTS; do last=$word; done; cat \"${last#*=}\"");
     MachineImage image = new MachineImage(dir, executor, store);
     image.reset();
+    Files.writeString(image.settingsFile(), "");
 
-    try (ChildProcess machine = image.boot("node", new byte[0])) {
+    try (ChildProcess machine = image.boot("node", new byte[0], URI.create("http://127.0.0.1:1"))) {
       assertThat(machine.awaitExit(Duration.ofSeconds(30))).isTrue();
       assertThat(machine.output()).isEqualTo("certificates");
     }
