@@ -16,12 +16,14 @@ final class ServerBusChannel implements ServerChannel {
   private static final int PREFETCH = 200;
 
   private final Outbox orders;
+  private final Outbox echoes;
   private final Inbox<NodeStatus> statuses;
   private final ServiceBusClientBuilder.ServiceBusReceiverClientBuilder receivers;
 
   ServerBusChannel(
       ServiceBusClientBuilder clients, String queue, String topic, String subscription) {
     orders = new Outbox(clients.sender().queueName(queue).buildAsyncClient());
+    echoes = new Outbox(clients.sender().topicName(topic).buildAsyncClient());
     statuses = new Inbox<>(topic + "/subscriptions/" + subscription, NodeStatus.class);
     receivers =
         clients
@@ -35,6 +37,7 @@ final class ServerBusChannel implements ServerChannel {
 
   void verify() throws IOException {
     orders.verify();
+    echoes.verify();
   }
 
   @Override
@@ -48,8 +51,14 @@ final class ServerBusChannel implements ServerChannel {
   }
 
   @Override
+  public void echo(String node) throws IOException {
+    echoes.send(NodeStatus.echoFor(node), null);
+  }
+
+  @Override
   public void close() {
     statuses.close();
     orders.close();
+    echoes.close();
   }
 }

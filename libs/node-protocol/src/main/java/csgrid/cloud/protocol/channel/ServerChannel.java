@@ -12,6 +12,9 @@ public interface ServerChannel extends AutoCloseable {
   /** Returns once the service has the order, which it keeps for the node. Thread-safe. */
   void send(String node, Order order) throws IOException;
 
+  /** Sends {@link NodeStatus#echoFor} to its own receiver, behind the statuses on their way. */
+  void echo(String node) throws IOException;
+
   @Override
   void close();
 }

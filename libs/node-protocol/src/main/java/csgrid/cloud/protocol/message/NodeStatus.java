@@ -19,6 +19,12 @@ public interface NodeStatus {
 
   String node();
 
+  /** True when the SGA sent this to itself after probing the node, to see that the link works. */
+  @Value.Default
+  default boolean echo() {
+    return false;
+  }
+
   /** Why the machine is about to go, in every message from then on. It takes no more work. */
   @Nullable String leaving();
 
@@ -30,4 +36,8 @@ public interface NodeStatus {
 
   /** In a heartbeat, every attempt in progress. Otherwise the phases just entered, in order. */
   List<AttemptStatus> attempts();
+
+  static NodeStatus echoFor(String node) {
+    return ImmutableNodeStatus.builder().node(node).echo(true).build();
+  }
 }

@@ -53,6 +53,18 @@ public abstract class ChannelContract {
   }
 
   @Test
+  void anEchoComesBackBehindEarlierStatuses() throws IOException {
+    try (ServerChannel server = openServer();
+        NodeChannel node = openNode("n")) {
+      node.send(Samples.heartbeat("n"));
+      server.echo("n");
+      server.listen(statuses::add);
+      await().atMost(PATIENCE).until(() -> statuses.size() >= 2);
+      assertThat(statuses).containsExactly(Samples.heartbeat("n"), NodeStatus.echoFor("n"));
+    }
+  }
+
+  @Test
   void deliversAgainWhatTheReceiverFailedOn() throws IOException {
     AtomicBoolean first = new AtomicBoolean(true);
     try (ServerChannel server = openServer();

@@ -26,6 +26,11 @@ public final class InMemoryLink {
       }
 
       @Override
+      public void echo(String node) {
+        statuses.post(NodeStatus.echoFor(node));
+      }
+
+      @Override
       public void close() {
         statuses.listen(null);
       }

@@ -1,6 +1,7 @@
 package csgrid.cloud.core.daemon;
 
 import csgrid.cloud.core.model.Capacity;
+import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.protocol.message.NodeFigures;
 import java.util.Arrays;
@@ -13,11 +14,14 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import sgaidl.JOB_CONTROL_ACTIONS;
 import sgaidl.Pair;
+import sgaidl.SGAControlAction;
 import sgaidl.SGAProperties;
 import sgaidl.SGA_ALGORITHM_ROOT_DIR;
 import sgaidl.SGA_BOOLEAN_FALSE;
 import sgaidl.SGA_BOOLEAN_TRUE;
+import sgaidl.SGA_CONTROL_ACTIONS;
 import sgaidl.SGA_CSFS_ROOT_DIR;
 import sgaidl.SGA_ENABLED;
 import sgaidl.SGA_FILE_SEPARATOR;
@@ -65,6 +69,10 @@ final class Advertisement {
     fixed.put(SGA_PROJECT_ROOT_DIR.value, host.rootFolder() + "/projects");
     fixed.put(SGA_ALGORITHM_ROOT_DIR.value, host.rootFolder() + "/algorithms");
     fixed.put(SGA_SANDBOX_ROOT_DIR.value, host.rootFolder() + "/sandbox");
+    putList(JOB_CONTROL_ACTIONS.value, Arrays.asList(Control.values()));
+    putList(
+        SGA_CONTROL_ACTIONS.value,
+        Arrays.asList(SGAControlAction.SHUTDOWN, SGAControlAction.RESTART));
     fixed.putAll(transfer);
     // Only the host's own keys pass through: any other may be a secret.
     for (String key : given.stringPropertyNames()) {
@@ -137,6 +145,13 @@ final class Advertisement {
       node.put(key, Pairs.UNKNOWN);
     }
     return node;
+  }
+
+  /** CSGrid writes a list as keys numbered from one. */
+  private void putList(String key, List<?> values) {
+    for (int i = 0; i < values.size(); i++) {
+      fixed.put(key + "." + (i + 1), values.get(i).toString());
+    }
   }
 
   private static void include(Set<String> wanted, String @Nullable [] keys) {

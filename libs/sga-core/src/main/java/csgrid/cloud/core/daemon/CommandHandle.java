@@ -1,16 +1,19 @@
 package csgrid.cloud.core.daemon;
 
 import csbase.server.plugin.service.sgaservice.SGADaemonCommand;
+import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.InvalidControlException;
 import csgrid.cloud.core.model.Attempt;
-import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.core.model.Control;
 import csgrid.cloud.protocol.message.Usage;
+import java.io.IOException;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import sgaidl.ActionNotSupportedException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import sgaidl.COMMAND_CPU_PERC;
 import sgaidl.COMMAND_CPU_TIME_SEC;
 import sgaidl.COMMAND_EXEC_HOST;
@@ -22,6 +25,8 @@ import sgaidl.COMMAND_SYSTEM_TIME_SEC;
 import sgaidl.COMMAND_USER_TIME_SEC;
 import sgaidl.COMMAND_WALL_TIME_SEC;
 import sgaidl.CompletedCommandInfo;
+import sgaidl.InvalidActionException;
+import sgaidl.InvalidTransitionException;
 import sgaidl.JobControlAction;
 import sgaidl.Pair;
 import sgaidl.ProcessState;
@@ -30,11 +35,15 @@ import sgaidl.RunningCommandInfo;
 /** The host's handle on a command. It answers from memory. */
 final class CommandHandle extends SGADaemonCommand {
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(CommandHandle.class);
 
   private transient volatile CommandView view;
 
-  CommandHandle(CommandView view) {
+  private final transient Backend backend;
+
+  CommandHandle(CommandView view, Backend backend) {
     this.view = view;
+    this.backend = backend;
   }
 
   void update(CommandView latest) {
@@ -42,9 +51,23 @@ final class CommandHandle extends SGADaemonCommand {
   }
 
   @Override
-  public void control(JobControlAction action, @Nullable String child)
-      throws ActionNotSupportedException {
-    throw new ActionNotSupportedException("This SGA does not support " + action);
+  public void control(@Nullable JobControlAction action, @Nullable String child)
+      throws InvalidActionException, InvalidTransitionException {
+    String id = view.command().id();
+    try {
+      if (action == null || (child != null && !child.isEmpty())) {
+        throw new IOException(
+            "Name an action and no child: only a whole command can be controlled");
+      }
+      backend.control(id, Control.valueOf(action.toString()));
+    } catch (InvalidControlException e) {
+      LOG.info("{}", e.getMessage());
+      throw new InvalidTransitionException(e.getMessage());
+    } catch (IOException e) {
+      // The exception's text does not cross IIOP, so the log must have it.
+      LOG.error("{} of command {} failed: {}", action, id, e.getMessage());
+      throw new InvalidActionException(e.getMessage());
+    }
   }
 
   @Override
@@ -59,7 +82,7 @@ final class CommandHandle extends SGADaemonCommand {
         COMMAND_EXEC_HOST.value,
         command
             .lastAttempt()
-            .filter(attempt -> command.phase() != CommandPhase.QUEUED)
+            .filter(attempt -> !command.phase().isWaiting())
             .map(Attempt::node)
             .orElse(""));
     process.put(COMMAND_PID.value, Long.toString(usage.pid()));
@@ -71,7 +94,7 @@ final class CommandHandle extends SGADaemonCommand {
     process.put(
         COMMAND_SYSTEM_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.systemMillis())));
     Map<String, String> execution = new LinkedHashMap<>();
-    execution.put("sga_phase", command.phase().name().toLowerCase(Locale.ROOT));
+    execution.put("sga_phase", command.standing());
     execution.put("sga_attempts", Integer.toString(command.attempts().size()));
     process.putAll(execution);
     return new RunningCommandInfo(new Pair[][] {Pairs.of(process)}, Pairs.of(execution));
@@ -91,12 +114,14 @@ final class CommandHandle extends SGADaemonCommand {
         : usage.userMillis() + usage.systemMillis();
   }
 
-  /** It never goes back: a command that is being retried has started, and stays running. */
+  /** A command that is being retried has started, and does not go back to waiting. */
   private static ProcessState state(CommandRecord command) {
     if (command.phase().isTerminal()) {
       return ProcessState.FINISHED;
     }
-    boolean started = command.attempts().stream().anyMatch(attempt -> attempt.startedAt() != null);
-    return started ? ProcessState.RUNNING : ProcessState.WAITING;
+    if (command.isSuspended()) {
+      return ProcessState.SLEEPING;
+    }
+    return command.hasStarted() ? ProcessState.RUNNING : ProcessState.WAITING;
   }
 }

@@ -9,6 +9,7 @@ import csgrid.cloud.core.Threads;
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Task;
 import java.io.IOException;
 import java.util.Map;
@@ -66,13 +67,13 @@ final class HostCommands implements Backend.Listener, AutoCloseable {
     registration.start();
   }
 
-  SGACommand submit(Task task) throws IOException {
+  SGACommand submit(Task task, Needs needs) throws IOException {
     String id = task.commandId();
     beingSubmitted.merge(id, 1, Integer::sum);
     try {
-      CommandRecord command = backend.submit(task);
+      CommandRecord command = backend.submit(task, needs);
       CommandHandle handle = handles.get(id);
-      return handle != null ? handle : new CommandHandle(CommandView.atRest(command));
+      return handle != null ? handle : new CommandHandle(CommandView.atRest(command), backend);
     } finally {
       beingSubmitted.computeIfPresent(id, (key, count) -> count == 1 ? null : count - 1);
     }
@@ -83,7 +84,9 @@ final class HostCommands implements Backend.Listener, AutoCloseable {
     if (view.command().reported()) {
       handles.remove(view.command().id());
     } else {
-      handles.computeIfAbsent(view.command().id(), id -> new CommandHandle(view)).update(view);
+      handles
+          .computeIfAbsent(view.command().id(), id -> new CommandHandle(view, backend))
+          .update(view);
     }
   }
 
@@ -133,7 +136,11 @@ final class HostCommands implements Backend.Listener, AutoCloseable {
   private boolean tell(CommandRecord command)
       throws InvalidCommandException, InvalidSGAException, NoPermissionException {
     if (command.phase() == CommandPhase.LOST) {
-      LOG.error("Command {} is lost after {} attempts", command.id(), command.attempts().size());
+      LOG.error(
+          "Command {} is lost after {} attempts: {}",
+          command.id(),
+          command.attempts().size(),
+          command.outcome().detail());
       return service.commandLost(sgaName, command.id());
     }
     LOG.info("Command {} is finished", command.id());

@@ -8,6 +8,7 @@ import csgrid.cloud.core.Backend;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,6 +32,7 @@ public class SgaDaemon implements ISGADaemon {
   private final IServiceManager services;
   private final Function<Settings, Platform> platforms;
   private final AtomicReference<@Nullable Resources> started = new AtomicReference<>();
+  private final OneWayCalls controls = new OneWayCalls();
   private volatile Properties properties = new Properties();
   private volatile @Nullable Session session;
   private volatile String @Nullable [] configKeys;
@@ -48,29 +50,15 @@ public class SgaDaemon implements ISGADaemon {
 
   @Override
   public boolean start() throws SGADaemonException {
-    Resources resources = new Resources();
-    if (!started.compareAndSet(null, resources)) {
-      return true;
-    }
-    try {
-      open(resources);
-      return true;
-    } catch (SettingsException e) {
-      stop();
-      throw new SGADaemonException("The SGA cannot start. " + e.getMessage());
-    } catch (IOException | SGADaemonException | RuntimeException e) {
-      stop();
-      throw new SGADaemonException("The SGA cannot start. " + e.getMessage(), e);
-    }
+    controls.awaitIdle();
+    begin();
+    return true;
   }
 
   @Override
   public void stop() {
-    Resources resources = started.getAndSet(null);
-    session = null;
-    if (resources != null) {
-      resources.close();
-    }
+    controls.awaitIdle();
+    end();
   }
 
   @Override
@@ -82,9 +70,10 @@ public class SgaDaemon implements ISGADaemon {
       throw new SystemException("The SGA is not running");
     }
     try {
+      Map<String, String> parameters = Pairs.toMap(extraParams);
       return current.commands.submit(
-          current.files.prepare(command, commandId, Pairs.toMap(extraParams)));
-    } catch (IOException | RuntimeException e) {
+          current.files.prepare(command, commandId, parameters), NeedsReader.read(parameters));
+    } catch (IOException | SettingsException | RuntimeException e) {
       // The exception's text does not cross IIOP, so the log must have it.
       LOG.error("Command {} is refused: {}", commandId, e.getMessage());
       SystemException refusal = new SystemException(e.getMessage());
@@ -123,10 +112,48 @@ public class SgaDaemon implements ISGADaemon {
     Optional.ofNullable(session).ifPresent(current -> current.advertisement.includeInNode(keys));
   }
 
-  /** The call is one-way, so the log is the only place for the refusal. */
+  /** The call is one-way: it returns at once, and the log is the only place for a failure. */
   @Override
   public void control(SGAControlAction action) {
-    LOG.warn("{} is refused: this SGA supports no control actions", action);
+    boolean restart = action.value() == SGAControlAction._RESTART;
+    controls.run(
+        () -> {
+          LOG.info("The host asks for {}", action);
+          if (end() && restart) {
+            try {
+              begin();
+            } catch (SGADaemonException e) {
+              LOG.error("{}", e.getMessage());
+            }
+          }
+        });
+  }
+
+  private void begin() throws SGADaemonException {
+    Resources resources = new Resources();
+    if (!started.compareAndSet(null, resources)) {
+      return;
+    }
+    try {
+      open(resources);
+    } catch (SettingsException e) {
+      end();
+      throw new SGADaemonException("The SGA cannot start. " + e.getMessage());
+    } catch (IOException | SGADaemonException | RuntimeException e) {
+      LOG.error("The SGA cannot start. {}", e.getMessage());
+      end();
+      throw new SGADaemonException("The SGA cannot start. " + e.getMessage(), e);
+    }
+  }
+
+  /** Says whether it was running. */
+  private boolean end() {
+    Resources resources = started.getAndSet(null);
+    session = null;
+    if (resources != null) {
+      resources.close();
+    }
+    return resources != null;
   }
 
   private void open(Resources resources) throws SettingsException, IOException, SGADaemonException {

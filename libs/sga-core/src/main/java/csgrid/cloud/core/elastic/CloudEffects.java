@@ -70,15 +70,21 @@ final class CloudEffects implements Effects, AutoCloseable {
   @Override
   public void probe(String node) {
     send(
-        node,
-        "probe",
-        Order.report(),
-        () -> events.accept(scheduler -> scheduler.fleet().probeSent(node)));
+        node + " probe",
+        () -> {
+          cloud.link().send(node, Order.report());
+          cloud.link().echo(node);
+        });
   }
 
   @Override
   public void assign(String node, Assignment assignment) {
-    send(node, assignment.attemptKey(), Order.run(assignment), () -> {});
+    send(
+        assignment.attemptKey() + " " + assignment.revision(),
+        () -> {
+          cloud.link().send(node, Order.run(assignment));
+          events.accept(scheduler -> scheduler.assignmentSent(assignment));
+        });
   }
 
   @Override
@@ -120,19 +126,16 @@ final class CloudEffects implements Effects, AutoCloseable {
   /**
    * An order that is still waiting to leave is not queued again, or an outage would pile them up.
    */
-  private void send(String node, String subject, Order order, Runnable whenSent) {
-    String key = node + " " + subject;
+  private void send(String key, Sending sending) {
     if (!sendingTo.add(key)) {
       return;
     }
     linkCalls.run(
         () -> {
           try {
-            cloud.link().send(node, order);
-            whenSent.run();
+            sending.run();
           } catch (IOException e) {
-            LOG.warn(
-                "An order for {} did not leave and will be repeated: {}", node, e.getMessage());
+            LOG.warn("An order ({}) did not leave and will be repeated: {}", key, e.getMessage());
           } finally {
             sendingTo.remove(key);
           }
@@ -190,5 +193,9 @@ final class CloudEffects implements Effects, AutoCloseable {
             ? failure.getCause()
             : failure;
     return cause.getMessage() == null ? cause.toString() : cause.getMessage();
+  }
+
+  private interface Sending {
+    void run() throws IOException;
   }
 }

@@ -1,7 +1,6 @@
 package csgrid.cloud.core.elastic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -15,6 +14,7 @@ import csgrid.cloud.protocol.store.ChangeSet;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@code sga-result.json}, which carries what CSGrid's contract cannot. */
@@ -25,8 +25,8 @@ final class ResultFile {
   private ResultFile() {}
 
   static byte[] render(CommandRecord command, ChangeSet changes) throws IOException {
-    Attempt attempt = command.lastAttempt().orElseThrow(IllegalStateException::new);
-    Outcome outcome = requireNonNull(attempt.outcome());
+    Optional<Attempt> attempt = command.lastAttempt();
+    Outcome outcome = command.outcome();
     ObjectNode result =
         Json.MAPPER
             .createObjectNode()
@@ -39,7 +39,7 @@ final class ResultFile {
                     ? "lost"
                     : outcome.reason().name().toLowerCase(Locale.ROOT))
             .put("detail", outcome.detail())
-            .put("node", attempt.node())
+            .put("node", attempt.map(Attempt::node).orElse(null))
             .put("attempts", command.attempts().size())
             .put("peak_memory_kb", outcome.usage().memoryKb());
     ArrayNode refused = result.putArray("refused");
@@ -47,9 +47,9 @@ final class ResultFile {
     result
         .putObject("times")
         .put("submitted", instant(command.submittedAt()))
-        .put("assigned", instant(attempt.assignedAt()))
-        .put("started", instant(attempt.startedAt()))
-        .put("ended", instant(attempt.endedAt()))
+        .put("assigned", instant(attempt.map(Attempt::assignedAt).orElse(null)))
+        .put("started", instant(attempt.map(Attempt::startedAt).orElse(null)))
+        .put("ended", instant(attempt.map(Attempt::endedAt).orElse(null)))
         .put("fetch_ms", outcome.fetchMillis())
         .put("run_ms", outcome.usage().wallMillis())
         .put("user_ms", outcome.usage().userMillis())

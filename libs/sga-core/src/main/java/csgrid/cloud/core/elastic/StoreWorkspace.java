@@ -1,7 +1,5 @@
 package csgrid.cloud.core.elastic;
 
-import static java.util.Objects.requireNonNull;
-
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.protocol.message.Messages;
@@ -38,9 +36,9 @@ public final class StoreWorkspace implements Workspace {
 
   @Override
   public void publish(CommandRecord command) throws IOException {
-    Attempt attempt = command.lastAttempt().orElseThrow(IllegalStateException::new);
     ChangeSet changes = ChangeSet.empty();
-    if (requireNonNull(attempt.outcome()).reason() == Outcome.Reason.EXITED) {
+    if (command.publishesFiles()) {
+      Attempt attempt = command.lastAttempt().orElseThrow(IllegalStateException::new);
       changes =
           store
               .loadResult(attempt.key())

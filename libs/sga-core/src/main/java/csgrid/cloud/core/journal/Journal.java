@@ -1,5 +1,6 @@
 package csgrid.cloud.core.journal;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.protocol.Json;
@@ -16,40 +17,32 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
 /** The durable record of commands and machines, in SQLite. One SGA at a time may open it. */
 public final class Journal implements AutoCloseable {
-  static final int SCHEMA_VERSION = 1;
-
-  private static final String[] SCHEMA = {
-    "CREATE TABLE owner (id TEXT NOT NULL)",
-    "CREATE TABLE commands (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, open INTEGER NOT"
-        + " NULL, record TEXT NOT NULL)",
-    "CREATE INDEX open_commands ON commands (sequence) WHERE open",
-    "CREATE TABLE machines (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, open INTEGER NOT"
-        + " NULL, record TEXT NOT NULL)",
-    "CREATE INDEX open_machines ON machines (sequence) WHERE open",
-    "INSERT INTO owner VALUES (lower(hex(randomblob(6))))",
-    "PRAGMA user_version = " + SCHEMA_VERSION
-  };
 
   private final Path file;
   private final Connection connection;
   private final String owner;
 
-  private Journal(Path file, Connection connection) throws SQLException, IOException {
+  Journal(Path file, Connection connection) throws SQLException, IOException {
     this.file = file;
     this.connection = connection;
-    this.owner = prepare(connection, file);
+    this.owner = Schema.takeUp(connection, file);
   }
 
+  /** Creates it if there is none. A damaged one is refused and left as it is. */
   public static Journal open(Path file) throws IOException {
     Files.createDirectories(file.toAbsolutePath().getParent());
     SqliteLibrary.load();
-    SQLiteConfig config = new SQLiteConfig();
-    config.setBusyTimeout(0);
     try {
-      Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+      if (!Files.exists(file)) {
+        create(file);
+      } else if (Files.size(file) == 0) {
+        throw Schema.damaged(file, "it is empty");
+      }
+      Connection connection = connect(file);
       try {
         return new Journal(file, connection);
       } catch (SQLException | IOException e) {
@@ -116,36 +109,23 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  private static String prepare(Connection connection, Path file) throws SQLException, IOException {
-    try (Statement statement = connection.createStatement()) {
-      // The lock lasts as long as the connection, and the system drops it if the process dies.
-      statement.execute("PRAGMA locking_mode = EXCLUSIVE");
-      statement.execute("PRAGMA journal_mode = WAL");
-      statement.execute("PRAGMA synchronous = FULL");
-      statement.execute("BEGIN EXCLUSIVE");
-      int version = Integer.parseInt(single(statement, "PRAGMA user_version"));
-      if (version > SCHEMA_VERSION) {
-        throw new IOException(
-            String.format(
-                "The journal %s has schema version %d, but this release reads up to %d. Install the"
-                    + " newer release again",
-                file, version, SCHEMA_VERSION));
+  /** The journal appears whole or not at all, so an empty one is known to be damaged. */
+  private static void create(Path file) throws SQLException, IOException {
+    Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), "journal-", ".new");
+    try {
+      try (Connection connection = connect(draft)) {
+        Schema.create(connection);
       }
-      if (version == 0) {
-        for (String definition : SCHEMA) {
-          statement.execute(definition);
-        }
-      }
-      statement.execute("COMMIT");
-      return single(statement, "SELECT id FROM owner");
+      Files.move(draft, file);
+    } finally {
+      Files.deleteIfExists(draft);
     }
   }
 
-  private static String single(Statement statement, String query) throws SQLException {
-    try (ResultSet row = statement.executeQuery(query)) {
-      row.next();
-      return row.getString(1);
-    }
+  private static Connection connect(Path file) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setBusyTimeout(0);
+    return config.createConnection("jdbc:sqlite:" + file.toUri());
   }
 
   private void upsert(String table, String id, boolean open, Object record)
@@ -175,6 +155,8 @@ public final class Journal implements AutoCloseable {
         }
       }
       return records;
+    } catch (JsonProcessingException e) {
+      throw Schema.damaged(file, "a record is unreadable (" + e.getOriginalMessage() + ")");
     } catch (SQLException e) {
       throw failure("read", file, e);
     }
@@ -190,12 +172,15 @@ public final class Journal implements AutoCloseable {
   }
 
   private static IOException failure(String action, Path file, SQLException cause) {
+    int code = cause.getErrorCode();
+    if (code == SQLiteErrorCode.SQLITE_CORRUPT.code || code == SQLiteErrorCode.SQLITE_NOTADB.code) {
+      return Schema.damaged(file, String.valueOf(cause.getMessage()));
+    }
     String advice =
-        cause.getErrorCode() == org.sqlite.SQLiteErrorCode.SQLITE_BUSY.code
+        code == SQLiteErrorCode.SQLITE_BUSY.code
             ? "Another SGA is using it: stop that one, or give this one its own"
                 + " csbase_persistence_path"
-            : "Check the disk's space and the folder's permissions, or restore the file from a"
-                + " backup";
+            : "Check the disk's space and the folder's permissions";
     return new IOException(
         "Cannot " + action + " the journal " + file + ": " + cause.getMessage() + ". " + advice,
         cause);

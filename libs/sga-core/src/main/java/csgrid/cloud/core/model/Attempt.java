@@ -1,6 +1,7 @@
 package csgrid.cloud.core.model;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Outcome;
 import java.util.List;
 import org.immutables.value.Value;
@@ -15,6 +16,23 @@ public interface Attempt {
 
   /** The nodes it was placed on. The command's process runs on the first. */
   List<String> placements();
+
+  /** What its node was last told to do. */
+  @Value.Default
+  default Assignment.Wish wish() {
+    return Assignment.Wish.RUN;
+  }
+
+  @Value.Default
+  default int revision() {
+    return 0;
+  }
+
+  /** Whether its node has said that it is suspended. */
+  @Value.Default
+  default boolean paused() {
+    return false;
+  }
 
   long assignedAt();
 

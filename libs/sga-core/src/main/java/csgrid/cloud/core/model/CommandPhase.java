@@ -3,6 +3,8 @@ package csgrid.cloud.core.model;
 /** Where a command is. The host sees the lower-case name under {@code sga_phase}. */
 public enum CommandPhase {
   QUEUED,
+  /** Kept out of the queue, because it is held or suspended. */
+  HELD,
   ASSIGNED,
   FETCHING,
   RUNNING,
@@ -12,6 +14,10 @@ public enum CommandPhase {
   PUBLISHING,
   FINISHED,
   LOST;
+
+  public boolean isWaiting() {
+    return this == QUEUED || this == HELD;
+  }
 
   public boolean isOnNode() {
     return this == ASSIGNED || this == FETCHING || this == RUNNING || this == RETURNING;

@@ -1,10 +1,13 @@
 package csgrid.cloud.core.model;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** All that the journal keeps of a command. Times are milliseconds since the epoch. */
 @Value.Immutable
@@ -12,11 +15,18 @@ import org.immutables.value.Value;
 public interface CommandRecord {
   Task task();
 
+  Needs needs();
+
+  Intent intent();
+
   long submittedAt();
 
   CommandPhase phase();
 
   List<Attempt> attempts();
+
+  /** How it ended, when that was not by an attempt's result. */
+  @Nullable Outcome verdict();
 
   /** Whether the host has been told how it ended. */
   boolean reported();
@@ -31,9 +41,40 @@ public interface CommandRecord {
         : Optional.of(attempts().get(attempts().size() - 1));
   }
 
-  static CommandRecord queued(Task task, long now) {
+  /** Whether the user's suspension has taken hold. */
+  default boolean isSuspended() {
+    return phase().isOnNode()
+        ? lastAttempt().filter(Attempt::paused).isPresent()
+        : intent() == Intent.SUSPEND && (phase().isWaiting() || phase() == CommandPhase.RECOVERING);
+  }
+
+  /** Its phase in a word, for people. */
+  default String standing() {
+    return isSuspended() ? "suspended" : phase().name().toLowerCase(Locale.ROOT);
+  }
+
+  default boolean hasStarted() {
+    return attempts().stream().anyMatch(attempt -> attempt.startedAt() != null);
+  }
+
+  /** How it ended. Only for a command that is being published, or has been. */
+  default Outcome outcome() {
+    Outcome verdict = verdict();
+    return verdict != null
+        ? verdict
+        : lastAttempt().map(Attempt::outcome).orElseThrow(IllegalStateException::new);
+  }
+
+  /** Whether its last attempt's files are part of its outcome. */
+  default boolean publishesFiles() {
+    return verdict() == null && outcome().reason().hasFiles();
+  }
+
+  static CommandRecord queued(Task task, Needs needs, long now) {
     return ImmutableCommandRecord.builder()
         .task(task)
+        .needs(needs)
+        .intent(Intent.RUN)
         .submittedAt(now)
         .phase(CommandPhase.QUEUED)
         .reported(false)

@@ -19,7 +19,7 @@ public interface CommandView {
     Usage usage =
         command
             .lastAttempt()
-            .filter(attempt -> command.phase() != CommandPhase.QUEUED)
+            .filter(attempt -> !command.phase().isWaiting())
             .map(Attempt::outcome)
             .map(Outcome::usage)
             .orElseGet(() -> ImmutableUsage.builder().build());

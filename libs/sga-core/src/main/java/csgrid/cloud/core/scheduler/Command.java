@@ -7,6 +7,7 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.ImmutableAttempt;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
 import csgrid.cloud.core.model.ImmutableCommandView;
+import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Usage;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,12 @@ final class Command {
   /** When its node last spoke of it, or was last sent it. */
   long lastNews;
 
+  /** Whether the link has taken an order that the node has not answered. */
+  boolean orderLeft;
+
+  final Stopwatch ignored = new Stopwatch();
+  final Stopwatch inPhase = new Stopwatch();
+
   Command(CommandRecord record) {
     this.record = record;
   }
@@ -33,6 +40,17 @@ final class Command {
     return record
         .lastAttempt()
         .orElseThrow(() -> new IllegalStateException("Command " + record.id() + " has no attempt"));
+  }
+
+  boolean isOn(String attemptKey) {
+    return phase().isOnNode() && attempt().key().equals(attemptKey);
+  }
+
+  long faults() {
+    return record.attempts().stream()
+        .map(Attempt::outcome)
+        .filter(outcome -> outcome != null && outcome.reason() == Outcome.Reason.NODE_FAULT)
+        .count();
   }
 
   void enter(CommandPhase phase) {

@@ -37,8 +37,9 @@ public final class Decisions {
     effects.clear();
   }
 
-  void save(CommandRecord command) {
-    commands.put(command.id(), command);
+  void save(Command command) {
+    commands.put(command.record.id(), command.record);
+    show(command.view());
   }
 
   void save(MachineRecord machine) {

@@ -17,10 +17,12 @@ public interface Effects {
   /** Answered by {@link Fleet#listed}, or not at all. */
   void listMachines(long askedAt);
 
-  /** Asks a node for a heartbeat. Answered by {@link Fleet#probeSent} if the order left. */
+  /**
+   * Asks a node for a heartbeat. If the order leaves, an echo is sent the way a heartbeat comes.
+   */
   void probe(String node);
 
-  /** Not answered: the scheduler repeats an assignment that it hears nothing of. */
+  /** Answered by {@link Scheduler#assignmentSent} if it left. An unheeded one is repeated. */
   void assign(String node, Assignment assignment);
 
   /** Answered by {@link Scheduler#resultChecked}, however long the store takes. */

@@ -115,12 +115,16 @@ public final class Fleet {
     }
   }
 
-  public void probeSent(String name) {
+  /** A probe left, and its echo came back. Only such time counts against a silent machine. */
+  void probeEchoed(String name) {
     withMachine(
         name,
         machine -> {
-          if (surroundings.now() - machine.lastHeard >= limits.nodeTimeout() / 2) {
-            machine.probedAt = Math.min(machine.probedAt, surroundings.now());
+          long now = surroundings.now();
+          long patience = limits.nodeTimeout() / 2;
+          if (now - machine.lastHeard >= patience
+              && machine.unanswered.sign(now, probeInterval() * 3 / 2) >= patience) {
+            release(machine, "it was silent for " + (now - machine.lastHeard) / 1000 + " s");
           }
         });
   }
@@ -159,11 +163,11 @@ public final class Fleet {
     }
     long now = surroundings.now();
     machine.lastHeard = now;
-    machine.probedAt = Machine.NEVER;
+    machine.unanswered.reset();
     if (status.figures() != null) {
       machine.figures = status.figures();
     }
-    if (machine.is(State.STARTING)) {
+    if (machine.is(State.STARTING) && status.leaving() == null) {
       save(
           machine,
           ImmutableMachineRecord.copyOf(machine.record).withState(State.READY).withReadyAt(now));
@@ -197,6 +201,11 @@ public final class Fleet {
           machine.commandId = null;
           makeIdle(machine);
         });
+  }
+
+  /** Releases a machine, whose command is tried elsewhere unless it has left a result. */
+  void giveUp(String name, String reason) {
+    withMachine(name, machine -> release(machine, reason));
   }
 
   /** Releases a machine that failed its command, so that the next attempt runs on another. */
@@ -264,20 +273,26 @@ public final class Fleet {
     }
   }
 
-  /** Silence counts only after a probe has left, so an outage of the link kills no node. */
   private void checkReady(Machine machine, long now) {
-    long patience = limits.nodeTimeout() / 2;
-    if (machine.probedAt <= now - patience) {
-      release(machine, "it was silent for " + (now - machine.lastHeard) / 1000 + " s");
-    } else if (machine.commandId == null && now - machine.idleSince >= limits.idleTimeout()) {
+    boolean idle = machine.commandId == null;
+    boolean silent = now - machine.lastHeard >= limits.nodeTimeout() / 2;
+    // An idle machine that hears nothing takes the SGA for lost, and deletes itself.
+    boolean lonely =
+        idle
+            && now - Math.max(machine.idleSince, machine.lastProbeAt) >= limits.orphanTimeout() / 4;
+    if (idle && now - machine.idleSince >= limits.idleTimeout()) {
       release(machine, "it has no work");
-    } else if (now - machine.lastHeard >= patience && now >= machine.nextProbeAt) {
+    } else if (lonely || (silent && now - machine.lastProbeAt >= probeInterval())) {
       probe(machine);
     }
   }
 
+  private long probeInterval() {
+    return Math.min(limits.heartbeatInterval(), limits.nodeTimeout() / 8);
+  }
+
   private void probe(Machine machine) {
-    machine.nextProbeAt = surroundings.now() + limits.heartbeatInterval();
+    machine.lastProbeAt = surroundings.now();
     decisions.then(world -> world.probe(machine.name()));
   }
 

@@ -1,5 +1,6 @@
 package csgrid.cloud.core.scheduler;
 
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
@@ -37,6 +38,21 @@ public interface Limits {
               "how long a machine may be silent before it is given up")
           .withDefault("2m");
 
+  Setting<Duration> TRANSFER_TIMEOUT =
+      Setting.of(
+              "sga_transfer_timeout",
+              ValueType.DURATION,
+              "how long a machine may take to fetch or return a command's files")
+          .withDefault("6h");
+  Setting<Duration> TERMINATE_TIMEOUT =
+      Setting.of(
+              "sga_terminate_timeout",
+              ValueType.DURATION,
+              "how long a terminated command may take to end before its machine is deleted")
+          .withDefault("5m");
+  Setting<Duration> MAX_WALL_TIME =
+      Setting.of("sga_max_wall_time", ValueType.DURATION, "the longest that any command may run");
+
   int maxMachines();
 
   int maxAttempts();
@@ -49,6 +65,22 @@ public interface Limits {
 
   long heartbeatInterval();
 
+  long orphanTimeout();
+
+  long transferTimeout();
+
+  long terminateTimeout();
+
+  /** Zero is no limit. */
+  long maxWallTime();
+
+  default long wallLimitOf(Needs needs) {
+    long asked = needs.wallLimitMillis();
+    return asked == 0 || maxWallTime() == 0
+        ? Math.max(asked, maxWallTime())
+        : Math.min(asked, maxWallTime());
+  }
+
   static Limits read(Settings settings) {
     Limits limits =
         ImmutableLimits.builder()
@@ -58,6 +90,10 @@ public interface Limits {
             .bootTimeout(settings.get(BOOT_TIMEOUT).toMillis())
             .nodeTimeout(settings.get(NODE_TIMEOUT).toMillis())
             .heartbeatInterval(settings.get(NodeSettings.HEARTBEAT_INTERVAL).toMillis())
+            .orphanTimeout(settings.get(NodeSettings.ORPHAN_TIMEOUT).toMillis())
+            .transferTimeout(settings.get(TRANSFER_TIMEOUT).toMillis())
+            .terminateTimeout(settings.get(TERMINATE_TIMEOUT).toMillis())
+            .maxWallTime(settings.find(MAX_WALL_TIME).orElse(Duration.ZERO).toMillis())
             .build();
     if (limits.nodeTimeout() < 3 * limits.heartbeatInterval()) {
       settings.reject(

@@ -19,10 +19,11 @@ final class Machine {
 
   long lastHeard;
   long idleSince;
-  long nextProbeAt;
 
-  /** When the first probe of its present silence left. */
-  long probedAt = NEVER;
+  long lastProbeAt;
+
+  /** How long it has ignored probes while the link worked. */
+  final Stopwatch unanswered = new Stopwatch();
 
   /** When its create call ended, after which a listing must show it. */
   long existsSince = NEVER;

@@ -2,17 +2,17 @@ package csgrid.cloud.core.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.InvalidControlException;
 import csgrid.cloud.core.model.Capacity;
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
-import csgrid.cloud.core.model.ImmutableAttempt;
+import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableCapacity;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
+import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
-import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Outcome;
@@ -40,6 +40,7 @@ public final class Scheduler {
   private final Surroundings surroundings;
   private final Decisions decisions = new Decisions();
   private final Fleet fleet;
+  private final Dispatch dispatch;
   private final Map<String, Command> commands = new HashMap<>();
   private final Deque<Command> queue = new ArrayDeque<>();
   private final Set<Command> onNodes = new LinkedHashSet<>();
@@ -49,6 +50,7 @@ public final class Scheduler {
     this.limits = limits;
     this.surroundings = surroundings;
     this.fleet = new Fleet(limits, surroundings, decisions, this::orphaned);
+    this.dispatch = new Dispatch(limits, surroundings, decisions);
   }
 
   public Fleet fleet() {
@@ -70,20 +72,67 @@ public final class Scheduler {
       proceed(command);
     } else if (fleet.reoccupy(command.attempt().node(), record.id())) {
       onNodes.add(command);
-      sendAssignment(command);
+      dispatch.send(command);
     } else {
       orphaned(record.id(), "Its machine is gone");
     }
   }
 
+  /** Throws where the action makes no sense. */
+  public void control(String commandId, Control action) throws InvalidControlException {
+    Command command = commands.get(commandId);
+    if (command == null) {
+      throw new InvalidControlException("Command " + commandId + " has ended");
+    }
+    CommandRecord record = command.record;
+    Intent intent =
+        action
+            .applyTo(record)
+            .orElseThrow(
+                () ->
+                    new InvalidControlException(
+                        String.format(
+                            "%s makes no sense for command %s, which is %s",
+                            action, commandId, record.standing())));
+    LOG.info("Command {}: {}", commandId, action);
+    command.record = ImmutableCommandRecord.copyOf(record).withIntent(intent);
+    decisions.save(command);
+    if (command.phase().isOnNode()) {
+      dispatch.follow(command);
+    } else if (command.phase().isWaiting() && intent != record.intent()) {
+      queue.remove(command);
+      awaitNextAttempt(command);
+    }
+  }
+
   public void statusReceived(NodeStatus status) {
+    if (status.echo()) {
+      fleet.probeEchoed(status.node());
+      return;
+    }
     Command command = fleet.heardFrom(status).map(commands::get).orElse(null);
     for (AttemptStatus news : status.attempts()) {
-      if (command != null
-          && command.phase().isOnNode()
-          && command.attempt().key().equals(news.attemptKey())) {
-        attemptAdvanced(command, news);
+      if (command != null && command.isOn(news.attemptKey())) {
+        Outcome outcome = news.outcome();
+        if (outcome == null) {
+          dispatch.advance(command, news);
+        } else {
+          leaveNode(command, outcome);
+        }
       }
+    }
+    String leaving = status.leaving();
+    if (leaving != null) {
+      fleet.giveUp(status.node(), leaving);
+    } else if (command != null && command.phase().isOnNode()) {
+      dispatch.missedDeadline(command).ifPresent(reason -> fleet.giveUp(status.node(), reason));
+    }
+  }
+
+  public void assignmentSent(Assignment assignment) {
+    Command command = commands.get(assignment.task().commandId());
+    if (command != null && command.isOn(assignment.attemptKey())) {
+      command.orderLeft = true;
     }
   }
 
@@ -103,7 +152,7 @@ public final class Scheduler {
             command ->
                 moveOn(
                     command,
-                    reason(command) == Reason.NODE_FAULT
+                    command.record.outcome().reason() == Reason.NODE_FAULT
                         ? CommandPhase.LOST
                         : CommandPhase.FINISHED));
   }
@@ -114,7 +163,7 @@ public final class Scheduler {
         .ifPresent(
             command -> {
               LOG.error("The results of command {} cannot be published: {}", commandId, cause);
-              if (reason(command) != Reason.EXITED) {
+              if (!command.record.publishesFiles()) {
                 moveOn(command, CommandPhase.LOST);
                 return;
               }
@@ -132,7 +181,7 @@ public final class Scheduler {
     Command command = commands.remove(commandId);
     if (command != null) {
       command.record = ImmutableCommandRecord.copyOf(command.record).withReported(true);
-      save(command);
+      decisions.save(command);
     }
   }
 
@@ -141,12 +190,14 @@ public final class Scheduler {
     stopping = true;
   }
 
+  public boolean isStopping() {
+    return stopping;
+  }
+
   /** Call it several times a second. */
   public void checkDeadlines() {
     fleet.checkDeadlines();
-    // Heartbeats name every attempt in progress, so silence means a lost assignment or a lost end.
-    long overdue = surroundings.now() - 2 * limits.heartbeatInterval();
-    onNodes.stream().filter(command -> command.lastNews <= overdue).forEach(this::sendAssignment);
+    onNodes.forEach(dispatch::repeatIfUnanswered);
   }
 
   /** Places waiting commands and sizes the fleet. Returns all that is not yet carried out. */
@@ -170,66 +221,23 @@ public final class Scheduler {
   }
 
   private void assign(Command command) {
-    Attempt attempt =
-        ImmutableAttempt.builder()
-            .key(surroundings.newAttemptKey())
-            .addPlacements(fleet.occupy(command.record.id()))
-            .assignedAt(surroundings.now())
-            .build();
-    command.record =
-        ImmutableCommandRecord.builder()
-            .from(command.record)
-            .addAttempts(attempt)
-            .phase(CommandPhase.ASSIGNED)
-            .build();
-    command.usage = null;
+    dispatch.begin(command, fleet.occupy(command.record.id()));
     onNodes.add(command);
-    save(command);
-    sendAssignment(command);
     LOG.info(
         "Command {} goes to {}, attempt {}",
         command.record.id(),
-        attempt.node(),
+        command.attempt().node(),
         command.record.attempts().size());
   }
 
-  private void sendAssignment(Command command) {
-    command.lastNews = surroundings.now();
-    Attempt attempt = command.attempt();
-    Assignment assignment =
-        ImmutableAssignment.builder().attemptKey(attempt.key()).task(command.record.task()).build();
-    decisions.then(world -> world.assign(attempt.node(), assignment));
-  }
-
-  private void attemptAdvanced(Command command, AttemptStatus news) {
-    Outcome outcome = news.outcome();
-    if (outcome != null) {
-      onNodes.remove(command);
-      if (outcome.reason() == Reason.NODE_FAULT) {
-        fleet.discard(command.attempt().node(), outcome.detail());
-      } else {
-        fleet.vacate(command.attempt().node());
-      }
-      attemptEnded(command, outcome);
-      return;
+  private void leaveNode(Command command, Outcome outcome) {
+    onNodes.remove(command);
+    if (outcome.reason() == Reason.NODE_FAULT) {
+      fleet.discard(command.attempt().node(), outcome.detail());
+    } else {
+      fleet.vacate(command.attempt().node());
     }
-    CommandPhase phase = phaseOf(news.phase());
-    if (phase.compareTo(command.phase()) < 0) {
-      return;
-    }
-    command.lastNews = surroundings.now();
-    if (news.usage() != null) {
-      command.usage = news.usage();
-    }
-    if (phase == command.phase()) {
-      decisions.show(command.view());
-      return;
-    }
-    if (phase != CommandPhase.FETCHING && command.attempt().startedAt() == null) {
-      command.changeAttempt(attempt -> attempt.withStartedAt(surroundings.now()));
-    }
-    command.enter(phase);
-    save(command);
+    attemptEnded(command, outcome);
   }
 
   private void orphaned(String commandId, String cause) {
@@ -245,18 +253,45 @@ public final class Scheduler {
   private void attemptEnded(Command command, Outcome outcome) {
     command.usage = null;
     command.changeAttempt(attempt -> attempt.withOutcome(outcome).withEndedAt(surroundings.now()));
-    int attempts = command.record.attempts().size();
-    if (outcome.reason() != Reason.EXITED) {
+    Reason reason = outcome.reason();
+    if (reason == Reason.NODE_FAULT || reason == Reason.FAILED) {
       LOG.warn(
-          "Attempt {} of command {} failed: {}", attempts, command.record.id(), outcome.detail());
+          "Attempt {} of command {} failed: {}",
+          command.record.attempts().size(),
+          command.record.id(),
+          outcome.detail());
     }
-    boolean retry = outcome.reason() == Reason.NODE_FAULT && attempts < limits.maxAttempts();
-    moveOn(command, retry ? CommandPhase.QUEUED : CommandPhase.PUBLISHING);
+    boolean another =
+        reason == Reason.WITHDRAWN
+            || (reason == Reason.NODE_FAULT
+                && (command.faults() < limits.maxAttempts()
+                    || command.record.intent() == Intent.TERMINATE));
+    if (another) {
+      awaitNextAttempt(command);
+    } else {
+      moveOn(command, CommandPhase.PUBLISHING);
+    }
+  }
+
+  /** For a command that has no result and no attempt under way. */
+  private void awaitNextAttempt(Command command) {
+    Intent intent = command.record.intent();
+    if (intent == Intent.TERMINATE) {
+      Outcome verdict =
+          ImmutableOutcome.builder()
+              .reason(Reason.TERMINATED)
+              .detail("It was terminated while it had no machine, so it left no files.")
+              .build();
+      command.record = ImmutableCommandRecord.copyOf(command.record).withVerdict(verdict);
+      moveOn(command, CommandPhase.PUBLISHING);
+    } else {
+      moveOn(command, intent == Intent.RUN ? CommandPhase.QUEUED : CommandPhase.HELD);
+    }
   }
 
   private void moveOn(Command command, CommandPhase phase) {
     command.enter(phase);
-    save(command);
+    decisions.save(command);
     proceed(command);
   }
 
@@ -270,34 +305,14 @@ public final class Scheduler {
     } else if (record.phase() == CommandPhase.RECOVERING) {
       String attemptKey = command.attempt().key();
       decisions.then(world -> world.checkResult(record.id(), attemptKey));
-    } else if (record.attempts().isEmpty()) {
+    } else if (record.phase() == CommandPhase.QUEUED && record.attempts().isEmpty()) {
       queue.addLast(command);
-    } else {
+    } else if (record.phase() == CommandPhase.QUEUED) {
       queue.addFirst(command);
     }
   }
 
-  private void save(Command command) {
-    decisions.save(command.record);
-    decisions.show(command.view());
-  }
-
   private Optional<Command> inPhase(String commandId, CommandPhase phase) {
     return Optional.ofNullable(commands.get(commandId)).filter(command -> command.phase() == phase);
-  }
-
-  private static Reason reason(Command command) {
-    return requireNonNull(command.attempt().outcome()).reason();
-  }
-
-  private static CommandPhase phaseOf(AttemptStatus.Phase phase) {
-    switch (phase) {
-      case FETCHING:
-        return CommandPhase.FETCHING;
-      case RUNNING:
-        return CommandPhase.RUNNING;
-      default:
-        return CommandPhase.RETURNING;
-    }
   }
 }

@@ -1,11 +1,14 @@
 package csgrid.cloud.core.storage;
 
 import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.InvalidControlException;
 import csgrid.cloud.core.Threads;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.Capacity;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.core.model.Control;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.store.CollectionReport;
 import csgrid.cloud.protocol.store.Collector;
@@ -92,8 +95,22 @@ public final class CollectingBackend implements Backend {
   }
 
   @Override
-  public CommandRecord submit(Task task) throws IOException {
-    return backend.submit(task);
+  public CommandRecord submit(Task task, Needs needs) throws IOException {
+    return backend.submit(task, needs);
+  }
+
+  @Override
+  public void control(String commandId, Control action)
+      throws InvalidControlException, IOException {
+    backend.control(commandId, action);
+  }
+
+  @Override
+  public void abandon(String reason) {
+    closed = true;
+    backend.abandon(reason);
+    threads.end();
+    started = false;
   }
 
   @Override

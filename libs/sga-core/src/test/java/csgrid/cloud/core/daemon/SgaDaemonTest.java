@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
+import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.elastic.Cloud;
 import csgrid.cloud.core.elastic.ElasticBackend;
 import csgrid.cloud.core.elastic.FakeMachines;
@@ -39,14 +40,16 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import sgaidl.ActionNotSupportedException;
 import sgaidl.CompletedCommandInfo;
+import sgaidl.InvalidActionException;
 import sgaidl.InvalidPathException;
+import sgaidl.InvalidTransitionException;
 import sgaidl.JobControlAction;
 import sgaidl.MissingParameterException;
 import sgaidl.Pair;
 import sgaidl.PathNotFoundException;
 import sgaidl.SGACommand;
+import sgaidl.SGAControlAction;
 import sgaidl.SystemException;
 
 /** The real daemon, journal, scheduler and store, with the test playing the host and the nodes. */
@@ -63,6 +66,7 @@ class SgaDaemonTest {
   private final Properties properties = new Properties();
   private final SgaDaemon daemon = new SgaDaemon(name -> host, this::platform);
 
+  private Backend backend;
   @TempDir Path folder;
 
   @BeforeEach
@@ -83,6 +87,8 @@ class SgaDaemonTest {
             "3600",
             "sga_max_attempts",
             "1",
+            "sga_max_machines",
+            "1",
             "site_password",
             "hunter2"));
     daemon.setProperties(properties);
@@ -99,8 +105,8 @@ class SgaDaemonTest {
   void reportsACommandWithItsTimesAndResultAndThenReleasesItsMachine() throws Exception {
     SGACommand command = submit("c1");
     assertThat(progress(command)).containsEntry("csbase_command_state", "WAITING");
-    assertThatThrownBy(() -> command.control(JobControlAction.TERMINATE, null))
-        .isInstanceOf(ActionNotSupportedException.class);
+    assertThatThrownBy(() -> command.control(JobControlAction.RESUME, null))
+        .isInstanceOf(InvalidTransitionException.class);
     finish(Samples.exited(7));
     await().until(() -> host.calls.contains("completed c1"));
 
@@ -183,6 +189,47 @@ class SgaDaemonTest {
   }
 
   @Test
+  void terminatesACommandThatNeverHadAMachine() throws Exception {
+    submit("c0");
+    await().until(() -> !assignments.isEmpty());
+    SGACommand command = submit("c1");
+    assertThatThrownBy(() -> command.control(JobControlAction.TERMINATE, "child"))
+        .isInstanceOf(InvalidActionException.class);
+    command.control(JobControlAction.HOLD, "");
+    assertThat(progress(command)).containsEntry("sga_phase", "held");
+    command.control(JobControlAction.TERMINATE, null);
+    await().until(() -> host.calls.contains("completed c1"));
+    assertThat(result().path("reason").asText()).isEqualTo("terminated");
+    assertThat(result().path("node").isNull()).isTrue();
+  }
+
+  @Test
+  void restartsAndShutsDownWhenTheHostAsks() throws Exception {
+    assertThat(Pairs.toMap(host.properties.properties))
+        .containsEntry("csbase_job_control_actions.5", "TERMINATE")
+        .containsEntry("csbase_sga_control_actions.2", "RESTART");
+    submit("c1");
+    daemon.control(SGAControlAction.RESTART);
+    daemon.control(SGAControlAction.SHUTDOWN);
+    daemon.control(SGAControlAction.RESTART);
+    daemon.stop();
+    assertThat(host.calls)
+        .containsExactly(
+            "register", "retrieved []", "unregister", "register", "retrieved [c1]", "unregister");
+  }
+
+  @Test
+  void onceAbandonedItRefusesWorkAndDeletesNothing() throws Exception {
+    submit("c1");
+    finish(Samples.exited(0));
+    await().until(() -> host.calls.contains("completed c1"));
+    backend.abandon("Another server has the lease");
+    assertThatThrownBy(() -> submit("c2")).hasMessageContaining("Another server has the lease");
+    daemon.stop();
+    assertThat(machines.names()).hasSize(1);
+  }
+
+  @Test
   void namesEveryMissingParameter() {
     assertThatThrownBy(() -> daemon.executeCommand("true", "c1", null))
         .isInstanceOfSatisfying(
@@ -243,10 +290,8 @@ class SgaDaemonTest {
               machines.provider(journal.owner()),
               resources.add(link.server()),
               new StoreWorkspace(store));
-      return ImmutableParts.builder()
-          .store(store)
-          .backend(new ElasticBackend(journal, cloud, limits))
-          .build();
+      backend = new ElasticBackend(journal, cloud, limits);
+      return ImmutableParts.builder().store(store).backend(backend).build();
     };
   }
 

@@ -7,12 +7,15 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
 import csgrid.cloud.core.model.ImmutableMachineRecord;
 import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,10 +25,11 @@ class JournalTest {
   @Test
   void keepsOpenWorkInOrderAndRemembersReportedCommands() throws IOException {
     Path file = folder.resolve("a b?#%/sga.journal");
-    CommandRecord odd = CommandRecord.queued(Samples.task("z'); DROP TABLE commands; --"), 1);
-    CommandRecord plain = CommandRecord.queued(Samples.task("a"), 2);
+    CommandRecord odd =
+        CommandRecord.queued(Samples.task("z'); DROP TABLE commands; --"), Needs.none(), 1);
+    CommandRecord plain = CommandRecord.queued(Samples.task("a"), Needs.none(), 2);
     CommandRecord done =
-        ImmutableCommandRecord.copyOf(CommandRecord.queued(Samples.task("done"), 3))
+        ImmutableCommandRecord.copyOf(CommandRecord.queued(Samples.task("done"), Needs.none(), 3))
             .withReported(true);
     ImmutableMachineRecord machine =
         ImmutableMachineRecord.builder()
@@ -75,5 +79,25 @@ class JournalTest {
     Path file = Files.writeString(folder.resolve("sga.journal"), junk);
     assertThatThrownBy(() -> Journal.open(file)).hasMessageContaining(file.toString());
     assertThat(file).hasContent(junk);
+  }
+
+  @Test
+  void refusesAJournalThatWasEmptiedCutOrOverwrittenInside() throws IOException {
+    Path file = folder.resolve("sga.journal");
+    try (Journal journal = Journal.open(file)) {
+      journal.save(
+          IntStream.range(0, 200)
+              .mapToObj(i -> CommandRecord.queued(Samples.task("c" + i), Needs.none(), i))
+              .toList(),
+          List.of());
+    }
+    byte[] whole = Files.readAllBytes(file);
+    byte[] holed = whole.clone();
+    Arrays.fill(holed, whole.length / 2, whole.length / 2 + 8192, (byte) 0);
+    for (byte[] damaged : List.of(new byte[0], Arrays.copyOf(whole, whole.length / 2), holed)) {
+      Files.write(file, damaged);
+      assertThatThrownBy(() -> Journal.open(file)).hasMessageContaining("is damaged");
+      assertThat(file).hasBinaryContent(damaged);
+    }
   }
 }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;
+import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Samples;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -76,7 +79,7 @@ class SchedulerTest {
   }
 
   @Test
-  void silenceIsNotDeathWhileProbesCannotLeave() {
+  void silenceIsNotDeathWhileNoEchoReturns() {
     for (int i = 0; i < 10; i++) {
       assertThat(world.pass(120_000)).contains("probe m1").doesNotContain("delete m1");
     }
@@ -118,5 +121,35 @@ class SchedulerTest {
     assertThat(world.on(Scheduler::stop)).containsExactly("delete m2");
     assertThat(world.hear(Samples.ended("m1", "a1", Samples.exited(0))))
         .containsExactly("publish c1", "delete m1");
+  }
+
+  @Test
+  void aMachineThatIsLeavingLosesItsCommandAtOnce() {
+    assertThat(world.hear(ImmutableNodeStatus.builder().node("m1").leaving("evicted").build()))
+        .containsExactly("delete m1", "check a1");
+  }
+
+  @Test
+  void aNodeThatReportsButTakesNoOrderIsGivenUpOnlyOnceTheOrderHasLeft() {
+    assertThat(heartbeatsFor(10 * World.LIMITS.nodeTimeout())).doesNotContain("delete m1");
+    world.on(scheduler -> scheduler.assignmentSent(world.lastAssignment));
+    assertThat(heartbeatsFor(3 * World.LIMITS.nodeTimeout())).contains("delete m1", "check a1");
+  }
+
+  @Test
+  void aFetchHasADeadlineThatAnOutageDoesNotUse() {
+    world.hear(Samples.phase("m1", "a1", Phase.FETCHING));
+    world.pass(2 * World.LIMITS.transferTimeout());
+    assertThat(heartbeatsFor(World.LIMITS.transferTimeout() / 2)).doesNotContain("delete m1");
+    assertThat(heartbeatsFor(World.LIMITS.transferTimeout() / 2)).contains("delete m1");
+  }
+
+  private List<String> heartbeatsFor(long millis) {
+    List<String> effects = new ArrayList<>();
+    for (long left = millis; left > 0; left -= World.LIMITS.heartbeatInterval()) {
+      effects.addAll(world.pass(World.LIMITS.heartbeatInterval()));
+      effects.addAll(world.hear(Samples.heartbeat("m1")));
+    }
+    return effects;
   }
 }

@@ -2,11 +2,17 @@ package csgrid.cloud.core.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import csgrid.cloud.core.InvalidControlException;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Samples;
 import java.util.ArrayList;
@@ -25,12 +31,16 @@ final class World implements Surroundings, Effects {
           .bootTimeout(300_000)
           .nodeTimeout(120_000)
           .heartbeatInterval(10_000)
+          .orphanTimeout(600_000)
+          .transferTimeout(3_600_000)
+          .terminateTimeout(300_000)
+          .maxWallTime(0)
           .build();
 
   final Map<String, CommandRecord> commands = new LinkedHashMap<>();
   final Map<String, MachineRecord> machines = new LinkedHashMap<>();
+  Assignment lastAssignment;
   Scheduler scheduler = new Scheduler(LIMITS, this);
-
   private final List<String> effects = new ArrayList<>();
   private long now = 1_000_000;
   private int machineCount;
@@ -50,7 +60,7 @@ final class World implements Surroundings, Effects {
   }
 
   List<String> submit(String id) {
-    commands.put(id, CommandRecord.queued(Samples.task(id), now));
+    commands.put(id, CommandRecord.queued(Samples.task(id), Needs.none(), now));
     return on(current -> current.admit(commands.get(id)));
   }
 
@@ -68,11 +78,33 @@ final class World implements Surroundings, Effects {
     return on(Scheduler::checkDeadlines);
   }
 
-  /** Lets a probe leave and go unanswered. */
+  /** Lets probes go unanswered while the link works, and returns what follows. */
   List<String> fallSilent(String machine) {
     pass(LIMITS.nodeTimeout() / 2);
-    on(current -> current.fleet().probeSent(machine));
-    return pass(LIMITS.nodeTimeout() / 2);
+    for (long left = LIMITS.nodeTimeout() / 2; left > 0; left -= LIMITS.heartbeatInterval()) {
+      assertThat(hear(NodeStatus.echoFor(machine))).isEmpty();
+      pass(LIMITS.heartbeatInterval());
+    }
+    return hear(NodeStatus.echoFor(machine));
+  }
+
+  List<String> control(String id, Control action) throws InvalidControlException {
+    scheduler.control(id, action);
+    return on(current -> {});
+  }
+
+  /** The node says that the attempt runs, and that it has carried out the last wish. */
+  List<String> obey(String node) {
+    return hear(
+        ImmutableNodeStatus.builder()
+            .node(node)
+            .addAttempts(
+                ImmutableAttemptStatus.builder()
+                    .attemptKey(lastAssignment.attemptKey())
+                    .phase(AttemptStatus.Phase.RUNNING)
+                    .revision(lastAssignment.revision())
+                    .build())
+            .build());
   }
 
   List<String> restart() {
@@ -129,7 +161,9 @@ final class World implements Surroundings, Effects {
     assertThat(commands.get(assignment.task().commandId()).lastAttempt().map(Attempt::key))
         .as("journalled first")
         .contains(assignment.attemptKey());
-    effects.add("assign " + assignment.attemptKey() + " " + node);
+    lastAssignment = assignment;
+    String verb = assignment.revision() == 0 ? "assign" : assignment.wish().toString();
+    effects.add(verb + " " + assignment.attemptKey() + " " + node);
   }
 
   @Override

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.InvalidControlException;
 import csgrid.cloud.core.model.Capacity;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableAttempt;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.settings.Settings;
@@ -40,7 +43,7 @@ class CollectingBackendTest {
     try (Backend backend = started("7d", List.of())) {
       await().until(() -> !results.names("partners").isEmpty());
       files.resetCounters();
-      backend.submit(task("short"));
+      backend.submit(task("short"), Needs.none());
       backend.reported("short");
     }
 
@@ -52,7 +55,7 @@ class CollectingBackendTest {
   void stoppingPinsWhatIsOpenAndTheNextRunReleasesIt() throws IOException {
     CommandRecord command;
     try (Backend backend = started("7d", List.of())) {
-      command = backend.submit(task("open"));
+      command = backend.submit(task("open"), Needs.none());
     }
     assertThat(files.names("pins")).hasSize(1);
 
@@ -70,7 +73,7 @@ class CollectingBackendTest {
   @Test
   void aBackEndThatNeverStartedReleasesNothing() throws IOException {
     try (Backend backend = started("7d", List.of())) {
-      backend.submit(task("open"));
+      backend.submit(task("open"), Needs.none());
     }
 
     backend("7d", List.of()).close();
@@ -82,7 +85,7 @@ class CollectingBackendTest {
   void collectsByItselfAroundARecoveredCommandAndOutlastsAnOutage() throws IOException {
     Task waiting = task("waiting");
     CommandRecord recovered =
-        ImmutableCommandRecord.copyOf(CommandRecord.queued(waiting, 0))
+        ImmutableCommandRecord.copyOf(CommandRecord.queued(waiting, Needs.none(), 0))
             .withAttempts(ImmutableAttempt.builder().key("waiting/1").assignedAt(0).build());
     try (FileStore store = new FileStore(files, results)) {
       for (Task task : List.of(waiting, task("done"))) {
@@ -165,8 +168,16 @@ class CollectingBackendTest {
     }
 
     @Override
-    public CommandRecord submit(Task task) {
-      CommandRecord command = CommandRecord.queued(task, System.currentTimeMillis());
+    public void control(String commandId, Control action) throws InvalidControlException {
+      throw new InvalidControlException("Nothing runs");
+    }
+
+    @Override
+    public void abandon(String reason) {}
+
+    @Override
+    public CommandRecord submit(Task task, Needs needs) {
+      CommandRecord command = CommandRecord.queued(task, Needs.none(), System.currentTimeMillis());
       changed.accept(CommandView.atRest(command));
       return command;
     }

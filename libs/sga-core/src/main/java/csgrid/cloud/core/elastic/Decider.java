@@ -1,0 +1,137 @@
+package csgrid.cloud.core.elastic;
+
+import static java.util.Objects.requireNonNull;
+
+import csgrid.cloud.core.InvalidControlException;
+import csgrid.cloud.core.journal.Journal;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.core.model.Control;
+import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.scheduler.Decisions;
+import csgrid.cloud.core.scheduler.Effects;
+import csgrid.cloud.core.scheduler.Limits;
+import csgrid.cloud.core.scheduler.Scheduler;
+import csgrid.cloud.core.scheduler.Surroundings;
+import csgrid.cloud.protocol.message.Messages;
+import csgrid.cloud.protocol.message.Task;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Joins the scheduler to the journal: a decision is saved before anything is done about it. One
+ * thread makes every call, so it runs alike on real and on virtual time.
+ */
+public final class Decider {
+  private static final Logger LOG = LoggerFactory.getLogger(Decider.class);
+  // A task must fit in a message, and its command line in one argument of a Linux process.
+  private static final int MAX_TASK_BYTES = 128_000;
+
+  private final Journal journal;
+  private final Scheduler scheduler;
+  private final Surroundings surroundings;
+  private final Effects effects;
+  private final Consumer<CommandView> viewer;
+  private @Nullable IOException journalFailure;
+
+  /** Takes up what the journal holds, and shows the viewer every unreported command. */
+  public Decider(
+      Journal journal,
+      Limits limits,
+      Surroundings surroundings,
+      Effects effects,
+      Consumer<CommandView> viewer)
+      throws IOException {
+    this.journal = journal;
+    this.scheduler = new Scheduler(limits, surroundings);
+    this.surroundings = surroundings;
+    this.effects = effects;
+    this.viewer = viewer;
+    List<MachineRecord> machines = journal.openMachines();
+    List<CommandRecord> commands = journal.openCommands();
+    commands.forEach(command -> viewer.accept(CommandView.atRest(command)));
+    scheduler.recover(machines, commands);
+    LOG.info(
+        "Took up {} commands and {} machines from the journal", commands.size(), machines.size());
+  }
+
+  /** Feed it events, and then call {@link #decide}. */
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  /** Journals a new command. For a known id it returns that command as it stands. */
+  public CommandRecord accept(Task task, Needs needs) throws IOException {
+    Optional<CommandRecord> known = journal.findCommand(task.commandId());
+    if (known.isPresent()) {
+      LOG.warn("Command {} was submitted before and does not run again", task.commandId());
+      return known.get();
+    }
+    int size = Messages.encode(task).length;
+    if (size > MAX_TASK_BYTES) {
+      throw new IOException(
+          String.format(
+              "The command takes %d bytes to describe, and the limit is %d. Put a long command line"
+                  + " in a script",
+              size, MAX_TASK_BYTES));
+    }
+    if (scheduler.isStopping()) {
+      throw new IOException("The SGA is stopping");
+    }
+    CommandRecord command = CommandRecord.queued(task, needs, surroundings.now());
+    journal.save(Collections.singleton(command), Collections.emptySet());
+    viewer.accept(CommandView.atRest(command));
+    scheduler.admit(command);
+    return command;
+  }
+
+  /** Returns once the action is durable. */
+  public void control(String commandId, Control action)
+      throws InvalidControlException, IOException {
+    if (journalFailure != null) {
+      throw new IOException(journalFailure.getMessage(), journalFailure);
+    }
+    scheduler.control(commandId, action);
+    if (!decide()) {
+      throw new IOException(
+          action
+              + " takes effect once the journal can be written, unless the SGA restarts first. "
+              + requireNonNull(journalFailure).getMessage(),
+          journalFailure);
+    }
+  }
+
+  /** Says whether the decisions were saved. If not, they wait for the next call. */
+  public boolean decide() {
+    Decisions decisions = scheduler.decide();
+    try {
+      journal.save(decisions.commands(), decisions.machines());
+    } catch (IOException e) {
+      if (journalFailure == null) {
+        LOG.error("Nothing moves until the journal can be written. {}", e.getMessage());
+      }
+      journalFailure = e;
+      return false;
+    }
+    if (journalFailure != null) {
+      LOG.info("The journal can be written again");
+      journalFailure = null;
+    }
+    decisions.carryOut(viewer, effects);
+    return true;
+  }
+
+  /** Call it several times a second. Repeats would only pile up while nothing can be done. */
+  public void tick() {
+    if (journalFailure == null) {
+      scheduler.checkDeadlines();
+    }
+  }
+}

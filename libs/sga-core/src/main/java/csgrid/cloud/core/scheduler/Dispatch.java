@@ -1,0 +1,168 @@
+package csgrid.cloud.core.scheduler;
+
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.ImmutableAttempt;
+import csgrid.cloud.core.model.ImmutableCommandRecord;
+import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.Assignment.Wish;
+import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableAssignment;
+import java.util.Optional;
+
+/** Keeps each attempt's node in step with what is wanted of it, and follows the node's news. */
+final class Dispatch {
+  private final Limits limits;
+  private final Surroundings surroundings;
+  private final Decisions decisions;
+
+  Dispatch(Limits limits, Surroundings surroundings, Decisions decisions) {
+    this.limits = limits;
+    this.surroundings = surroundings;
+    this.decisions = decisions;
+  }
+
+  void begin(Command command, String node) {
+    Attempt attempt =
+        ImmutableAttempt.builder()
+            .key(surroundings.newAttemptKey())
+            .addPlacements(node)
+            .assignedAt(surroundings.now())
+            .build();
+    command.record =
+        ImmutableCommandRecord.builder()
+            .from(command.record)
+            .addAttempts(attempt)
+            .phase(CommandPhase.ASSIGNED)
+            .build();
+    command.usage = null;
+    restartDeadlines(command);
+    decisions.save(command);
+    send(command);
+  }
+
+  /** Passes a changed intent on to the node, unless the attempt is already being ended. */
+  void follow(Command command) {
+    Wish wish = wishOf(command);
+    if (wish != command.attempt().wish() && !isEnding(command)) {
+      int revision = command.attempt().revision() + 1;
+      command.changeAttempt(attempt -> attempt.withWish(wish).withRevision(revision));
+      restartDeadlines(command);
+      decisions.save(command);
+      send(command);
+    }
+  }
+
+  /** Heartbeats name every attempt in progress, so silence means a lost order or a lost end. */
+  void repeatIfUnanswered(Command command) {
+    if (surroundings.now() - command.lastNews >= 2 * limits.heartbeatInterval()) {
+      send(command);
+    }
+  }
+
+  void send(Command command) {
+    command.lastNews = surroundings.now();
+    Attempt attempt = command.attempt();
+    Assignment assignment =
+        ImmutableAssignment.builder()
+            .attemptKey(attempt.key())
+            .task(command.record.task())
+            .wish(attempt.wish())
+            .revision(attempt.revision())
+            .wallLimitMillis(limits.wallLimitOf(command.record.needs()))
+            .build();
+    decisions.then(world -> world.assign(attempt.node(), assignment));
+  }
+
+  /** Takes news of an attempt that has not ended. */
+  void advance(Command command, AttemptStatus news) {
+    CommandPhase phase = phaseOf(news.phase());
+    if (phase.compareTo(command.phase()) < 0) {
+      return;
+    }
+    CommandRecord before = command.record;
+    if (news.usage() != null) {
+      command.usage = news.usage();
+    }
+    // A wish that comes after the process has ended needs no answer.
+    if (news.revision() == command.attempt().revision() || phase == CommandPhase.RETURNING) {
+      command.lastNews = surroundings.now();
+      command.orderLeft = false;
+      command.ignored.reset();
+      boolean paused = command.attempt().wish() == Wish.SUSPEND && phase != CommandPhase.RETURNING;
+      if (paused != command.attempt().paused()) {
+        command.changeAttempt(attempt -> attempt.withPaused(paused));
+      }
+    }
+    if (phase != command.phase()) {
+      if (phase != CommandPhase.FETCHING && command.attempt().startedAt() == null) {
+        command.changeAttempt(attempt -> attempt.withStartedAt(surroundings.now()));
+      }
+      command.enter(phase);
+      command.inPhase.reset();
+    }
+    if (command.record.equals(before)) {
+      decisions.show(command.view());
+    } else {
+      decisions.save(command);
+    }
+  }
+
+  /** The command's node has spoken. Says which deadline, if any, it has missed all the same. */
+  Optional<String> missedDeadline(Command command) {
+    long now = surroundings.now();
+    long gap = 2 * limits.heartbeatInterval();
+    if (command.orderLeft && command.ignored.sign(now, gap) >= 2 * limits.nodeTimeout()) {
+      return Optional.of("it reports, but does not take its orders");
+    }
+    long spent = command.inPhase.sign(now, gap);
+    CommandPhase phase = command.phase();
+    if (phase != CommandPhase.RETURNING && isEnding(command)) {
+      return spent < limits.terminateTimeout()
+          ? Optional.empty()
+          : Optional.of("its command did not end within sga_terminate_timeout");
+    }
+    boolean transferring =
+        phase == CommandPhase.RETURNING
+            || (phase == CommandPhase.FETCHING && command.attempt().wish() == Wish.RUN);
+    return transferring && spent >= limits.transferTimeout()
+        ? Optional.of("it did not move its command's files within sga_transfer_timeout")
+        : Optional.empty();
+  }
+
+  private static void restartDeadlines(Command command) {
+    command.orderLeft = false;
+    command.ignored.reset();
+    command.inPhase.reset();
+  }
+
+  private static boolean isEnding(Command command) {
+    Wish wish = command.attempt().wish();
+    return wish == Wish.TERMINATE || wish == Wish.WITHDRAW;
+  }
+
+  private static Wish wishOf(Command command) {
+    switch (command.record.intent()) {
+      case HOLD:
+        return Wish.WITHDRAW;
+      case SUSPEND:
+        return Wish.SUSPEND;
+      case TERMINATE:
+        return Wish.TERMINATE;
+      default:
+        return Wish.RUN;
+    }
+  }
+
+  private static CommandPhase phaseOf(AttemptStatus.Phase phase) {
+    switch (phase) {
+      case FETCHING:
+        return CommandPhase.FETCHING;
+      case RUNNING:
+        return CommandPhase.RUNNING;
+      default:
+        return CommandPhase.RETURNING;
+    }
+  }
+}
