@@ -1,0 +1,80 @@
+package csgrid.cloud.core.faults;
+
+import csgrid.cloud.core.journal.MemoryJournal;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.scheduler.Limits;
+import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.settings.Settings;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+
+/** One seed's storm, followed by calm in which everything must come to rest. */
+public final class FaultSimulation {
+  static final long HEARTBEAT = 10_000;
+  static final long ORPHAN_TIMEOUT = 300_000;
+  private static final long CALM_MILLIS = 3 * 3_600_000;
+  private static final long LONGEST_FAULT_MILLIS = 500_000;
+
+  final Weather weather;
+  final Limits limits;
+  final Map<String, Outcome> results = new HashMap<>();
+  Bus bus;
+  ModelCloud cloud;
+  ModelServer server;
+  ModelUsers users;
+
+  FaultSimulation(long seed) {
+    weather = new Weather(seed);
+    Properties settings = new Properties();
+    settings.put("sga_max_machines", 1 + weather.upTo(5));
+    settings.put("sga_max_attempts", 1 + weather.upTo(3));
+    settings.put("sga_idle_timeout", 1 + weather.upTo(weather.upTo(4) == 0 ? 600 : 60));
+    settings.put("sga_boot_timeout", "4m");
+    settings.put("sga_heartbeat_interval", HEARTBEAT + "ms");
+    settings.put("sga_orphan_timeout", ORPHAN_TIMEOUT + "ms");
+    limits = Limits.read(new Settings(settings));
+  }
+
+  /** Describes the first of these seeds that breaks an invariant. */
+  public static Optional<String> firstFailure(long firstSeed, long seeds) throws Exception {
+    for (long seed = firstSeed; seed < firstSeed + seeds; seed++) {
+      try {
+        new FaultSimulation(seed).run();
+      } catch (AssertionError | RuntimeException e) {
+        return Optional.of(e.getMessage() + ". Replay with -Dfaults.seed=" + seed);
+      }
+    }
+    return Optional.empty();
+  }
+
+  int slots() {
+    return 1;
+  }
+
+  Needs needs() {
+    return Needs.none();
+  }
+
+  void run() throws Exception {
+    try (MemoryJournal disk = new MemoryJournal()) {
+      bus = new Bus(weather);
+      server = new ModelServer(this, disk);
+      cloud = new ModelCloud(this);
+      users = new ModelUsers(this);
+      long checkAt = Weather.STORM_MILLIS + LONGEST_FAULT_MILLIS;
+      for (; checkAt < CALM_MILLIS; checkAt += 60_000) {
+        while (weather.now() < checkAt) {
+          weather.step();
+        }
+        if (users.unreported().isEmpty() && cloud.names().isEmpty() && server.journalIsSettled()) {
+          return;
+        }
+      }
+      weather.require(users.unreported().isEmpty(), "A command never ended", users.unreported());
+      weather.require(cloud.names().isEmpty(), "A machine was left", cloud.names());
+      weather.require(server.journalIsSettled(), "Work stayed open", "the journal");
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package csgrid.cloud.core.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class FaultSimulationTest {
+  @Test
+  void everyInvariantHoldsThroughEveryStorm() throws Exception {
+    Long replayed = Long.getLong("faults.seed");
+    if (replayed == null) {
+      assertThat(FaultSimulation.firstFailure(0, Long.getLong("faults.seeds", 1000))).isEmpty();
+      return;
+    }
+    FaultSimulation simulation = new FaultSimulation(replayed);
+    try {
+      simulation.run();
+    } finally {
+      simulation.weather.trace().forEach(System.out::println);
+    }
+  }
+
+  @Test
+  void aSeedReplaysExactly() throws Exception {
+    assertThat(traceOf(7)).hasSizeGreaterThan(20).isEqualTo(traceOf(7)).isNotEqualTo(traceOf(8));
+  }
+
+  private static List<String> traceOf(long seed) throws Exception {
+    FaultSimulation simulation = new FaultSimulation(seed);
+    simulation.run();
+    return simulation.weather.trace();
+  }
+}

@@ -1,0 +1,128 @@
+package csgrid.cloud.core.faults;
+
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.Control;
+import csgrid.cloud.core.model.Intent;
+import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.message.Samples;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Submits and controls commands, and checks what the host is told of them. */
+final class ModelUsers {
+  private static final long ENDLESS = Long.MAX_VALUE;
+
+  private final FaultSimulation world;
+  private final Weather weather;
+  private final Map<String, Long> seconds = new TreeMap<>();
+  private final Map<String, Intent> intents = new TreeMap<>();
+  private final Map<String, String> published = new HashMap<>();
+  private final Map<String, String> reported = new HashMap<>();
+
+  ModelUsers(FaultSimulation world) {
+    this.world = world;
+    this.weather = world.weather;
+    int spread = 1 + weather.upTo((int) Weather.STORM_MILLIS);
+    for (int left = 1 + weather.upTo(10); left > 0; left--) {
+      String id = "c" + left;
+      seconds.put(id, weather.upTo(12) == 0 ? ENDLESS : weather.upTo(200));
+      weather.after(weather.upTo(spread), () -> weather.every(3000, () -> !submit(id)));
+    }
+    weather.scatter("resubmission", 3, () -> submit(anyId()));
+    weather.scatter(
+        "control",
+        60,
+        () -> control(anyId(), Control.values()[weather.upTo(Control.values().length)]));
+    weather.after(Weather.STORM_MILLIS, () -> weather.every(20_000, this::letEverythingEnd));
+  }
+
+  long secondsOf(String id) {
+    return seconds.get(id);
+  }
+
+  Set<String> unreported() {
+    Set<String> ids = new TreeSet<>(seconds.keySet());
+    ids.removeAll(reported.keySet());
+    return ids;
+  }
+
+  void attemptBegins(String id) {
+    weather.require(!published.containsKey(id), "A command ran after its outcome", id);
+    weather.require(
+        intents.getOrDefault(id, Intent.RUN) == Intent.RUN, "A stopped command was placed", id);
+  }
+
+  void published(CommandRecord command) {
+    String key = command.lastAttempt().map(Attempt::key).orElse("");
+    String files = command.publishesFiles() ? key : "none";
+    weather.require(
+        published.computeIfAbsent(command.id(), id -> files).equals(files),
+        "Files came from two attempts",
+        command);
+    weather.require(
+        !command.publishesFiles() || command.outcome().equals(world.results.get(key)),
+        "An outcome is not that of the files",
+        command);
+  }
+
+  void reported(CommandRecord command) {
+    String report = command.phase() + " " + command.outcome();
+    weather.require(published.containsKey(command.id()), "A report overtook its files", command);
+    weather.require(
+        reported.computeIfAbsent(command.id(), id -> report).equals(report),
+        "A command had two outcomes",
+        command);
+    long faults =
+        command.attempts().stream()
+            .filter(attempt -> attempt.outcome().reason() == Outcome.Reason.NODE_FAULT)
+            .count();
+    int most = world.limits.maxAttempts();
+    weather.require(faults <= most, "Too many attempts", command);
+    weather.require(
+        command.phase() != CommandPhase.LOST || faults == most,
+        "A command was lost early",
+        command);
+  }
+
+  private boolean submit(String id) {
+    return world.server.submit(Samples.task(id));
+  }
+
+  private void control(String id, Control action) {
+    Intent before = intents.getOrDefault(id, Intent.RUN);
+    // Set first: a release may place the command before the call returns.
+    intents.put(
+        id,
+        switch (action) {
+          case HOLD -> Intent.HOLD;
+          case SUSPEND -> Intent.SUSPEND;
+          case TERMINATE -> Intent.TERMINATE;
+          default -> Intent.RUN;
+        });
+    switch (world.server.control(id, action)) {
+      case REFUSED -> intents.put(id, before);
+      case IN_DOUBT -> intents.put(id, Intent.RUN);
+      default -> weather.note(action + " " + id);
+    }
+  }
+
+  private boolean letEverythingEnd() {
+    for (String id : unreported()) {
+      if (seconds.get(id) == ENDLESS && intents.get(id) != Intent.TERMINATE) {
+        control(id, Control.TERMINATE);
+      }
+      control(id, Control.RELEASE);
+      control(id, Control.RESUME);
+    }
+    return true;
+  }
+
+  private String anyId() {
+    return "c" + (1 + weather.upTo(seconds.size()));
+  }
+}

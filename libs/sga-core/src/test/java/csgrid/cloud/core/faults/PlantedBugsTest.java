@@ -1,0 +1,124 @@
+package csgrid.cloud.core.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import csgrid.cloud.core.elastic.Decider;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Shows that the simulation can fail: it must notice each of these edits to the real source. */
+class PlantedBugsTest {
+  private static final Path SOURCE = Path.of("src/main/java/csgrid/cloud/core");
+
+  @TempDir Path folder;
+
+  static Stream<Arguments> bugs() {
+    return Stream.of(
+        Arguments.of(
+            "scheduler/Command.java",
+            " && attempt().key().equals(attemptKey)",
+            "",
+            "An outcome is not that of the files|overbooked|A busy machine"),
+        Arguments.of(
+            "scheduler/Fleet.java",
+            "!machines.containsKey(name) && ",
+            "false && ",
+            "A machine was left"),
+        Arguments.of(
+            "scheduler/Fleet.java",
+            " && machine.existsSince <= askedAt - SWEEP_INTERVAL",
+            "",
+            "A busy machine was deleted"),
+        Arguments.of(
+            "scheduler/Fleet.java",
+            "machines.size() < limits.maxMachines()",
+            "machines.size() - deleting < limits.maxMachines()",
+            "Too many machines"),
+        Arguments.of(
+            "scheduler/Fleet.java",
+            "machine.lastProbeAt = surroundings.now();",
+            "machine.lastProbeAt = surroundings.now(); probeEchoed(machine.name());",
+            "A busy machine was deleted"),
+        Arguments.of(
+            "scheduler/Dispatch.java",
+            ">= 2 * limits.heartbeatInterval()",
+            "< 0",
+            "A command never ended|A busy machine was deleted"),
+        Arguments.of(
+            "scheduler/Scheduler.java",
+            "intent == Intent.RUN ? CommandPhase.QUEUED : CommandPhase.HELD",
+            "CommandPhase.QUEUED",
+            "A stopped command was placed"),
+        Arguments.of(
+            "elastic/Decider.java",
+            "journalFailure = e;",
+            "journalFailure = e; decisions.carryOut(viewer, effects);",
+            "two outcomes|after its outcome|two attempts|stayed open|busy machine|overbooked"),
+        Arguments.of(
+            "elastic/Decider.java",
+            "journal.save(Collections.singleton(command), Collections.emptySet());",
+            "",
+            "A command never ended"),
+        Arguments.of(
+            "elastic/Decider.java",
+            "if (known.isPresent())",
+            "if (false)",
+            "two outcomes|after its outcome|two attempts|overbooked|A machine was left|stopped"));
+  }
+
+  @ParameterizedTest(name = "{0}: {1}")
+  @MethodSource("bugs")
+  void theSimulationNoticesIt(String file, String right, String wrong, String symptoms)
+      throws Exception {
+    String source = Files.readString(SOURCE.resolve(file));
+    assertThat(source).containsOnlyOnce(right);
+    Path edited = folder.resolve(Path.of(file).getFileName());
+    Files.writeString(edited, source.replace(right, wrong));
+    String classPath = System.getProperty("java.class.path");
+    String[] arguments = {
+      "-proc:none", "-cp", classPath, "-d", folder.toString(), edited.toString()
+    };
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments)).isZero();
+    try (URLClassLoader loader = new CoreFirst(folder)) {
+      Object failure =
+          loader
+              .loadClass(FaultSimulation.class.getName())
+              .getMethod("firstFailure", long.class, long.class)
+              .invoke(null, 0, 1000);
+      assertThat(failure.toString()).containsPattern(symptoms);
+    }
+  }
+
+  /** Loads the edited class, and the rest of the core afresh so that it links to that one. */
+  private static final class CoreFirst extends URLClassLoader {
+    CoreFirst(Path edits) throws IOException {
+      super(
+          new URL[] {
+            edits.toUri().toURL(), locationOf(Decider.class), locationOf(FaultSimulation.class)
+          },
+          PlantedBugsTest.class.getClassLoader());
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+      if (!name.startsWith("csgrid.cloud.core.")) {
+        return super.loadClass(name, resolve);
+      }
+      Class<?> loaded = findLoadedClass(name);
+      return loaded != null ? loaded : findClass(name);
+    }
+
+    private static URL locationOf(Class<?> type) {
+      return type.getProtectionDomain().getCodeSource().getLocation();
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package csgrid.cloud.core.faults;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+
+/** Virtual time and seeded chance. Faults happen only during the storm, each in some seeds. */
+final class Weather {
+  static final long STORM_MILLIS = 900_000;
+
+  private final PriorityQueue<Event> events =
+      new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+  private final Map<String, Boolean> enabled = new HashMap<>();
+  private final List<String> trace = new ArrayList<>();
+  private final SplittableRandom random;
+  private long now;
+  private long order;
+
+  Weather(long seed) {
+    random = new SplittableRandom(seed);
+  }
+
+  long now() {
+    return now;
+  }
+
+  boolean isStormy() {
+    return now < STORM_MILLIS;
+  }
+
+  int upTo(int bound) {
+    return random.nextInt(bound);
+  }
+
+  /** Whether this seed has this kind of fault at all. Leaving kinds out lets the others go deep. */
+  boolean has(String fault) {
+    return enabled.computeIfAbsent(fault, kind -> random.nextBoolean());
+  }
+
+  boolean strikes(String fault, int percent) {
+    boolean strikes = isStormy() && has(fault) && upTo(100) < percent;
+    if (strikes) {
+      note("FAULT " + fault);
+    }
+    return strikes;
+  }
+
+  /** Makes a fault happen a few times during the storm. */
+  void scatter(String fault, int most, Runnable action) {
+    for (int left = has(fault) ? 1 + upTo(most) : 0; left > 0; left--) {
+      after(
+          upTo((int) STORM_MILLIS),
+          () -> {
+            note("FAULT " + fault);
+            action.run();
+          });
+    }
+  }
+
+  void after(long millis, Runnable action) {
+    events.add(new Event(now + millis, order++, action));
+  }
+
+  /** Repeats an action for as long as it answers true. */
+  void every(long millis, BooleanSupplier action) {
+    after(
+        millis,
+        () -> {
+          if (action.getAsBoolean()) {
+            every(millis, action);
+          }
+        });
+  }
+
+  void step() {
+    Event next = events.remove();
+    now = next.at();
+    next.action().run();
+  }
+
+  void note(String what) {
+    trace.add(now + " " + what);
+  }
+
+  List<String> trace() {
+    return trace;
+  }
+
+  void require(boolean holds, String invariant, Object subject) {
+    if (!holds) {
+      throw new AssertionError(invariant + ": " + subject + ", at " + now + " ms");
+    }
+  }
+
+  private record Event(long at, long order, Runnable action) {}
+}
