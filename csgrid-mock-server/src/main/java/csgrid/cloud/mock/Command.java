@@ -1,5 +1,6 @@
 package csgrid.cloud.mock;
 
+import static java.lang.Integer.parseInt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -9,17 +10,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import sgaidl.ActionNotSupportedException;
 import sgaidl.CompletedCommandInfo;
+import sgaidl.InvalidActionException;
 import sgaidl.InvalidCommandException;
+import sgaidl.InvalidTransitionException;
+import sgaidl.JobControlAction;
 import sgaidl.MissingParameterException;
 import sgaidl.Pair;
 import sgaidl.SGACommand;
@@ -28,22 +31,35 @@ import sgaidl.SystemException;
 
 /** A command whose files are in place. {@link #execute} hands it to the SGA. Thread-safe. */
 public final class Command {
+  private static final String LOST = "lost";
+  private static final String COMPLETED = "completed with times ";
+  private static final String FETCHED = "fetched";
+
   private final Host host;
   private final Sga sga;
   private final String id;
   private final Sandbox sandbox;
+  private final CommandFile file;
+  private final long number;
   private final CommandLedger ledger;
   private final ProgressWatch watch;
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-  private volatile @Nullable CompletedCommandInfo completion;
+  private final AtomicBoolean fetchBegun = new AtomicBoolean();
 
-  Command(Host host, Sga sga, String id, Sandbox sandbox) {
+  Command(Host host, Sga sga, Sandbox sandbox, CommandFile file) {
     this.host = host;
     this.sga = sga;
-    this.id = id;
+    this.id = file.get("id");
+    this.number = Long.parseLong(file.get("number"));
+    this.file = file;
     this.sandbox = sandbox;
-    this.ledger = new CommandLedger(id, host.violations);
+    this.ledger = new CommandLedger(id, file, host.violations);
     this.watch = new ProgressWatch(id, host.violations);
+    if (LOST.equals(ledger.firstReport())) {
+      outcome.complete(Outcome.LOST);
+    } else if (file.find(FETCHED) != null) {
+      outcome.complete(Outcome.COMPLETED);
+    }
   }
 
   /** Calls {@code executeCommand}. Calling this again submits the same id again. */
@@ -67,6 +83,28 @@ public final class Command {
     }
   }
 
+  /** Asks the SGA to suspend, resume, hold, release or terminate the command. */
+  public void control(JobControlAction action)
+      throws InvalidActionException, ActionNotSupportedException, InvalidTransitionException {
+    SGACommandOperations target =
+        handle().orElseThrow(() -> new IllegalStateException("No running SGA holds " + id));
+    boolean offered = sga.commandActions().contains(action.toString());
+    try {
+      target.control(action, null);
+    } catch (ActionNotSupportedException e) {
+      if (offered) {
+        host.violations.add(Rule.CONTROL, action + " is registered, but not supported for " + id);
+      }
+      throw e;
+    } catch (RuntimeException e) {
+      host.violations.add(Rule.CONTROL, action + " of " + id + " threw " + e);
+      throw e;
+    }
+    if (!offered) {
+      host.violations.add(Rule.CONTROL, action + " is not registered, but was taken for " + id);
+    }
+  }
+
   /**
    * Waits for the SGA's report and for the changed files.
    *
@@ -82,6 +120,11 @@ public final class Command {
       throw new TimeoutException(
           "Command " + id + " did not end in " + limit + ". Last seen: " + progress());
     }
+  }
+
+  /** Whether the SGA has taken the command. Until then {@link #execute} is still to be called. */
+  public boolean isAccepted() {
+    return ledger.isAccepted();
   }
 
   /** Whether {@link #await} would return at once. */
@@ -138,7 +181,13 @@ public final class Command {
 
   /** The times that came with {@code commandCompleted}. */
   public Optional<CompletedCommandInfo> completion() {
-    return Optional.ofNullable(completion);
+    return Optional.ofNullable(ledger.firstReport())
+        .filter(report -> report.startsWith(COMPLETED))
+        .map(report -> report.substring(COMPLETED.length()).split(" ", -1))
+        .map(
+            times ->
+                new CompletedCommandInfo(
+                    parseInt(times[0]), parseInt(times[1]), parseInt(times[2])));
   }
 
   /** How many reports the host has taken, repeats included. */
@@ -166,6 +215,10 @@ public final class Command {
     return id;
   }
 
+  long number() {
+    return number;
+  }
+
   boolean isOpen() {
     return ledger.isOpen();
   }
@@ -175,21 +228,32 @@ public final class Command {
   }
 
   void completed(CompletedCommandInfo info) throws InvalidCommandException {
-    List<Integer> times = Arrays.asList(info.elapsedTimeSec, info.userTimeSec, info.cpuTimeSec);
-    if (ledger.report("completed with times " + times)) {
-      completion = info;
+    String times = info.elapsedTimeSec + " " + info.userTimeSec + " " + info.cpuTimeSec;
+    if (ledger.report(COMPLETED + times)) {
+      fetchIfOwed();
+    }
+  }
+
+  /** Starts the copy back of a completed command, unless it is done or under way. */
+  void fetchIfOwed() {
+    if (completion().isPresent() && !isDone() && !fetchBegun.getAndSet(true)) {
       host.fetchers.execute(this::fetchChanges);
     }
   }
 
+  void retrieved(SGACommandOperations handle) {
+    ledger.claimed();
+    watch.follow(handle);
+  }
+
   void lost() throws InvalidCommandException {
-    if (ledger.report("lost")) {
+    if (ledger.report(LOST)) {
       outcome.complete(Outcome.LOST);
     }
   }
 
   void notRetrieved() {
-    if (ledger.giveUp("lost")) {
+    if (ledger.giveUp(LOST)) {
       outcome.complete(Outcome.LOST);
     }
   }
@@ -199,6 +263,7 @@ public final class Command {
       if (sandbox.isCopied()) {
         sandbox.fetchChanges(sga.transfer());
       }
+      file.add(FETCHED, "true");
       outcome.complete(Outcome.COMPLETED);
     } catch (IOException | SGADataTransferException | RuntimeException | LinkageError e) {
       outcome.completeExceptionally(e);

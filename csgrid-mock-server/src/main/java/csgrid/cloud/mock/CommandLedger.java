@@ -12,33 +12,48 @@ final class CommandLedger {
    */
   private static final long RETURN_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+  private static final String ACCEPTED = "accepted";
+  private static final String CALL_UNDER_WAY = "unknown";
+  private static final String REPORT = "report";
+  private static final String REPORTS = "reports";
+
   private final String id;
+  private final CommandFile file;
   private final Violations violations;
   private @Nullable Thread submitter;
   private @Nullable Long calledNanos;
   private @Nullable Long returnedNanos;
   private @Nullable Long reportedNanos;
-  private @Nullable String firstReport;
-  private int reports;
 
-  CommandLedger(String id, Violations violations) {
+  CommandLedger(String id, CommandFile file, Violations violations) {
     this.id = id;
+    this.file = file;
     this.violations = violations;
   }
 
   synchronized void calling() {
-    if (returnedNanos == null) {
+    if (!isAccepted()) {
+      file.add(ACCEPTED, CALL_UNDER_WAY);
       submitter = Thread.currentThread();
       calledNanos = System.nanoTime();
     }
   }
 
   synchronized void callEnded(boolean accepted) {
-    if (accepted && returnedNanos == null) {
-      returnedNanos = System.nanoTime();
-    }
+    long now = System.nanoTime();
     submitter = null;
     notifyAll();
+    if (!isAccepted()) {
+      returnedNanos = accepted ? now : null;
+      file.add(ACCEPTED, Boolean.toString(accepted));
+    }
+  }
+
+  /** The SGA has named the command, which settles a call that an earlier server's death cut off. */
+  synchronized void claimed() {
+    if (submitter == null && CALL_UNDER_WAY.equals(file.find(ACCEPTED))) {
+      file.add(ACCEPTED, "true");
+    }
   }
 
   /** Takes a report, described by {@code report}. True if it is the first. */
@@ -48,36 +63,45 @@ final class CommandLedger {
     if (submitter != null) {
       throw refuse(Rule.REPORT_AFTER_RETURN, "was reported before executeCommand returned");
     }
-    if (returnedNanos == null) {
+    claimed();
+    if (!isAccepted()) {
       throw refuse(Rule.KNOWN_COMMAND, "was reported, but the SGA never accepted it");
     }
-    reports++;
-    if (firstReport == null) {
-      firstReport = report;
+    String first = firstReport();
+    if (first == null) {
+      file.add(REPORT, report);
       reportedNanos = now;
-      return true;
+    } else if (!first.equals(report)) {
+      violations.add(Rule.ONE_OUTCOME, id + " was " + first + " and then " + report);
     }
-    if (!firstReport.equals(report)) {
-      violations.add(Rule.ONE_OUTCOME, id + " was " + firstReport + " and then " + report);
-    }
-    return false;
+    file.add(REPORTS, Integer.toString(reports() + 1));
+    return first == null;
   }
 
   /** Ends the command on the host's own judgement. True if it had not ended before. */
   synchronized boolean giveUp(String reason) {
-    if (firstReport != null) {
+    if (firstReport() != null) {
       return false;
     }
-    firstReport = reason;
+    file.add(REPORT, reason);
     return true;
   }
 
   synchronized boolean isOpen() {
-    return returnedNanos != null && firstReport == null;
+    return isAccepted() && firstReport() == null;
+  }
+
+  synchronized boolean isAccepted() {
+    return "true".equals(file.find(ACCEPTED));
+  }
+
+  synchronized @Nullable String firstReport() {
+    return file.find(REPORT);
   }
 
   synchronized int reports() {
-    return reports;
+    String count = file.find(REPORTS);
+    return count == null ? 0 : Integer.parseInt(count);
   }
 
   synchronized long calledNanos() {
@@ -94,7 +118,8 @@ final class CommandLedger {
 
   private long stamp(@Nullable Long nanos, String event) {
     if (nanos == null) {
-      throw new IllegalStateException("Command " + id + " has not been " + event);
+      throw new IllegalStateException(
+          "Command " + id + " has not been " + event + " on this server");
     }
     return nanos;
   }

@@ -14,7 +14,7 @@ public final class CommandRequest {
   final List<String> inputs;
   final Map<String, String> parameters;
 
-  private CommandRequest(
+  CommandRequest(
       Project project,
       Program program,
       List<String> arguments,

@@ -21,7 +21,7 @@ final class Host {
   /** Held while a command is prepared or executed, because CSGrid submits one at a time. */
   final Object submission = new Object();
 
-  final Violations violations = new Violations();
+  final Violations violations;
   final Path folder;
   final Projects projects;
   final Programs programs;
@@ -36,6 +36,7 @@ final class Host {
   final List<String> mandatoryNodeProperties;
 
   Host(MockServerBuilder options) throws IOException {
+    violations = new Violations(options.violationListener);
     folder = Files.createDirectories(options.folder).toRealPath();
     projects = new Projects(folder.resolve("projects"));
     programs = new Programs(folder.resolve("algorithms"));

@@ -47,12 +47,15 @@ public final class MockServer implements AutoCloseable {
             () -> sgas.forEach(Sga::inspect), nanos, nanos, TimeUnit.NANOSECONDS);
   }
 
-  /** Begins a server that keeps its projects, programs and logs in {@code folder}. */
+  /** Begins a server that keeps its projects, programs, commands and logs in {@code folder}. */
   public static MockServerBuilder builder(Path folder) {
     return new MockServerBuilder(folder);
   }
 
-  /** Starts the SGA plugin named {@code connector} with exactly these settings. */
+  /**
+   * Starts the SGA plugin named {@code connector} with exactly these settings, and takes up the
+   * commands that earlier servers on this folder gave to an SGA of the same name.
+   */
   public Sga startSga(String connector, Properties settings)
       throws IOException, SGADaemonException, InterruptedException {
     if (closed.get()) {

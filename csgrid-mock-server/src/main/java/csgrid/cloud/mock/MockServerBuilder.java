@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public final class MockServerBuilder {
   final Path folder;
   final Map<String, Function<IServiceManager, ?>> factories = new HashMap<>();
   @Nullable Path pluginFolder;
+  Consumer<Violation> violationListener = violation -> {};
   LongSupplier ticker = System::nanoTime;
   Duration pollInterval = Duration.ofMillis(100);
   Duration patience = Duration.ofSeconds(15);
@@ -118,6 +120,12 @@ public final class MockServerBuilder {
   /** Passes links to the transfer plugin, which must copy each as a link and not follow it. */
   public MockServerBuilder copyLinks() {
     copiesLinks = true;
+    return this;
+  }
+
+  /** Hears of each breach as it is found, for a server that may be killed before it is asked. */
+  public MockServerBuilder onViolation(Consumer<Violation> listener) {
+    violationListener = listener;
     return this;
   }
 

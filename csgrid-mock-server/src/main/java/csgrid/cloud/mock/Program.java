@@ -4,7 +4,7 @@ import java.nio.file.Path;
 
 /** One version of a program in the server's repository. CSGrid calls it an algorithm. */
 public final class Program {
-  private final String versionPath;
+  final String versionPath;
   private final Path folder;
   private final String executable;
 

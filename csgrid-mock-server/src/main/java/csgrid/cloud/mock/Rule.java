@@ -22,6 +22,8 @@ public enum Rule {
   ONE_OUTCOME,
   /** A command's state is a {@code ProcessState} and does not go back. */
   COMMAND_STATE,
+  /** It supports exactly the control actions that it registers, and refuses only as declared. */
+  CONTROL,
   /** Timestamp maps hold whole paths, and a copied file keeps its time. */
   TIMESTAMPS
 }

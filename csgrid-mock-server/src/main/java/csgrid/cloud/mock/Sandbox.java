@@ -7,8 +7,10 @@ import csbase.server.plugin.service.sgaservice.SGADataTransferException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,7 @@ final class Sandbox {
   private final Path commandFolder;
   private final FileRecord record = new FileRecord();
   private final @Nullable String root;
+  private final String platform;
   private final String remoteProgram;
   private volatile Map<String, Long> timesSent = Collections.emptyMap();
 
@@ -44,7 +47,45 @@ final class Sandbox {
     this.name = commandId.replace('@', '_').replace('.', '_');
     this.commandFolder = host.folder.resolve("commands").resolve(name);
     this.root = root == null ? null : root.replaceAll("/+$", "");
+    this.platform = platform;
     this.remoteProgram = request.program.remoteFolder(platform);
+  }
+
+  /** The sandbox that an earlier server sent, from what {@link #describe} gave. */
+  static Sandbox restore(Host host, CommandFile file) {
+    CommandRequest request =
+        new CommandRequest(
+            new Project(
+                file.get("user"), file.get("project"), Paths.get(file.get("project_folder"))),
+            new Program(
+                file.get("program"), Paths.get(file.get("program_folder")), file.get("executable")),
+            Collections.emptyList(),
+            Collections.emptyList(),
+            file.below("parameter."));
+    Sandbox sandbox =
+        new Sandbox(host, file.get("id"), request, file.find("root"), file.get("platform"));
+    Map<String, Long> times = new HashMap<>();
+    file.below("sent.").forEach((path, time) -> times.put(path, Long.parseLong(time)));
+    sandbox.timesSent = times;
+    return sandbox;
+  }
+
+  /** Enough to execute the command and to fetch its changes, once its files have been sent. */
+  Map<String, String> describe() {
+    Map<String, String> facts = new HashMap<>();
+    facts.put("user", request.project.user());
+    facts.put("project", request.project.name());
+    facts.put("project_folder", request.project.folder().toString());
+    facts.put("program", request.program.versionPath);
+    facts.put("program_folder", request.program.folder().toString());
+    facts.put("executable", request.program.executable());
+    facts.put("platform", platform);
+    if (root != null) {
+      facts.put("root", root);
+    }
+    request.parameters.forEach((key, value) -> facts.put("parameter." + key, value));
+    timesSent.forEach((path, time) -> facts.put("sent." + path, time.toString()));
+    return facts;
   }
 
   void writeScript() throws IOException {

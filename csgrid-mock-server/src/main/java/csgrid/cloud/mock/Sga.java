@@ -6,11 +6,16 @@ import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
+import sgaidl.JOB_CONTROL_ACTIONS;
 import sgaidl.MissingParameterException;
+import sgaidl.SGAControlAction;
+import sgaidl.SGA_CONTROL_ACTIONS;
 import sgaidl.SGA_NAME;
 import sgaidl.SGA_NODE_PLATFORM_ID;
 import sgaidl.SystemException;
@@ -24,17 +29,19 @@ public final class Sga {
   private final Host host;
   private final String connector;
   private final Properties settings;
-  private final Commands commands = new Commands();
+  private final Commands commands;
   private final Object lifeCycle = new Object();
   private volatile SgaService service;
   private volatile @Nullable ISGADaemon daemon;
   private @Nullable ISGADataTransfer transfer;
   private @Nullable SgaService transferConfiguredFor;
 
-  Sga(Host host, String connector, Properties settings) {
+  Sga(Host host, String connector, Properties settings) throws IOException {
     this.host = host;
     this.connector = connector;
     this.settings = copy(settings);
+    this.commands = new Commands(host, this);
+    commands.recover();
     this.service = newService();
   }
 
@@ -57,6 +64,7 @@ public final class Sga {
         stop();
         throw new SGADaemonException("The SGA " + name() + " started but did not register");
       }
+      commands.all().forEach(Command::fetchIfOwed);
     }
   }
 
@@ -82,6 +90,30 @@ public final class Sga {
     start();
   }
 
+  /**
+   * Asks the SGA to shut down or restart. The call is one-way: {@link #isRegistered} and {@link
+   * #registrations} show what came of it.
+   */
+  public void control(SGAControlAction action) {
+    ISGADaemon running = daemon();
+    try {
+      running.control(action);
+    } catch (RuntimeException e) {
+      host.violations.add(Rule.CONTROL, action + " of " + name() + " threw " + e);
+      throw e;
+    }
+  }
+
+  /** The names of the actions that the SGA has registered for its commands. */
+  public List<String> commandActions() {
+    return sequence(JOB_CONTROL_ACTIONS.value);
+  }
+
+  /** The names of the actions that the SGA has registered for itself. */
+  public List<String> sgaActions() {
+    return sequence(SGA_CONTROL_ACTIONS.value);
+  }
+
   /** Drops the registration without telling the SGA, as a CSGrid that timed it out would. */
   public void forget() {
     service.forget();
@@ -103,9 +135,7 @@ public final class Sga {
         sandbox.send(transfer());
       }
     }
-    Command command = new Command(host, this, id, sandbox);
-    commands.add(command);
-    return command;
+    return commands.add(id, sandbox);
   }
 
   /** Prepares a command and executes it. */
@@ -175,9 +205,22 @@ public final class Sga {
     return service.retrieved();
   }
 
-  /** Every command prepared so far, in order. */
+  /** Every command prepared on this folder so far, in order, less those taken as done. */
   public List<Command> commands() {
     return commands.all();
+  }
+
+  /** Any command that was prepared on this folder. */
+  public Optional<Command> command(String id) {
+    return Optional.ofNullable(commands.find(id));
+  }
+
+  /**
+   * Gives the commands that are done and drops them from memory, so that a long run does not grow.
+   * A late report of one is still judged, by its record in the folder.
+   */
+  public List<Command> takeDone() {
+    return commands.takeDone();
   }
 
   /** The host's periodic work. */
@@ -186,6 +229,15 @@ public final class Sga {
       service.registration().checkLiveness();
       commands.open().forEach(Command::poll);
     }
+  }
+
+  private List<String> sequence(String key) {
+    Map<String, String> registered = properties();
+    List<String> values = new ArrayList<>();
+    while (registered.containsKey(key + "." + (values.size() + 1))) {
+      values.add(registered.get(key + "." + (values.size() + 1)));
+    }
+    return values;
   }
 
   private SgaService newService() {

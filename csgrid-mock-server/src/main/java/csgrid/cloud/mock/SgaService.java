@@ -84,6 +84,9 @@ final class SgaService implements IService, ISGAService {
     if (!mayCall("unregisterSGA", name) || !registration.drop()) {
       throw new SGANotRegisteredException(name + " is not registered");
     }
+    // An SGA that restarts by itself must retrieve its commands like any other.
+    forget();
+    commands.open().forEach(command -> command.watch().reset());
   }
 
   @Override
@@ -148,7 +151,7 @@ final class SgaService implements IService, ISGAService {
         ids.add(survivor.cmdId);
         Command command = find("commandRetrieved", survivor.cmdId);
         if (command != null) {
-          command.watch().follow(survivor.cmdRef);
+          command.retrieved(survivor.cmdRef);
           awaited.remove(command);
         }
       }

@@ -8,9 +8,6 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import org.omg.CORBA.UserException;
-import sgaidl.RetrievedInfo;
-import sgaidl.SGACommand;
 
 class LifeCycleTest extends PuppetStage {
   @Test
@@ -98,11 +95,6 @@ class LifeCycleTest extends PuppetStage {
     assertThat(projects.existsFile(project.id(), new String[] {"a"})).isFalse();
     assertThat(project.folder()).startsWith(Path.of(projects.getProjectRepositoryPath()));
     assertThat(shell.folder()).startsWith(Path.of(programs.getAlgorithmRepositoryPath()));
-  }
-
-  private void retrieve(Command command, SGACommand handle) throws UserException {
-    RetrievedInfo[] survivors = {new RetrievedInfo(command.id(), handle)};
-    assertThat(puppet().host.commandRetrieved(PuppetSga.NAME, survivors)).isTrue();
   }
 
   private void advance(int seconds) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.omg.CORBA.IntHolder;
 import org.omg.CORBA.UserException;
 import sgaidl.ActionNotSupportedException;
@@ -114,7 +115,8 @@ public class PuppetSga implements ISGADaemon {
     } catch (Exception e) {
       throw new SystemException();
     }
-    Job job = new Job(line, Dictionaries.read(parameters, "extraParams", new Violations()));
+    Job job =
+        new Job(line, Dictionaries.read(parameters, "extraParams", new Violations(breach -> {})));
     jobs.put(id, job);
     return job;
   }
@@ -139,7 +141,16 @@ public class PuppetSga implements ISGADaemon {
   public void setDefaultInfoKeys(String[] keys) {}
 
   @Override
-  public void control(SGAControlAction action) {}
+  public void control(SGAControlAction action) {
+    try {
+      host.unregisterSGA(this, NAME);
+      if (action.equals(SGAControlAction.RESTART)) {
+        register();
+      }
+    } catch (UserException e) {
+      throw new IllegalStateException(e);
+    }
+  }
 
   interface Action {
     void accept(String commandId) throws Exception;
@@ -150,6 +161,7 @@ public class PuppetSga implements ISGADaemon {
 
     final String line;
     final Map<String, String> parameters;
+    final List<JobControlAction> controls = new CopyOnWriteArrayList<>();
     private volatile Pair[] progress;
 
     Job(String line, Map<String, String> parameters) {
@@ -172,7 +184,10 @@ public class PuppetSga implements ISGADaemon {
 
     @Override
     public void control(JobControlAction action, String child) throws ActionNotSupportedException {
-      throw new ActionNotSupportedException();
+      if (action.equals(JobControlAction.HOLD)) {
+        throw new ActionNotSupportedException();
+      }
+      controls.add(action);
     }
   }
 }

@@ -11,6 +11,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.omg.CORBA.UserException;
+import sgaidl.RetrievedInfo;
+import sgaidl.SGACommand;
 
 /** A server with a puppet SGA, a folder as its remote side, and a clock that tests move. */
 @Timeout(60)
@@ -29,6 +32,12 @@ abstract class PuppetStage {
   @BeforeEach
   void open() throws Exception {
     root = folder.resolve("the node's root");
+    startServer();
+    project = server.createProject("admin", "test");
+    shell = server.installScript("shell", "1.2.30", "eval \"$1\"");
+  }
+
+  void startServer() throws Exception {
     server =
         MockServer.builder(folder.resolve("server"))
             .daemon("puppet", PuppetSga::new)
@@ -42,8 +51,6 @@ abstract class PuppetStage {
     settings.setProperty(ISGADataTransfer.TRANSFER_NAME_PROPERTY, "folder");
     settings.setProperty(ISGADataTransfer.ROOT, root.toString());
     sga = server.startSga("puppet", settings);
-    project = server.createProject("admin", "test");
-    shell = server.installScript("shell", "1.2.30", "eval \"$1\"");
   }
 
   @AfterEach
@@ -63,6 +70,11 @@ abstract class PuppetStage {
     puppet().run(command);
     assertThat(command.await(LIMIT)).isEqualTo(Outcome.COMPLETED);
     return command;
+  }
+
+  void retrieve(Command command, SGACommand handle) throws UserException {
+    RetrievedInfo[] survivors = {new RetrievedInfo(command.id(), handle)};
+    assertThat(puppet().host.commandRetrieved(PuppetSga.NAME, survivors)).isTrue();
   }
 
   void assertBroke(Rule... rules) {

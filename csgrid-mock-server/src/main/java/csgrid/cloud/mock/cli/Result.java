@@ -10,12 +10,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What the SGA's {@code sga-result.json} says, since the contract has no exit code. */
-record Result(int exitCode, String node, List<String> refused) {
+record Result(int exitCode, String node, String summary, List<String> refused) {
+  /** As with {@code timeout}. A command that is cut short must not pass for a success. */
+  private static final int TIMED_OUT = 124;
+
+  private static final int TERMINATED = 143;
   private static final String FILE_NAME = "sga-result.json";
   private static final int VERSION = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** Fails if the command never ran to an end. */
+  /** Fails if the command failed to run or was lost. */
   static Result of(Command command, Outcome outcome) throws IOException, Failure {
     if (Files.exists(command.outputFolder().resolve(FILE_NAME))) {
       return parse(command.output(FILE_NAME));
@@ -31,15 +35,25 @@ record Result(int exitCode, String node, List<String> refused) {
     if (result.path("version").asInt() != VERSION) {
       throw new Failure(FILE_NAME + " is not of version " + VERSION + ". Use this build's plugins");
     }
-    if (!result.path("exit_code").isInt()) {
-      throw new Failure(
-          "The command did not run to its end (%s): %s"
-              .formatted(result.path("reason").asText(), result.path("detail").asText("")));
-    }
     List<String> refused = new ArrayList<>();
     for (JsonNode file : result.path("refused")) {
       refused.add(file.path("path").asText() + ": " + file.path("reason").asText());
     }
-    return new Result(result.path("exit_code").asInt(), result.path("node").asText(), refused);
+    String node = result.path("node").asText("");
+    String where = node.isEmpty() ? " before it had a machine" : " on " + node;
+    String reason = result.path("reason").asText();
+    if (reason.equals("timed_out")) {
+      return new Result(TIMED_OUT, node, "Ended at its time limit" + where, refused);
+    }
+    if (reason.equals("terminated")) {
+      return new Result(TERMINATED, node, "Terminated on request" + where, refused);
+    }
+    if (!result.path("exit_code").isInt()) {
+      throw new Failure(
+          "The command did not run to its end (%s): %s"
+              .formatted(reason, result.path("detail").asText("")));
+    }
+    int exitCode = result.path("exit_code").asInt();
+    return new Result(exitCode, node, "Exit code " + exitCode + where, refused);
   }
 }

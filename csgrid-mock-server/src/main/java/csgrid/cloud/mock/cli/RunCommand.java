@@ -19,21 +19,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.omg.CORBA.UserException;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import sgaidl.JobControlAction;
 
 @CommandLine.Command(
     name = "run",
     description = "Run a command in a copy of a folder and bring its changes back.",
     showEndOfOptionsDelimiterInUsageHelp = true,
     sortOptions = false,
-    footer = "%nExits with the command's code, or with 125 if sga itself fails.")
+    footer = "%nExits with the command's code, 124 at the time limit, or 125 if sga itself fails.")
 final class RunCommand implements Callable<Integer> {
   /** A command takes as long as it takes. Ctrl-C ends the wait. */
   private static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
@@ -58,6 +55,13 @@ final class RunCommand implements Callable<Integer> {
 
   @Option(names = "--nodes", paramLabel = "N", description = "Machines for the command: 1.")
   int nodes = 1;
+
+  @Option(
+      names = "--time-limit",
+      paramLabel = "DURATION",
+      converter = DurationConverter.class,
+      description = "End the command once it has run this long, such as 90s or 2h.")
+  @Nullable Duration timeLimit;
 
   @Parameters(arity = "1..*", paramLabel = "COMMAND", description = "A program and its arguments.")
   List<String> words = new ArrayList<>();
@@ -92,13 +96,21 @@ final class RunCommand implements Callable<Integer> {
             server.openProject("user", "run", project),
             server.installScript("exec", "1.0.0", "exec \"$@\""),
             words.toArray(String[]::new));
+    if (timeLimit != null) {
+      String limit =
+          timeLimit.toMillisPart() == 0 ? timeLimit.toSeconds() + "s" : timeLimit.toMillis() + "ms";
+      request = request.withParameter("sga_wall_time", limit);
+    }
     Command command;
     Outcome outcome;
     Progress progress = new Progress(display, sga, machines, 1);
     try (progress) {
       command = sga.submit(request);
-      outcome = await(command, display);
+      outcome = command.await(NO_LIMIT);
     } finally {
+      if (interruption.happened()) {
+        session.terminateCommands();
+      }
       // The output is worth seeing even if some other file could not be fetched.
       for (Command submitted : sga.commands()) {
         replay(submitted, "sga-stdout.log", System.out);
@@ -110,34 +122,9 @@ final class RunCommand implements Callable<Integer> {
     result.refused().forEach(file -> display.event("Warning: not returned: " + file));
     int changed = command.files().fetched().size();
     display.event(
-        "Exit code %d on %s; %d %s came back"
-            .formatted(result.exitCode(), result.node(), changed, changed == 1 ? "file" : "files"));
+        "%s; %d %s came back"
+            .formatted(result.summary(), changed, changed == 1 ? "file" : "files"));
     return result.exitCode();
-  }
-
-  private Outcome await(Command command, Display display)
-      throws IOException, InterruptedException, TimeoutException {
-    try {
-      return command.await(NO_LIMIT);
-    } catch (InterruptedException e) {
-      interruption.beginCleanUp();
-      // A cloud of our own ends the command by ending itself.
-      if (config != null && !terminate(command)) {
-        display.event(
-            "Warning: the SGA cannot cancel %s. It keeps its machine until the SGA next runs"
-                .formatted(command.id()));
-      }
-      throw e;
-    }
-  }
-
-  private static boolean terminate(Command command) {
-    try {
-      command.handle().orElseThrow().control(JobControlAction.TERMINATE, null);
-      return true;
-    } catch (UserException refused) {
-      return false;
-    }
   }
 
   private void checkOptions() throws Failure {
@@ -146,6 +133,9 @@ final class RunCommand implements Callable<Integer> {
     }
     if (nodes != 1) {
       throw new Failure("--nodes " + nodes + " is not supported. A command runs on 1 node");
+    }
+    if (timeLimit != null && timeLimit.isZero()) {
+      throw new Failure("--time-limit must be more than 0. Leave it out for no limit");
     }
     if (!Files.isDirectory(project)) {
       throw new Failure("--project " + project + " is not a folder");

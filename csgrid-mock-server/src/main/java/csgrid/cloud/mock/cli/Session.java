@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.MockServer;
 import csgrid.cloud.mock.Sga;
 import java.io.IOException;
@@ -11,13 +12,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.omg.CORBA.UserException;
+import sgaidl.InvalidTransitionException;
+import sgaidl.JobControlAction;
 
 /** A mock server for the length of one {@code sga} command, with the cloud it may have started. */
 final class Session implements AutoCloseable {
   private static final String CONNECTOR = "azure";
+  private static final Duration TERMINATION_LIMIT = Duration.ofSeconds(60);
 
   private final Interruption interruption;
   private final Display display;
@@ -25,6 +34,8 @@ final class Session implements AutoCloseable {
   private final Path folder = Files.createTempDirectory("sga-").toRealPath();
   private @Nullable MockServer server;
   private @Nullable LocalCloud cloud;
+  private @Nullable Sga sga;
+  private boolean terminated;
 
   Session(Interruption interruption, Display display) throws IOException, Failure {
     this.interruption = interruption;
@@ -61,7 +72,53 @@ final class Session implements AutoCloseable {
 
   Sga startSga(Properties settings) throws IOException, SGADaemonException, InterruptedException {
     display.event("Starting the " + CONNECTOR + " plugin");
-    return server().startSga(CONNECTOR, settings);
+    sga = server().startSga(CONNECTOR, settings);
+    return sga;
+  }
+
+  /** Ends the commands that are not done, and waits for what they have made so far. */
+  void terminateCommands() {
+    interruption.beginCleanUp();
+    if (sga == null || terminated) {
+      return;
+    }
+    terminated = true;
+    List<Command> open = new ArrayList<>(sga.commands());
+    open.removeIf(command -> !command.isAccepted() || command.isDone());
+    if (open.isEmpty()) {
+      return;
+    }
+    display.event("Terminating " + (open.size() == 1 ? "the command" : open.size() + " commands"));
+    // The last first, or each freed machine would start a queued one.
+    Collections.reverse(open);
+    open.removeIf(command -> !terminate(command));
+    long deadline = System.nanoTime() + TERMINATION_LIMIT.toNanos();
+    for (Command command : open) {
+      try {
+        command.await(Duration.ofNanos(deadline - System.nanoTime()));
+      } catch (TimeoutException | InterruptedException e) {
+        display.event(
+            "Warning: %s has not ended. Its machine stays until the SGA next runs"
+                .formatted(command));
+      } catch (IOException e) {
+        display.event("Warning: " + Failure.describe(e));
+      }
+    }
+  }
+
+  /** Whether a report can be expected. */
+  private boolean terminate(Command command) {
+    try {
+      command.control(JobControlAction.TERMINATE);
+      return true;
+    } catch (InvalidTransitionException alreadyEnding) {
+      return true;
+    } catch (UserException | RuntimeException e) {
+      display.event(
+          "Warning: cannot terminate %s, which keeps its machine until the SGA next runs: %s"
+              .formatted(command, Failure.describe(e)));
+      return false;
+    }
   }
 
   @Override
@@ -71,6 +128,7 @@ final class Session implements AutoCloseable {
       display.event("Interrupted. Cleaning up");
     }
     try {
+      terminateCommands();
       stopServer();
     } finally {
       try {

@@ -23,6 +23,8 @@ class OptionsTest {
           run --project . --nodes 2 -- true             | --nodes 2 is not supported
           run --project . --nodes 0 -- true             | --nodes 0 is not supported
           run --project . --config nothing -- true      | --config nothing is not a file
+          run --project . --time-limit 0 -- true        | --time-limit must be more than 0
+          run --project . --time-limit long -- true     | 'long' is not a duration
           cloud --dir pom.xml                           | --dir pom.xml is not a folder
           cloud --dir x --boot-delay soon               | 'soon' is not a duration
           fly                                           | Unmatched argument

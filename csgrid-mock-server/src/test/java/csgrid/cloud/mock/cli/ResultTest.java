@@ -12,7 +12,7 @@ class ResultTest {
     assertThat(
             parse(
                 "{'version':1,'exit_code':7,'node':'vm','refused':[{'path':'pipe','reason':'special'}]}"))
-        .isEqualTo(new Result(7, "vm", List.of("pipe: special")));
+        .isEqualTo(new Result(7, "vm", "Exit code 7 on vm", List.of("pipe: special")));
   }
 
   @Test
@@ -21,6 +21,14 @@ class ResultTest {
             () -> parse("{'version':1,'exit_code':null,'reason':'failed','detail':'disk full'}"))
         .isInstanceOf(Failure.class)
         .hasMessageContaining("(failed): disk full");
+  }
+
+  @Test
+  void aCommandThatWasCutShortIsNoSuccessWhateverItsOwnCode() throws Exception {
+    assertThat(parse("{'version':1,'exit_code':0,'reason':'timed_out','node':'vm'}"))
+        .isEqualTo(new Result(124, "vm", "Ended at its time limit on vm", List.of()));
+    assertThat(parse("{'version':1,'exit_code':null,'reason':'terminated','node':null}"))
+        .isEqualTo(new Result(143, "", "Terminated on request before it had a machine", List.of()));
   }
 
   @Test
