@@ -12,6 +12,7 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
 /**
@@ -20,18 +21,27 @@ import reactor.core.scheduler.Schedulers;
 final class Inbox<T> implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
   private static final Duration REOPEN_DELAY = Duration.ofSeconds(1);
+  private static final Duration SETTLEMENT_LIMIT = Duration.ofSeconds(30);
 
   private final Disposable.Swap subscription = Disposables.swap();
   private final String entity;
   private final Class<T> type;
+  private final Mono<ServiceBusReceiverAsyncClient> receivers;
+  private final Runnable closeSource;
 
-  Inbox(String entity, Class<T> type) {
+  /** Each subscription to {@code receivers} must open a new receiver. */
+  Inbox(
+      String entity,
+      Class<T> type,
+      Mono<ServiceBusReceiverAsyncClient> receivers,
+      Runnable closeSource) {
+    this.receivers = receivers;
+    this.closeSource = closeSource;
     this.entity = entity;
     this.type = type;
   }
 
-  /** Each subscription to {@code receivers} must open a new receiver. */
-  void listen(Mono<ServiceBusReceiverAsyncClient> receivers, Receiver<T> receiver) {
+  void listen(Receiver<T> receiver) {
     subscription.update(
         receivers
             .publishOn(Schedulers.boundedElastic())
@@ -52,15 +62,22 @@ final class Inbox<T> implements AutoCloseable {
   @Override
   public void close() {
     subscription.dispose();
+    closeSource.run();
   }
 
   private Flux<Void> drain(ServiceBusReceiverAsyncClient client, Receiver<T> receiver) {
+    // The SDK never answers a settlement that it sent as the link closed. Waiting for one would
+    // keep the next receiver from opening.
+    Sinks.Empty<Void> linkClosed = Sinks.empty();
     return client
         .receiveMessages()
         .publishOn(Schedulers.boundedElastic())
+        .doOnComplete(linkClosed::tryEmitEmpty)
         .flatMap(
             message ->
                 deliver(client, message, receiver)
+                    .takeUntilOther(linkClosed.asMono())
+                    .timeout(SETTLEMENT_LIMIT)
                     .doOnError(
                         e ->
                             LOG.debug(

@@ -8,6 +8,7 @@ import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Order;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 
 /** Reads the node's own session of the queue, and sends its status to the topic. */
@@ -16,16 +17,33 @@ final class NodeBusChannel implements NodeChannel {
   private static final int PREFETCH = 10;
   private static final Duration AS_LONG_AS_THE_NODE = Duration.ofDays(3650);
 
-  private final String node;
-  private final Outbox statuses;
-  private final Inbox<Order> orders;
-  private final ServiceBusSessionReceiverAsyncClient sessions;
+  private final Line<Order> line;
+  private final String topic;
 
-  NodeBusChannel(ServiceBusClientBuilder clients, String queue, String topic, String node) {
-    this.node = node;
-    statuses = new Outbox(clients.sender().topicName(topic).buildAsyncClient());
-    orders = new Inbox<>(queue, Order.class);
-    sessions =
+  NodeBusChannel(
+      Supplier<ServiceBusClientBuilder> connections, String queue, String topic, String node) {
+    this.topic = topic;
+    line = new Line<>(() -> ends(connections.get(), queue, topic, node));
+  }
+
+  @Override
+  public void listen(Receiver<Order> receiver) {
+    line.listen(receiver);
+  }
+
+  @Override
+  public void send(NodeStatus status) throws IOException {
+    line.send(topic, status, null);
+  }
+
+  @Override
+  public void close() {
+    line.close();
+  }
+
+  private static Line.Ends<Order> ends(
+      ServiceBusClientBuilder clients, String queue, String topic, String node) {
+    ServiceBusSessionReceiverAsyncClient sessions =
         clients
             .sessionReceiver()
             .queueName(queue)
@@ -33,22 +51,9 @@ final class NodeBusChannel implements NodeChannel {
             .disableAutoComplete()
             .maxAutoLockRenewDuration(AS_LONG_AS_THE_NODE)
             .buildAsyncClient();
-  }
-
-  @Override
-  public void listen(Receiver<Order> receiver) {
-    orders.listen(Mono.defer(() -> sessions.acceptSession(node)), receiver);
-  }
-
-  @Override
-  public void send(NodeStatus status) throws IOException {
-    statuses.send(status, null);
-  }
-
-  @Override
-  public void close() {
-    orders.close();
-    sessions.close();
-    statuses.close();
+    return new Line.Ends<>(
+        new Inbox<>(
+            queue, Order.class, Mono.defer(() -> sessions.acceptSession(node)), sessions::close),
+        new Outbox(clients.sender().topicName(topic).buildAsyncClient()));
   }
 }

@@ -7,6 +7,7 @@ import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Order;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 
 /**
@@ -15,17 +16,47 @@ import reactor.core.publisher.Mono;
 final class ServerBusChannel implements ServerChannel {
   private static final int PREFETCH = 200;
 
-  private final Outbox orders;
-  private final Outbox echoes;
-  private final Inbox<NodeStatus> statuses;
-  private final ServiceBusClientBuilder.ServiceBusReceiverClientBuilder receivers;
+  private final Line<NodeStatus> line;
+  private final String queue;
+  private final String topic;
 
   ServerBusChannel(
+      Supplier<ServiceBusClientBuilder> connections,
+      String queue,
+      String topic,
+      String subscription) {
+    this.queue = queue;
+    this.topic = topic;
+    line = new Line<>(() -> ends(connections.get(), queue, topic, subscription));
+  }
+
+  void verify() throws IOException {
+    line.verify();
+  }
+
+  @Override
+  public void listen(Receiver<NodeStatus> receiver) {
+    line.listen(receiver);
+  }
+
+  @Override
+  public void send(String node, Order order) throws IOException {
+    line.send(queue, order, node);
+  }
+
+  @Override
+  public void echo(String node) throws IOException {
+    line.send(topic, NodeStatus.echoFor(node), null);
+  }
+
+  @Override
+  public void close() {
+    line.close();
+  }
+
+  private static Line.Ends<NodeStatus> ends(
       ServiceBusClientBuilder clients, String queue, String topic, String subscription) {
-    orders = new Outbox(clients.sender().queueName(queue).buildAsyncClient());
-    echoes = new Outbox(clients.sender().topicName(topic).buildAsyncClient());
-    statuses = new Inbox<>(topic + "/subscriptions/" + subscription, NodeStatus.class);
-    receivers =
+    ServiceBusClientBuilder.ServiceBusReceiverClientBuilder receivers =
         clients
             .receiver()
             .topicName(topic)
@@ -33,32 +64,13 @@ final class ServerBusChannel implements ServerChannel {
             .prefetchCount(PREFETCH)
             .disableAutoComplete()
             .maxAutoLockRenewDuration(Duration.ZERO);
-  }
-
-  void verify() throws IOException {
-    orders.verify();
-    echoes.verify();
-  }
-
-  @Override
-  public void listen(Receiver<NodeStatus> receiver) {
-    statuses.listen(Mono.fromSupplier(receivers::buildAsyncClient), receiver);
-  }
-
-  @Override
-  public void send(String node, Order order) throws IOException {
-    orders.send(order, node);
-  }
-
-  @Override
-  public void echo(String node) throws IOException {
-    echoes.send(NodeStatus.echoFor(node), null);
-  }
-
-  @Override
-  public void close() {
-    statuses.close();
-    orders.close();
-    echoes.close();
+    return new Line.Ends<>(
+        new Inbox<>(
+            topic + "/subscriptions/" + subscription,
+            NodeStatus.class,
+            Mono.fromSupplier(receivers::buildAsyncClient),
+            () -> {}),
+        new Outbox(clients.sender().queueName(queue).buildAsyncClient()),
+        new Outbox(clients.sender().topicName(topic).buildAsyncClient()));
   }
 }

@@ -8,6 +8,7 @@ import com.azure.core.credential.TokenCredential;
 import com.azure.messaging.servicebus.ServiceBusClientBuilder;
 import csgrid.cloud.azure.AzureAccess;
 import csgrid.cloud.azure.CredentialKind;
+import csgrid.cloud.azure.lease.Claim;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.ServerChannel;
 import csgrid.cloud.protocol.settings.Secret;
@@ -27,25 +28,31 @@ public final class ServiceBus {
 
   private final Supplier<ServiceBusClientBuilder> signedIn;
   private final BusSettings.Transport transport;
+  private final Supplier<String> namespace;
   private final String queue;
   private final String topic;
   private final String subscription;
 
   public ServiceBus(Settings settings, AzureAccess access) {
-
     signedIn =
         access.credentialKind() == CredentialKind.CONNECTION_STRING
             ? byKey(settings)
             : byToken(settings, access);
+    namespace = namespace(settings, access.credentialKind());
     transport = settings.get(BusSettings.TRANSPORT);
     queue = settings.get(BusSettings.QUEUE);
     topic = settings.get(BusSettings.TOPIC);
     subscription = settings.get(BusSettings.SUBSCRIPTION);
   }
 
+  /** What a server must hold before it listens. */
+  public Claim claim() {
+    return Claim.onSubscription(namespace.get(), topic, subscription);
+  }
+
   /** Connects at once, so that wrong settings are found before any machine is paid for. */
   public ServerChannel serverChannel() throws IOException {
-    ServerBusChannel channel = new ServerBusChannel(clients(), queue, topic, subscription);
+    ServerBusChannel channel = new ServerBusChannel(this::clients, queue, topic, subscription);
     try {
       channel.verify();
       return channel;
@@ -56,7 +63,7 @@ public final class ServiceBus {
   }
 
   public NodeChannel nodeChannel(String node) {
-    return new NodeBusChannel(clients(), queue, topic, node);
+    return new NodeBusChannel(this::clients, queue, topic, node);
   }
 
   /** The clients of one builder share a connection. */
@@ -76,6 +83,15 @@ public final class ServiceBus {
             transport == BusSettings.Transport.WEBSOCKETS
                 ? AmqpTransportType.AMQP_WEB_SOCKETS
                 : AmqpTransportType.AMQP);
+  }
+
+  private static Supplier<String> namespace(Settings settings, CredentialKind credential) {
+    if (credential == CredentialKind.CONNECTION_STRING) {
+      Secret secret = settings.get(BusSettings.CONNECTION_STRING);
+      return () -> new ConnectionStringProperties(secret.reveal()).getEndpoint().getHost();
+    }
+    String address = settings.get(BusSettings.NAMESPACE);
+    return () -> address.replaceFirst(":.*", "");
   }
 
   private static Supplier<ServiceBusClientBuilder> byKey(Settings settings) {

@@ -1,5 +1,6 @@
 package csgrid.cloud.azure.bus;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
@@ -13,7 +14,15 @@ import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Samples;
 import csgrid.cloud.protocol.settings.Settings;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.Socket;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -21,10 +30,12 @@ import org.junit.jupiter.api.Test;
 class ServiceBusTest extends ChannelContract {
   private ServiceBusBroker broker;
   private ServiceBus bus;
+  private volatile Duration skipped = Duration.ZERO;
 
   @BeforeEach
   void startBroker() throws IOException {
-    broker = ServiceBusBroker.start();
+    InstantSource time = () -> Instant.now().plus(skipped);
+    broker = ServiceBusBroker.start(time.withZone(ZoneOffset.UTC));
     Settings settings = settings(broker.connectionString());
     bus = new ServiceBus(settings, new AzureAccess(settings));
   }
@@ -68,6 +79,73 @@ class ServiceBusTest extends ChannelContract {
   }
 
   @Test
+  void anOutageKeepsStoredMessagesAndBothEndsRecover() throws IOException {
+    try (ServerChannel server = openServer();
+        NodeChannel node = openNode("n")) {
+      listenAndExchange(server, node);
+      broker.pauseDeliveries(true);
+      server.send("n", Samples.run("stored"));
+      node.send(Samples.heartbeat("stored"));
+
+      broker.kill();
+      assertThatThrownBy(() -> new Socket("127.0.0.1", broker.port()).close())
+          .isInstanceOf(ConnectException.class);
+      broker.pauseDeliveries(false);
+      broker.revive();
+
+      awaitBoth("stored");
+      exchange(server, node, "next");
+    }
+  }
+
+  @Test
+  void theNextMessageArrivesAfterTrafficWasSilentlyDropped() throws IOException {
+    try (ServerChannel server = openServer();
+        NodeChannel node = openNode("n")) {
+      listenAndExchange(server, node);
+
+      broker.dropTraffic();
+      assertBothFailToSend(server, node);
+      broker.restoreTraffic();
+
+      exchange(server, node, "next");
+    }
+  }
+
+  @Test
+  void messagesWhoseLocksWereLostComeAgainAndSoDoesTheNext() throws Exception {
+    CountDownLatch handling = new CountDownLatch(2);
+    CompletableFuture<Boolean> locksLost = new CompletableFuture<>();
+    try (ServerChannel server = openServer();
+        NodeChannel node = openNode("n")) {
+      server.listen(
+          status -> {
+            handling.countDown();
+            locksLost.join();
+            statuses.add(status);
+          });
+      node.listen(
+          order -> {
+            handling.countDown();
+            locksLost.join();
+            orders.add(order);
+          });
+      server.send("n", Samples.run("slow"));
+      node.send(Samples.heartbeat("slow"));
+      await().atMost(PATIENCE).until(() -> handling.getCount() == 0);
+
+      skipped = Duration.ofMinutes(2);
+      // The broker ends overdue locks before it takes a message.
+      server.send("other", Order.report());
+      locksLost.complete(true);
+
+      await().atMost(PATIENCE).untilAsserted(() -> assertThat(statuses).hasSizeGreaterThan(1));
+      await().atMost(PATIENCE).untilAsserted(() -> assertThat(orders).hasSizeGreaterThan(1));
+      exchange(server, node, "next");
+    }
+  }
+
+  @Test
   void namesAQueueThatDoesNotExist() {
     Properties properties = new Properties();
     properties.setProperty(BusSettings.CONNECTION_STRING.key(), broker.connectionString());
@@ -86,6 +164,40 @@ class ServiceBusTest extends ChannelContract {
     assertThatThrownBy(settings::check)
         .hasMessageContaining("allowed only for loopback")
         .hasMessageNotContaining("hunter2");
+  }
+
+  private void listenAndExchange(ServerChannel server, NodeChannel node) throws IOException {
+    server.listen(statuses::add);
+    node.listen(orders::add);
+    exchange(server, node, "first");
+  }
+
+  /** Sends once each way, with no second try. */
+  private void exchange(ServerChannel server, NodeChannel node, String word) throws IOException {
+    server.send("n", Samples.run(word));
+    node.send(Samples.heartbeat(word));
+    awaitBoth(word);
+  }
+
+  private void awaitBoth(String word) {
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () -> {
+              assertThat(orders).contains(Samples.run(word));
+              assertThat(statuses).contains(Samples.heartbeat(word));
+            });
+  }
+
+  private static void assertBothFailToSend(ServerChannel server, NodeChannel node) {
+    CompletableFuture<Void> meanwhile =
+        CompletableFuture.runAsync(
+            () ->
+                assertThatThrownBy(() -> server.send("n", Order.report()))
+                    .hasMessageContaining("Cannot send to assignments"));
+    assertThatThrownBy(() -> node.send(Samples.heartbeat("n")))
+        .hasMessageContaining("Cannot send to status");
+    meanwhile.join();
   }
 
   private static Settings settings(String connectionString) {
