@@ -14,6 +14,7 @@ record ExecutorSettings(
     Duration heartbeatInterval,
     SandboxKind sandbox,
     Duration storeRetryTime,
+    Duration orphanTimeout,
     Duration terminateGrace,
     long logLimit,
     CacheSettings cache) {
@@ -42,6 +43,7 @@ record ExecutorSettings(
         settings.get(NodeSettings.HEARTBEAT_INTERVAL),
         settings.get(SANDBOX),
         settings.get(STORE_RETRY_TIME),
+        settings.get(NodeSettings.ORPHAN_TIMEOUT),
         settings.get(TERMINATE_GRACE),
         settings.get(LOG_LIMIT),
         CacheSettings.read(settings));

@@ -3,6 +3,8 @@ package csgrid.cloud.executor;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import csgrid.cloud.executor.cache.NodeCache;
+import csgrid.cloud.executor.departure.DepartingChannel;
+import csgrid.cloud.executor.departure.Departure;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
@@ -38,6 +40,7 @@ final class Node implements AutoCloseable {
   private static final Duration RECORD_LIFE = Duration.ofDays(14);
 
   private final ExecutorSettings settings;
+  private final Departure departure;
   private final NodeChannel channel;
   private final Path scratch;
   private final AttemptRecords records;
@@ -60,7 +63,10 @@ final class Node implements AutoCloseable {
       NodeCache cache,
       Sandbox sandbox) {
     this.settings = settings;
-    this.channel = cloud.channel();
+    this.departure =
+        new Departure(
+            cloud.machine(), settings.orphanTimeout(), () -> !active.isEmpty(), this::announce);
+    this.channel = new DepartingChannel(cloud.channel(), departure);
     this.scratch = work.scratch();
     this.records = new AttemptRecords(work.records());
     this.cache = cache;
@@ -81,6 +87,7 @@ final class Node implements AutoCloseable {
               .orElseGet(() -> saveFault(key, "The executor restarted before the attempt ended.")));
     }
     channel.listen(this::obey);
+    departure.start();
     every(settings.heartbeatInterval(), sender::requestHeartbeat);
     every(SAMPLE_INTERVAL, () -> active.values().forEach(Attempt::sample));
     every(SAMPLE_INTERVAL, this::trimCacheWhenBusy);
@@ -95,6 +102,7 @@ final class Node implements AutoCloseable {
     synchronized (this) {
       closed = true;
     }
+    departure.close();
     timer.shutdownNow();
     active.values().forEach(Attempt::abandon);
     workers.shutdownNow();
@@ -132,6 +140,10 @@ final class Node implements AutoCloseable {
     Optional<Outcome> earlier = records.outcome(key);
     if (earlier.isPresent()) {
       sender.report(ended(key, assignment.revision(), earlier.get()));
+      return;
+    }
+    if (departure.reason() != null) {
+      announce();
       return;
     }
     try {
@@ -184,6 +196,10 @@ final class Node implements AutoCloseable {
     Outcome outcome = fault(detail);
     store.saveFailure(key, outcome);
     return outcome;
+  }
+
+  private void announce() {
+    sender.requestHeartbeat();
   }
 
   private NodeStatus heartbeat() {

@@ -2,13 +2,15 @@ package csgrid.cloud.azure;
 
 import csgrid.cloud.azure.blob.BlobObjectStore;
 import csgrid.cloud.azure.bus.ServiceBus;
+import csgrid.cloud.azure.machine.OwnVm;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
+import csgrid.cloud.protocol.channel.OwnMachine;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
 import csgrid.cloud.protocol.store.FileStore;
 
-/** Joins an executor to Blob Storage and Service Bus. */
+/** Joins an executor to Blob Storage, Service Bus and its own VM. */
 public final class AzureConnector implements NodeConnector {
   @Override
   public String name() {
@@ -19,6 +21,7 @@ public final class AzureConnector implements NodeConnector {
   public Connection connect(Settings settings, String node) throws SettingsException {
     AzureAccess access = new AzureAccess(settings);
     ServiceBus bus = new ServiceBus(settings, access);
+    OwnMachine machine = new OwnVm(settings, access, node);
     settings.check();
     com.azure.storage.blob.BlobServiceClient blobs = access.blobService().buildClient();
     FileStore store =
@@ -35,6 +38,11 @@ public final class AzureConnector implements NodeConnector {
       @Override
       public NodeChannel channel() {
         return channel;
+      }
+
+      @Override
+      public OwnMachine machine() {
+        return machine;
       }
 
       @Override

@@ -2,28 +2,31 @@ package csgrid.cloud.sga.azure;
 
 import com.azure.core.credential.TokenCredential;
 import com.azure.core.http.HttpClient;
-import com.azure.core.http.HttpPipelineBuilder;
-import com.azure.core.http.policy.BearerTokenAuthenticationPolicy;
-import com.azure.core.http.policy.RetryPolicy;
 import com.azure.core.management.exception.ManagementException;
 import com.azure.resourcemanager.compute.fluent.VirtualMachinesClient;
 import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
 import com.azure.resourcemanager.compute.implementation.ComputeManagementClientBuilder;
+import csgrid.cloud.azure.machine.ManagementPipeline;
 import csgrid.cloud.core.elastic.MachineProvider;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 /** Virtual machines through Azure Resource Manager. */
 final class AzureMachines implements MachineProvider {
+  private static final Logger LOG = LoggerFactory.getLogger(AzureMachines.class);
   // Azure allows one poll of an operation every four seconds. Its Retry-After takes precedence.
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
   private static final Duration CALL_LIMIT = Duration.ofMinutes(15);
 
   private final VirtualMachinesClient client;
+  private final Sinks.Empty<Void> halted = Sinks.empty();
   private final String group;
   private final MachineTemplate template;
 
@@ -32,19 +35,12 @@ final class AzureMachines implements MachineProvider {
       MachineTemplate template,
       HttpClient http,
       TokenCredential credential) {
-    String endpoint = settings.endpoint().toString().replaceFirst("/+$", "");
     this.client =
         new ComputeManagementClientBuilder()
-            .endpoint(endpoint)
+            .endpoint(ManagementPipeline.root(settings.endpoint()))
             .subscriptionId(settings.subscription())
             .defaultPollInterval(POLL_INTERVAL)
-            .pipeline(
-                new HttpPipelineBuilder()
-                    .httpClient(http)
-                    .policies(
-                        new RetryPolicy(),
-                        new BearerTokenAuthenticationPolicy(credential, endpoint + "/.default"))
-                    .build())
+            .pipeline(ManagementPipeline.open(settings.endpoint(), http, credential))
             .buildClient()
             .getVirtualMachines();
     this.group = settings.resourceGroup();
@@ -68,16 +64,33 @@ final class AzureMachines implements MachineProvider {
             .collect(Collectors.toSet()));
   }
 
-  /** The delete is forced: a machine holds nothing worth a clean shutdown, which is billed. */
   @Override
   public CompletableFuture<Void> delete(String name) {
     return finish(
         "delete " + name,
-        client.deleteAsync(group, name, true).onErrorComplete(AzureMachines::isNotFound));
+        client
+            .getByResourceGroupAsync(group, name)
+            .flatMap(vm -> deleteIfOurs(name, vm))
+            .onErrorComplete(AzureMachines::isNotFound));
+  }
+
+  /** Fails every call, those still waiting for their turn included, before it sends more. */
+  void halt(String reason) {
+    halted.tryEmitError(new IOException(reason));
+  }
+
+  /** The delete is forced: a machine holds nothing worth a clean shutdown, which is billed. */
+  private Mono<Void> deleteIfOurs(String name, VirtualMachineInner vm) {
+    if (template.made(vm)) {
+      return client.deleteAsync(group, name, true);
+    }
+    LOG.warn("Machine {} is not deleted, because it lacks this SGA's sga-owner tag", name);
+    return Mono.empty();
   }
 
   private <T> CompletableFuture<T> finish(String action, Mono<T> call) {
-    return call.timeout(CALL_LIMIT)
+    return Mono.firstWithSignal(halted.asMono().then(Mono.<T>empty()), call)
+        .timeout(CALL_LIMIT)
         .onErrorMap(
             e ->
                 new IOException(

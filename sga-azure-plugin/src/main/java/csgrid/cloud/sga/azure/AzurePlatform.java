@@ -10,6 +10,11 @@ import csgrid.cloud.azure.SdkThreads;
 import csgrid.cloud.azure.blob.BlobObjectStore;
 import csgrid.cloud.azure.bus.BusSettings;
 import csgrid.cloud.azure.bus.ServiceBus;
+import csgrid.cloud.azure.lease.Claim;
+import csgrid.cloud.azure.lease.Holder;
+import csgrid.cloud.azure.lease.OwnershipLease;
+import csgrid.cloud.azure.machine.ManagementSettings;
+import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.daemon.HostSettings;
 import csgrid.cloud.core.daemon.Platform;
 import csgrid.cloud.core.daemon.Resources;
@@ -21,6 +26,7 @@ import csgrid.cloud.core.elastic.StoreWorkspace;
 import csgrid.cloud.core.journal.Journal;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.core.storage.CollectingBackend;
+import csgrid.cloud.protocol.channel.ServerChannel;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
@@ -30,6 +36,8 @@ import csgrid.cloud.protocol.store.Collector;
 import csgrid.cloud.protocol.store.FileStore;
 import csgrid.cloud.protocol.store.Pins;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -45,7 +53,11 @@ final class AzurePlatform implements Platform {
           AzureSettings.RESULTS_CONTAINER,
           BusSettings.QUEUE,
           BusSettings.TOPIC,
-          NodeSettings.HEARTBEAT_INTERVAL);
+          NodeSettings.HEARTBEAT_INTERVAL,
+          NodeSettings.ORPHAN_TIMEOUT,
+          ManagementSettings.ENDPOINT,
+          ManagementSettings.SUBSCRIPTION,
+          ManagementSettings.RESOURCE_GROUP);
 
   private final Settings settings;
   private final Limits limits;
@@ -67,30 +79,45 @@ final class AzurePlatform implements Platform {
 
   @Override
   public Parts open(HostSettings host, Resources resources) throws IOException {
-    Journal journal =
-        resources.add(Journal.open(host.persistenceFolder().resolve(host.fileStem() + ".journal")));
+    Path journalFile = host.persistenceFolder().resolve(host.fileStem() + ".journal");
+    Journal journal = resources.add(Journal.open(journalFile));
     SdkThreads.adopt();
     resources.<AutoCloseable>add(SdkThreads::stopAllAndWait);
     resources.add(access);
     BlobServiceClient blobs = access.blobService().buildClient();
     BlobObjectStore files = container(blobs, access.filesContainer());
     BlobObjectStore results = container(blobs, access.resultsContainer());
+    Holder self = Holder.of(journal.owner(), journalFile);
+    List<OwnershipLease> leases = new ArrayList<>();
+    for (Claim claim : Arrays.asList(bus.claim(), Claim.onMachines(journal.owner()))) {
+      leases.add(
+          resources.add(
+              OwnershipLease.take(
+                  blobs.getBlobContainerClient(access.filesContainer()), claim, self)));
+    }
     FileStore store = resources.add(new FileStore(files, results));
     MachineTemplate template = new MachineTemplate(machine, journal.owner(), nodeSettings());
-    Cloud cloud =
-        ImmutableCloud.of(
-            new AzureMachines(machine, template, access.httpClient(), managementCredential.get()),
-            resources.add(bus.serverChannel()),
-            new StoreWorkspace(store));
+    AzureMachines machines =
+        new AzureMachines(machine, template, access.httpClient(), managementCredential.get());
+    ServerChannel channel = resources.add(bus.serverChannel());
+    Cloud cloud = ImmutableCloud.of(machines, channel, new StoreWorkspace(store));
+    Backend backend =
+        new CollectingBackend(
+            new ElasticBackend(journal, cloud, limits),
+            new Pins(files, journal.owner()),
+            new Collector(files, results, access.filesContainer(), collection),
+            collection.retention());
+    for (OwnershipLease lease : leases) {
+      lease.whenLost(
+          reason -> {
+            machines.halt(reason);
+            backend.abandon(reason);
+          });
+    }
     return csgrid.cloud.core.daemon.ImmutableParts.builder()
         .transferProperties(transferProperties(host))
         .store(store)
-        .backend(
-            new CollectingBackend(
-                new ElasticBackend(journal, cloud, limits),
-                new Pins(files, journal.owner()),
-                new Collector(files, results, access.filesContainer(), collection),
-                collection.retention()))
+        .backend(backend)
         .build();
   }
 

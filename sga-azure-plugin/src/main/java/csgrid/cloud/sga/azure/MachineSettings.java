@@ -1,6 +1,7 @@
 package csgrid.cloud.sga.azure;
 
 import csgrid.cloud.azure.CredentialKind;
+import csgrid.cloud.azure.machine.ManagementSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
@@ -11,26 +12,6 @@ import org.immutables.value.Value;
 /** Where and what the SGA's virtual machines are. */
 @Value.Immutable
 interface MachineSettings {
-  Setting<URI> ENDPOINT =
-      Setting.of(
-          "azure_management_endpoint",
-          ValueType.url("https"),
-          "Resource Manager's address, which is https://management.azure.com in the public cloud");
-  Setting<CredentialKind> CREDENTIAL =
-      Setting.of(
-          "azure_management_credential",
-          ValueType.oneOf(CredentialKind.class),
-          "service_principal or managed_identity");
-  Setting<String> SUBSCRIPTION =
-      Setting.of(
-          "azure_subscription_id",
-          ValueType.matching("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", "a GUID"),
-          "the subscription that pays for the machines");
-  Setting<String> RESOURCE_GROUP =
-      Setting.of(
-          "azure_resource_group",
-          ValueType.matching("[\\p{L}\\p{N}_.()-]{1,90}", "a resource group's name"),
-          "a resource group that holds only the machines");
   Setting<String> LOCATION =
       Setting.of("azure_location", ValueType.TEXT, "the machines' region, such as brazilsouth");
   Setting<String> SIZE =
@@ -61,6 +42,12 @@ interface MachineSettings {
           "azure_vm_ssh_public_key",
           ValueType.matching("(ssh|ecdsa)-\\S+ \\S+.*", "an OpenSSH public key"),
           "the one line of a .pub file, which Azure requires of a Linux machine");
+  Setting<String> SPOT =
+      Setting.of(
+              "azure_vm_spot",
+              ValueType.matching("(?i)true|false", "true or false"),
+              "true for spot machines, which cost less and may be evicted")
+          .withDefault("false");
 
   URI endpoint();
 
@@ -82,34 +69,31 @@ interface MachineSettings {
 
   String sshKey();
 
+  boolean spot();
+
   static MachineSettings read(Settings settings, CredentialKind dataCredential) {
     CredentialKind credential =
-        settings
-            .find(CREDENTIAL)
-            .orElse(
-                dataCredential == CredentialKind.CONNECTION_STRING
-                    ? CredentialKind.SERVICE_PRINCIPAL
-                    : dataCredential);
-    if (credential == CredentialKind.CONNECTION_STRING) {
-      settings.reject(
-          CREDENTIAL,
-          "Resource Manager has no connection string. Set it to " + CREDENTIAL.description());
-    }
+        ManagementSettings.credential(
+            settings,
+            dataCredential == CredentialKind.CONNECTION_STRING
+                ? CredentialKind.SERVICE_PRINCIPAL
+                : dataCredential);
     if (settings.text(SSH_KEY).orElse("").contains("PRIVATE KEY")) {
       // Said first, because the usual message would quote it.
       settings.reject(SSH_KEY, "is a private key. Set it to " + SSH_KEY.description());
     }
     return ImmutableMachineSettings.builder()
-        .endpoint(settings.get(ENDPOINT))
+        .endpoint(settings.get(ManagementSettings.ENDPOINT))
         .credential(credential)
-        .subscription(settings.get(SUBSCRIPTION))
-        .resourceGroup(settings.get(RESOURCE_GROUP))
+        .subscription(settings.get(ManagementSettings.SUBSCRIPTION))
+        .resourceGroup(settings.get(ManagementSettings.RESOURCE_GROUP))
         .location(settings.get(LOCATION))
         .size(settings.get(SIZE))
         .image(settings.get(IMAGE))
         .subnet(settings.get(SUBNET))
         .identity(settings.find(IDENTITY))
         .sshKey(settings.get(SSH_KEY))
+        .spot(Boolean.parseBoolean(settings.get(SPOT)))
         .build();
   }
 }

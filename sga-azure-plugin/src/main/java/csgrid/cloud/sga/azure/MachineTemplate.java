@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.core.management.SubResource;
 import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
+import com.azure.resourcemanager.compute.models.BillingProfile;
 import com.azure.resourcemanager.compute.models.DeleteOptions;
 import com.azure.resourcemanager.compute.models.DiskCreateOptionTypes;
 import com.azure.resourcemanager.compute.models.DiskDeleteOptionTypes;
@@ -18,10 +19,12 @@ import com.azure.resourcemanager.compute.models.ResourceIdentityType;
 import com.azure.resourcemanager.compute.models.SshConfiguration;
 import com.azure.resourcemanager.compute.models.SshPublicKey;
 import com.azure.resourcemanager.compute.models.StorageProfile;
+import com.azure.resourcemanager.compute.models.VirtualMachineEvictionPolicyTypes;
 import com.azure.resourcemanager.compute.models.VirtualMachineIdentity;
 import com.azure.resourcemanager.compute.models.VirtualMachineIdentityUserAssignedIdentities;
 import com.azure.resourcemanager.compute.models.VirtualMachineNetworkInterfaceConfiguration;
 import com.azure.resourcemanager.compute.models.VirtualMachineNetworkInterfaceIpConfiguration;
+import com.azure.resourcemanager.compute.models.VirtualMachinePriorityTypes;
 import com.azure.resourcemanager.compute.models.VirtualMachineSizeTypes;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import java.util.Base64;
@@ -34,6 +37,7 @@ final class MachineTemplate {
   private static final String OWNER_TAG = "sga-owner";
   private static final String ADMIN_USER = "sga";
   private static final int CUSTOM_DATA_VERSION = 1;
+  private static final double UP_TO_THE_REGULAR_PRICE = -1;
 
   private final MachineSettings machine;
   private final String owner;
@@ -77,6 +81,12 @@ final class MachineTemplate {
                         .withUserAssignedIdentities(
                             Collections.singletonMap(
                                 id, new VirtualMachineIdentityUserAssignedIdentities()))));
+    if (machine.spot()) {
+      // A deallocated machine would keep its disk on the bill, and use quota.
+      vm.withPriority(VirtualMachinePriorityTypes.SPOT)
+          .withEvictionPolicy(VirtualMachineEvictionPolicyTypes.DELETE)
+          .withBillingProfile(new BillingProfile().withMaxPrice(UP_TO_THE_REGULAR_PRICE));
+    }
     return vm;
   }
 

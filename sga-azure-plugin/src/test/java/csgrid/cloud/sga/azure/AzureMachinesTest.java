@@ -2,8 +2,11 @@ package csgrid.cloud.sga.azure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
 import csgrid.cloud.azure.AzureAccess;
+import csgrid.cloud.azure.CredentialKind;
 import csgrid.cloud.core.daemon.Resources;
 import csgrid.cloud.core.elastic.MachineProvider;
 import csgrid.cloud.core.elastic.MachineProviderContract;
@@ -12,8 +15,12 @@ import csgrid.cloud.protocol.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -38,6 +45,8 @@ class AzureMachinesTest extends MachineProviderContract {
 
   @AfterEach
   void leavesNoDiskOrNetworkInterface() {
+    cloud.apiFaults().throttle(0, Duration.ZERO);
+    cloud.apiFaults().emptyPages(false);
     resources.close();
     assertThat(cloud.leftovers()).isEmpty();
   }
@@ -82,7 +91,97 @@ class AzureMachinesTest extends MachineProviderContract {
         .hasMessageNotContaining("hunter2");
   }
 
-  private MachineProvider provider(String owner, Map<String, String> changes) {
+  @Test
+  void outlastsMoreRefusalsOfEveryRequestThanTheSdkWould() {
+    MachineProvider provider = provider("patient");
+    int before = cloud.apiFaults().throttled();
+    cloud.apiFaults().throttle(5, Duration.ZERO);
+
+    provider.create("patient-1").join();
+    assertThat(provider.list().join()).containsExactly("patient-1");
+    provider.delete("patient-1").join();
+
+    assertThat(cloud.machines()).doesNotContain("patient-1");
+    int putDeleteTheirPollsAndAPage = 5;
+    assertThat(cloud.apiFaults().throttled() - before)
+        .isGreaterThanOrEqualTo(5 * putDeleteTheirPollsAndAPage);
+  }
+
+  @Test
+  void waitsAsLongAsItIsToldTo() {
+    int before = cloud.apiFaults().throttled();
+    cloud.apiFaults().throttle(1, Duration.ofSeconds(1));
+
+    provider("polite").delete("absent").join();
+
+    assertThat(cloud.apiFaults().throttled()).isEqualTo(before + 1);
+    assertThat(cloud.apiFaults().earlyRetries()).isZero();
+  }
+
+  @Test
+  void listsPastEmptyPages() {
+    MachineProvider provider = provider("many");
+    List<String> names = IntStream.range(0, 10).mapToObj(i -> "many-" + i).toList();
+    names.stream().map(provider::create).toList().forEach(CompletableFuture::join);
+    cloud.apiFaults().emptyPages(true);
+
+    assertThat(provider.list().join()).containsExactlyInAnyOrderElementsOf(names);
+  }
+
+  @Test
+  void neverDeletesAnotherOwnersMachine() {
+    provider("neighbour").create("next-door").join();
+
+    provider("stranger").delete("next-door").join();
+
+    assertThat(cloud.machines()).contains("next-door");
+  }
+
+  @Test
+  void aHalfMadeMachineIsListedAndGoesWholeEvenIfTheFirstDeleteFails() {
+    MachineProvider provider = provider("half");
+    cloud.machineFaults().failNextCreate("AllocationFailed");
+    cloud.machineFaults().refuseNextDelete("NicReservedForAnotherVm");
+    assertThatThrownBy(provider.create("half-1")::join).hasMessageContaining("AllocationFailed");
+    assertThatThrownBy(provider.delete("half-1")::join).hasMessageContaining("NicReserved");
+
+    provider.list().join().forEach(name -> provider.delete(name).join());
+
+    assertThat(cloud.machines()).doesNotContain("half-1");
+  }
+
+  @Test
+  void onceHaltedItDropsWaitingDeletesAndStartsNoMore() {
+    AzureMachines provider = provider("halted", Map.of());
+    provider.create("halted-1").join();
+    int before = cloud.apiFaults().throttled();
+    cloud.apiFaults().throttle(1, Duration.ofMinutes(1));
+    CompletableFuture<Void> waiting = provider.delete("halted-1");
+    await().until(() -> cloud.apiFaults().throttled() > before);
+
+    provider.halt("taken over");
+
+    assertThatThrownBy(waiting::join).hasMessageContaining("taken over");
+    assertThatThrownBy(provider.delete("halted-1")::join).hasMessageContaining("taken over");
+    assertThat(cloud.machines()).contains("halted-1");
+  }
+
+  @Test
+  void aSpotMachineIsDeletedWhenEvicted() {
+    assertThat(describe("false").priority()).isNull();
+    assertThat(describe("true").priority()).hasToString("Spot");
+    assertThat(describe("true").evictionPolicy()).hasToString("Delete");
+  }
+
+  private static VirtualMachineInner describe(String spot) {
+    Properties properties = cloud.settings();
+    properties.setProperty("azure_vm_spot", spot);
+    MachineSettings machine =
+        MachineSettings.read(new Settings(properties), CredentialKind.CONNECTION_STRING);
+    return new MachineTemplate(machine, "owner", Map.of()).describe("vm");
+  }
+
+  private AzureMachines provider(String owner, Map<String, String> changes) {
     Properties properties = cloud.settings();
     properties.putAll(changes);
     Settings settings = new Settings(properties);

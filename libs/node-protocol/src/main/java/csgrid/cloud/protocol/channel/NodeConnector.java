@@ -21,6 +21,10 @@ public interface NodeConnector {
 
     NodeChannel channel();
 
+    default OwnMachine machine() {
+      return OwnMachine.UNMANAGED;
+    }
+
     @Override
     void close();
   }

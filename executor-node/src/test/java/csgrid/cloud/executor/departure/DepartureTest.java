@@ -1,0 +1,128 @@
+package csgrid.cloud.executor.departure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import csgrid.cloud.protocol.channel.OwnMachine;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class DepartureTest {
+  private final FakeMachine machine = new FakeMachine();
+  private long second;
+  private boolean busy;
+  private int announcements;
+  private final Departure departure = departure(machine);
+
+  @Test
+  void ordersAndWorkEachKeepTheMachine() {
+    pass(99);
+    departure.stillWanted();
+    pass(99);
+    busy = true;
+    pass(1000);
+    busy = false;
+    pass(99);
+    assertThat(departure.reason()).isNull();
+    assertThat(machine.deletions).isEmpty();
+
+    pass(1);
+
+    assertThat(departure.reason()).contains("no word from the SGA for 100 s");
+    assertThat(announcements).isEqualTo(1);
+    assertThat(machine.deletions).hasSize(1);
+  }
+
+  @Test
+  void repeatsTheDeletionEverMoreSlowlyEvenIfTheSgaReturns() {
+    machine.failing = true;
+    pass(100);
+    departure.stillWanted();
+    pass(183);
+
+    assertThat(machine.deletions)
+        .containsExactly(100L, 101L, 103L, 107L, 115L, 131L, 163L, 223L, 283L);
+  }
+
+  @Test
+  void repeatsADeletionThatWasAcceptedAndDidNotHappen() {
+    pass(200);
+
+    assertThat(machine.deletions).containsExactly(100L, 160L);
+  }
+
+  @Test
+  void aMachineThatCannotDeleteItselfKeepsTakingWork() {
+    Departure stuck = departure(OwnMachine.UNMANAGED);
+    second = 1000;
+
+    stuck.checkIdleness();
+
+    assertThat(stuck.reason()).isNull();
+  }
+
+  @Test
+  void announcesAnEvictionOnceAndLeavesTheBusyMachineToTheCloud() {
+    busy = true;
+    machine.failing = true;
+    pass(2);
+    assertThat(departure.reason()).isNull();
+
+    machine.failing = false;
+    machine.notice = Optional.of("Evicted");
+    pass(200);
+
+    assertThat(departure.reason()).isEqualTo("Evicted");
+    assertThat(announcements).isEqualTo(1);
+    assertThat(machine.deletions).isEmpty();
+  }
+
+  private Departure departure(OwnMachine own) {
+    return new Departure(
+        own,
+        Duration.ofSeconds(100),
+        () -> busy,
+        () -> announcements++,
+        () -> Duration.ofSeconds(second).toNanos());
+  }
+
+  private void pass(int seconds) {
+    for (int i = 0; i < seconds; i++) {
+      second++;
+      departure.checkIdleness();
+      departure.checkNotices();
+    }
+  }
+
+  private final class FakeMachine implements OwnMachine {
+    final List<Long> deletions = new ArrayList<>();
+    Optional<String> notice = Optional.empty();
+    boolean failing;
+
+    @Override
+    public Optional<String> whyUndeletable() {
+      return Optional.empty();
+    }
+
+    @Override
+    public void delete() throws IOException {
+      deletions.add(second);
+      failIfTold();
+    }
+
+    @Override
+    public Optional<String> evictionNotice() throws IOException {
+      failIfTold();
+      return notice;
+    }
+
+    private void failIfTold() throws IOException {
+      if (failing) {
+        throw new IOException("unreachable");
+      }
+    }
+  }
+}

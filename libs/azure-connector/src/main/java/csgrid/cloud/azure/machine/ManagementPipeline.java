@@ -1,0 +1,86 @@
+package csgrid.cloud.azure.machine;
+
+import com.azure.core.credential.TokenCredential;
+import com.azure.core.http.HttpClient;
+import com.azure.core.http.HttpHeaderName;
+import com.azure.core.http.HttpMethod;
+import com.azure.core.http.HttpPipeline;
+import com.azure.core.http.HttpPipelineBuilder;
+import com.azure.core.http.HttpPipelineCallContext;
+import com.azure.core.http.HttpPipelineNextPolicy;
+import com.azure.core.http.HttpRequest;
+import com.azure.core.http.HttpResponse;
+import com.azure.core.http.policy.BearerTokenAuthenticationPolicy;
+import com.azure.core.http.policy.RetryPolicy;
+import java.net.URI;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Mono;
+
+/**
+ * The way to Resource Manager. It keeps to the published request rates, and waits out any number of
+ * 429 answers, so callers must set a time limit.
+ */
+public final class ManagementPipeline {
+  private static final Logger LOG = LoggerFactory.getLogger(ManagementPipeline.class);
+  private static final int TOO_MANY_REQUESTS = 429;
+  private static final Duration USUAL_WAIT = Duration.ofSeconds(5);
+  private static final long LONGEST_WAIT_SECONDS = 600;
+
+  private final Pace reads = new Pace(250, 25, System::nanoTime);
+  private final Pace writes = new Pace(200, 10, System::nanoTime);
+
+  private ManagementPipeline() {}
+
+  public static HttpPipeline open(URI endpoint, HttpClient http, TokenCredential credential) {
+    return new HttpPipelineBuilder()
+        .httpClient(http)
+        .policies(
+            new RetryPolicy(),
+            new ManagementPipeline()::sendInTurn,
+            new BearerTokenAuthenticationPolicy(credential, root(endpoint) + "/.default"))
+        .build();
+  }
+
+  /** The endpoint with no slash at its end. */
+  public static String root(URI endpoint) {
+    return endpoint.toString().replaceFirst("/+$", "");
+  }
+
+  private Mono<HttpResponse> sendInTurn(HttpPipelineCallContext call, HttpPipelineNextPolicy next) {
+    HttpRequest request = call.getHttpRequest();
+    Pace pace = request.getHttpMethod() == HttpMethod.GET ? reads : writes;
+    return Mono.defer(() -> Mono.delay(pace.takeTurn()))
+        // A hold may have begun since the turn was taken.
+        .filter(turn -> !pace.isHeld())
+        .flatMap(
+            turn -> {
+              call.setHttpRequest(request.copy());
+              return next.clone().process();
+            })
+        .filter(response -> isServed(response, pace))
+        .repeatWhenEmpty(tries -> tries);
+  }
+
+  private static boolean isServed(HttpResponse response, Pace pace) {
+    if (response.getStatusCode() != TOO_MANY_REQUESTS) {
+      return true;
+    }
+    Duration wait = retryAfter(response);
+    if (!pace.isHeld()) {
+      LOG.info("Resource Manager is throttling; requests wait for {} ms", wait.toMillis());
+    }
+    pace.hold(wait);
+    response.close();
+    return false;
+  }
+
+  private static Duration retryAfter(HttpResponse response) {
+    String seconds = response.getHeaderValue(HttpHeaderName.RETRY_AFTER);
+    if (seconds == null || !seconds.matches("\\d{1,9}")) {
+      return USUAL_WAIT;
+    }
+    return Duration.ofSeconds(Math.min(Long.parseLong(seconds), LONGEST_WAIT_SECONDS));
+  }
+}

@@ -1,0 +1,238 @@
+package csgrid.cloud.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.mock.Command;
+import csgrid.cloud.mock.CommandRequest;
+import csgrid.cloud.mock.MockServer;
+import csgrid.cloud.mock.Outcome;
+import csgrid.cloud.mock.Sga;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The ownership lease, self-deletion and eviction notices, from the packaged jars. */
+class LeakGuardsIT {
+  private static final Path DIST = Path.of(System.getProperty("sga.dist"));
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final String JOURNAL_FOLDER = "csbase_persistence_path";
+
+  @TempDir Path folder;
+  private LocalCloud cloud;
+  private MockServer server;
+  private Properties settings;
+
+  @BeforeEach
+  void start() throws IOException {
+    cloud =
+        LocalCloud.builder(folder.resolve("cloud"))
+            .executor(DIST.resolve("bin/sga-executor"))
+            .start();
+    server =
+        MockServer.builder(folder.resolve("server"))
+            .plugins(DIST.resolve("plugins"))
+            .allowEarlierCommands()
+            .open();
+    settings = cloud.settings();
+    // So that no timer of the SGA's can pass for the guard under test.
+    settings.setProperty("sga_idle_timeout", "1h");
+    settings.setProperty("sga_node_timeout", "1h");
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    try (LocalCloud closing = cloud) {
+      server.shutdown();
+      assertThat(closing.leftovers()).isEmpty();
+    }
+  }
+
+  @Test
+  void afterAKillTheNodeFinishesAndDeletesItselfAndOnlyTheSameJournalMayStart() throws Exception {
+    settings.setProperty("sga_orphan_timeout", "3s");
+    try (Launched run = launchRun("sleep", "5")) {
+      run.awaitOutput("Command running on");
+      run.signal("KILL");
+      run.assertExits(137);
+    }
+    String machine = cloud.machines().get(0);
+    cloud.machineFaults().refuseNextDelete("Conflict");
+    Path journals = Path.of(settings.getProperty(JOURNAL_FOLDER));
+
+    assertRefused(Map.of(JOURNAL_FOLDER, folder.resolve("empty").toString()), "topic status");
+    assertRefused(
+        Map.of(JOURNAL_FOLDER, copy(journals), "azure_servicebus_topic", "other"), "owner id");
+
+    await().atMost(PATIENCE).until(() -> cloud.machines().isEmpty());
+    assertThat(log(machine))
+        .containsSubsequence("exited with code 0", "no word from the SGA", "Conflict");
+
+    // This refusal shows that the dead server's lease has not yet run out.
+    assertRefused(Map.of(JOURNAL_FOLDER, copy(journals)), "topic status");
+    assertThat(server.startSga("azure", settings).isRegistered()).isTrue();
+  }
+
+  @Test
+  void anEvictionNoticeMovesTheCommandBeforeTheMachineGoes() throws Exception {
+    settings.setProperty("azure_vm_spot", "true");
+    Sga sga = server.startSga("azure", settings);
+    CommandRequest request =
+        CommandRequest.of(
+            server.createProject("user", "p"), server.installScript("idle", "1.0.0", "sleep 600"));
+    Command command = sga.submit(request);
+    String doomed = runningOn(command, "1");
+
+    cloud.evict(doomed, Duration.ofHours(1));
+
+    String successor = runningOn(command, "2");
+    assertThat(successor).isNotEqualTo(doomed);
+    assertThat(log(doomed)).contains("Preempt");
+    await().atMost(PATIENCE).until(() -> cloud.machines().equals(List.of(successor)));
+  }
+
+  @Test
+  void anSgaKeepsItsIdleNodeUntilItLosesTheLeaseAndThenTouchesNothing() throws Exception {
+    settings.setProperty("sga_orphan_timeout", "4s");
+    Sga sga = server.startSga("azure", settings);
+    CommandRequest request =
+        CommandRequest.of(
+            server.createProject("user", "p"), server.installScript("ok", "1.0.0", "true"));
+    Command command = sga.submit(request);
+    assertThat(command.await(PATIENCE)).isEqualTo(Outcome.COMPLETED);
+    List<String> idle = cloud.machines();
+    assertThat(idle).hasSize(1);
+    await().during(Duration.ofSeconds(5)).until(() -> cloud.machines().equals(idle));
+
+    await().atMost(PATIENCE).until(this::takeOverTheLease);
+    await().atMost(PATIENCE).until(() -> Files.readString(sgaLog()).contains("taken over"));
+    assertThatThrownBy(() -> sga.submit(request)).hasStackTraceContaining("taken over");
+    sga.stop();
+
+    await().atMost(PATIENCE).until(() -> cloud.machines().isEmpty());
+    assertThat(log(idle.get(0))).contains("no word from the SGA");
+  }
+
+  private Launched launchRun(String... command) throws IOException {
+    Path config = folder.resolve("run.properties");
+    try (OutputStream out = Files.newOutputStream(config)) {
+      settings.store(out, null);
+    }
+    Path project = Files.createDirectory(folder.resolve("project"));
+    Stream<String> run =
+        Stream.of(DIST.resolve("bin/sga"), "run", "--config", config, "--project", project, "--")
+            .map(Object::toString);
+    ProcessBuilder line = new ProcessBuilder(Stream.concat(run, Stream.of(command)).toList());
+    return Launched.start(
+        folder,
+        temporary -> {
+          line.environment().put("SGA_JAVA_OPTS", "-Djava.io.tmpdir=" + temporary);
+          return line;
+        });
+  }
+
+  private void assertRefused(Map<String, String> changes, String subject) throws IOException {
+    Properties copied = (Properties) settings.clone();
+    copied.putAll(changes);
+    String holder = Path.of(settings.getProperty(JOURNAL_FOLDER)).toRealPath().toString();
+    assertThatThrownBy(() -> server.startSga("azure", copied))
+        .hasMessageContainingAll(subject, "is in use by", holder, "Stop that server");
+  }
+
+  private String copy(Path journals) throws Exception {
+    String copy = Files.createTempDirectory(folder, "copy").toString();
+    assertThat(new ProcessBuilder("cp", "-R", journals + "/.", copy).start().waitFor()).isZero();
+    return copy;
+  }
+
+  private String log(String machine) throws IOException {
+    return Files.readString(folder.resolve("cloud/logs/machines/" + machine + ".log"));
+  }
+
+  private Path sgaLog() {
+    return folder.resolve("cloud/logs/sga-azure.log");
+  }
+
+  private static String runningOn(Command command, String attempt) {
+    return await()
+        .atMost(PATIENCE)
+        .until(
+            command::poll,
+            progress ->
+                "running".equals(progress.get("sga_phase"))
+                    && attempt.equals(progress.get("sga_attempts")))
+        .get("csbase_command_exec_host");
+  }
+
+  /** What another server does once the lease has run out, without the minute's wait. */
+  private boolean takeOverTheLease() throws Exception {
+    return lease("break", "x-ms-lease-break-period", "0") == 202
+        && lease("acquire", "x-ms-lease-duration", "60") == 201;
+  }
+
+  /** Signed by hand, since the SDK on this class path would hide a gap in a plugin's jar. */
+  private int lease(String action, String header, String value) throws Exception {
+    URI blob =
+        URI.create(
+            account("BlobEndpoint").replaceFirst("/$", "")
+                + "/csgrid-files/v1/leases/subscriptions/127.0.0.1/status/sga.json?comp=lease");
+    String now = DateTimeFormatter.RFC_1123_DATE_TIME.format(ZonedDateTime.now(ZoneOffset.UTC));
+    Map<String, String> headers =
+        new TreeMap<>(
+            Map.of(
+                "x-ms-date",
+                now,
+                "x-ms-version",
+                "2025-11-05",
+                "x-ms-lease-action",
+                action,
+                header,
+                value));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(blob).PUT(HttpRequest.BodyPublishers.noBody());
+    headers.forEach(request::header);
+    StringBuilder signed = new StringBuilder("PUT" + "\n".repeat(12));
+    headers.forEach((name, text) -> signed.append(name + ":" + text + "\n"));
+    signed.append("/" + account("AccountName") + blob.getPath() + "\ncomp:lease");
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(Base64.getDecoder().decode(account("AccountKey")), "HmacSHA256"));
+    String signature =
+        Base64.getEncoder().encodeToString(mac.doFinal(signed.toString().getBytes(UTF_8)));
+    request.header("Authorization", "SharedKey " + account("AccountName") + ":" + signature);
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .build()
+        .send(request.build(), HttpResponse.BodyHandlers.discarding())
+        .statusCode();
+  }
+
+  private String account(String field) {
+    return settings
+        .getProperty("azure_storage_connection_string")
+        .replaceAll(".*" + field + "=([^;]+).*", "$1");
+  }
+}
