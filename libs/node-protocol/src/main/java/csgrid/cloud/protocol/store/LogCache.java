@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the most recently used logs, bounded by their number and by the entries they hold. */
 final class LogCache<K, V> {
-  private static final int MAX_LOGS = 1024;
+  private static final int MAX_LOGS = 256;
   private static final int MAX_ENTRIES = 200_000;
 
   /** These stay however large they are: one call may use a log at every depth. */

@@ -17,6 +17,9 @@ final class SegmentCache {
   private static final long CAPACITY_BYTES = 32 << 20;
   private static final int OVERHEAD_BYTES = 256;
 
+  /** Each command brings a small log, and thousands of finished ones would fit in the capacity. */
+  private static final int MAX_OBJECTS = 256;
+
   private final Map<String, NavigableMap<Long, Segment>> byObject = new HashMap<>();
   private final Set<Segment> oldestFirst = new LinkedHashSet<>();
   private long used;
@@ -35,7 +38,7 @@ final class SegmentCache {
     byObject.computeIfAbsent(object, unused -> new TreeMap<>()).put(offset, segment);
     oldestFirst.add(segment);
     used += bytes.length + OVERHEAD_BYTES;
-    while (used > CAPACITY_BYTES) {
+    while (used > CAPACITY_BYTES || byObject.size() > MAX_OBJECTS) {
       drop(oldestFirst.iterator().next());
     }
   }
