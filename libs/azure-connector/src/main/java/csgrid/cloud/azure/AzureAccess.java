@@ -155,6 +155,9 @@ public final class AzureAccess implements AutoCloseable {
     URI endpoint = settings.get(STORAGE_ENDPOINT);
     Supplier<TokenCredential> credential = tokenCredential(settings, credentialKind);
     return () ->
-        new BlobServiceClientBuilder().endpoint(endpoint.toString()).credential(credential.get());
+        new BlobServiceClientBuilder()
+            .endpoint(endpoint.toString())
+            .credential(credential.get())
+            .addPolicy(new ExpiredTokenRetry());
   }
 }
