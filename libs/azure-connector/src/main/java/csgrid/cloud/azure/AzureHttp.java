@@ -3,6 +3,8 @@ package csgrid.cloud.azure;
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.netty.NettyAsyncHttpClientBuilder;
 import csgrid.cloud.protocol.settings.Settings;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.ChannelOption;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.resolver.DefaultAddressResolverGroup;
@@ -17,6 +19,9 @@ import reactor.netty.resources.LoopResources;
 final class AzureHttp implements AutoCloseable {
   private static final int THREADS = 2;
   private static final int CONNECTIONS = 256;
+  private static final int SMALLEST_READ = 2 << 10;
+  // By default a body passes through the SDK in pieces of 8 KiB, and each piece has a fixed cost.
+  private static final int LARGEST_READ = 256 << 10;
   // Azure's load balancers silently drop a connection that is idle for four minutes.
   private static final Duration IDLE_LIMIT = Duration.ofMinutes(1);
   private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
@@ -69,10 +74,15 @@ final class AzureHttp implements AutoCloseable {
             .build();
     final HttpClient client;
 
+    @SuppressWarnings("deprecation") // The chunk size is deprecated, and still cuts every body.
     Resources(@Nullable SslContext trust) {
       reactor.netty.http.client.HttpClient netty =
           reactor.netty.http.client.HttpClient.create(connections)
               .runOn(loops, false)
+              .option(
+                  ChannelOption.RCVBUF_ALLOCATOR,
+                  new AdaptiveRecvByteBufAllocator(SMALLEST_READ, SMALLEST_READ, LARGEST_READ))
+              .httpResponseDecoder(decoder -> decoder.maxChunkSize(LARGEST_READ))
               .resolver(DefaultAddressResolverGroup.INSTANCE);
       if (trust != null) {
         netty = netty.secure(spec -> spec.sslContext(trust));

@@ -16,12 +16,14 @@ import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.options.AppendBlobCreateOptions;
 import com.azure.storage.blob.options.BlobBeginCopyOptions;
 import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
+import csgrid.cloud.protocol.store.Digests;
 import csgrid.cloud.protocol.store.ObjectInfo;
 import csgrid.cloud.protocol.store.ObjectPage;
 import csgrid.cloud.protocol.store.ObjectPart;
 import csgrid.cloud.protocol.store.ObjectStore;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -94,6 +96,20 @@ public final class BlobObjectStore implements ObjectStore {
       if (!info.isPresent() || info.get().length() <= offset) {
         return info.map(found -> new ObjectPart(found, new byte[0]));
       }
+    }
+  }
+
+  @Override
+  public boolean readTo(String name, int length, OutputStream out) throws IOException {
+    try {
+      download(name, 0, length, out);
+      return true;
+    } catch (RuntimeException e) {
+      // Only an empty blob has no first byte.
+      if (status(e) == NOT_FOUND || status(e) == BAD_RANGE) {
+        return status(e) == BAD_RANGE;
+      }
+      throw failure("read", name, e);
     }
   }
 
@@ -242,15 +258,18 @@ public final class BlobObjectStore implements ObjectStore {
 
   private ObjectPart download(String name, long offset, int length) {
     PartCollector bytes = new PartCollector(length);
-    BlobDownloadHeaders headers =
-        blob(name)
-            .downloadStreamWithResponse(
-                bytes, new BlobRange(offset, (long) length), null, null, false, null, Context.NONE)
-            .getDeserializedHeaders();
+    BlobDownloadHeaders headers = download(name, offset, length, bytes);
     String range = headers.getContentRange();
     long total =
         range == null ? bytes.size() : Long.parseLong(range.substring(range.indexOf('/') + 1));
     return new ObjectPart(info(total, headers.getETag(), headers.getMetadata()), bytes.take());
+  }
+
+  private BlobDownloadHeaders download(String name, long offset, int length, OutputStream out) {
+    return blob(name)
+        .downloadStreamWithResponse(
+            out, new BlobRange(offset, (long) length), null, null, false, null, Context.NONE)
+        .getDeserializedHeaders();
   }
 
   /** Asks about a blob, which needs fewer rights than asking about the container. */
@@ -284,7 +303,7 @@ public final class BlobObjectStore implements ObjectStore {
   /** Lets the service refuse bytes that were damaged on the way. */
   private static byte[] md5(byte[] bytes) {
     try {
-      return MessageDigest.getInstance("MD5").digest(bytes);
+      return Digests.inTurn(MessageDigest.getInstance("MD5"), bytes);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JVM provides MD5", e);
     }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** The containers as one checkout reads them: whole objects, through a {@link ContentCache}. */
 final class CachedContainers extends Containers {
@@ -22,6 +23,18 @@ final class CachedContainers extends Containers {
   @Override
   byte[] get(Area area, Hash hash) throws IOException {
     return cache.get(hash.toString(), () -> direct.get(area, hash));
+  }
+
+  @Override
+  void copy(Area area, Hash hash, Supplier<ChunkSink> place) throws IOException {
+    try (ChunkSink sink = place.get()) {
+      sink.writeChecked(get(area, hash));
+    }
+  }
+
+  @Override
+  boolean streams() {
+    return false;
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /**
  * A large file on its way down. Its partial copy has a name that the next try finds again, and
@@ -66,9 +67,12 @@ final class ChunkedFile implements Closeable {
     int length = Layout.chunkLength(item.entry.size(), index);
     Hash hash = chunks.get(index);
     try {
-      if (offset >= resumedBytes || LocalFiles.readIfEqual(partial, offset, length, hash) == null) {
-        byte[] bytes = LocalFiles.readIfEqual(target, offset, length, hash);
-        LocalFiles.write(channel, offset, bytes != null ? bytes : fetch(hash, length));
+      if (offset >= resumedBytes || !LocalFiles.holds(partial, offset, length, hash)) {
+        Supplier<ChunkSink> place = () -> new ChunkSink(channel, offset, length);
+        if (!LocalFiles.holds(target, offset, length, hash)
+            || !reuse(offset, length, hash, place.get())) {
+          containers.copy(((Content.Chunked) item.content).area, hash, place);
+        }
         worthKeeping = true;
       }
       if (missing.decrementAndGet() == 0) {
@@ -93,11 +97,8 @@ final class ChunkedFile implements Closeable {
     }
   }
 
-  private byte[] fetch(Hash hash, int length) throws IOException {
-    byte[] bytes = containers.get(((Content.Chunked) item.content).area, hash);
-    if (bytes.length != length) {
-      throw new StoreException("its chunks do not match its size");
-    }
-    return bytes;
+  /** Hashes the old file's chunk again as it is copied, since that file may be changing. */
+  private boolean reuse(long offset, int length, Hash hash, ChunkSink sink) throws IOException {
+    return LocalFiles.readTo(target, offset, length, sink::write) && sink.holds(hash);
   }
 }

@@ -4,10 +4,11 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The two containers, seen as content named by hash. Every read is checked. Downloads read only by
- * {@link #get} and {@link #bytesOf}, which {@link CachedContainers} overrides.
+ * {@link #get}, {@link #copy} and {@link #bytesOf}, which {@link CachedContainers} overrides.
  */
 class Containers {
   /** How often something that fails its check is read before it counts as damaged. */
@@ -43,6 +44,31 @@ class Containers {
   byte[] get(Area area, Hash hash) throws IOException {
     String name = Layout.content(hash);
     return checked(hash, name, () -> read(area, name, 0, Layout.CHUNK_BYTES));
+  }
+
+  /** Writes a chunk to its place in a file. Until this returns, the bytes there are unchecked. */
+  void copy(Area area, Hash hash, Supplier<ChunkSink> place) throws IOException {
+    String name = Layout.content(hash);
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+      ChunkSink sink = place.get();
+      try {
+        if (!container(area).readTo(name, Layout.CHUNK_BYTES, sink)) {
+          throw missing(name);
+        } else if (sink.holds(hash)) {
+          return;
+        }
+      } catch (IOException e) {
+        throw sink.causeOf(e);
+      } finally {
+        sink.close();
+      }
+    }
+    throw damaged(name);
+  }
+
+  /** Whether {@link #copy} works without holding the chunk in memory. */
+  boolean streams() {
+    return true;
   }
 
   List<Hash> chunks(Item file) throws IOException {
@@ -122,10 +148,7 @@ class Containers {
   }
 
   private byte[] read(Area area, String name, long offset, int length) throws IOException {
-    return container(area)
-        .read(name, offset, length)
-        .orElseThrow(() -> new StoreException("the stored object " + name + " is missing"))
-        .bytes();
+    return container(area).read(name, offset, length).orElseThrow(() -> missing(name)).bytes();
   }
 
   private static String objectOf(Content content) {
@@ -141,7 +164,15 @@ class Containers {
         return bytes;
       }
     }
-    throw new StoreException(
+    throw damaged(object);
+  }
+
+  private static StoreException missing(String object) {
+    return new StoreException("the stored object " + object + " is missing");
+  }
+
+  private static StoreException damaged(String object) {
+    return new StoreException(
         "the stored object " + object + " is damaged: " + READ_ATTEMPTS + " reads failed its hash");
   }
 

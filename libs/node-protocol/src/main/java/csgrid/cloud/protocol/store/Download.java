@@ -171,7 +171,7 @@ final class Download {
 
   private void writeLarge(List<Item> items) throws IOException {
     List<ChunkedFile> started = new ArrayList<>();
-    try (Workers.Batch batch = workers.batch()) {
+    try (Workers.Batch batch = containers.streams() ? workers.wideBatch() : workers.batch()) {
       for (Item item : items) {
         ChunkedFile file = ChunkedFile.open(containers, item, fileOf(item));
         started.add(file);

@@ -78,9 +78,7 @@ public final class FileStore implements Closeable {
       return;
     }
     Map<TreePath, Item> previous =
-        !isFolder && tree.seemsAbsent(remote)
-            ? Collections.emptyMap()
-            : Item.byPath(tree.walk(remote));
+        tree.seemsAbsent(remote) ? Collections.emptyMap() : Item.byPath(tree.walk(remote));
     for (LocalFile file : files) {
       Item old = previous.get(file.entry.path());
       if (old != null && old.isFolder() != (file.entry.kind() == Entry.Kind.FOLDER)) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class FolderLog {
   private static final long COMPACT_AT_BYTES = 32 << 20;
   private static final int MAX_LOST_RACES = 200;
+  private static final int RESTING_AFTER_READS = 8;
 
   /** Decides what to append. It may be asked again, about a newer listing. */
   interface Planner {
@@ -36,6 +37,7 @@ final class FolderLog {
   /** Null when the log is not known to exist as replayed. */
   private @Nullable String etag;
 
+  private int unchangedReads;
   private volatile int size;
 
   FolderLog(Containers containers, TreePath folder, int compactAtFrames) {
@@ -53,7 +55,12 @@ final class FolderLog {
 
   /** Answers from the log as it is now. */
   synchronized <T> T read(Function<Listing, T> query) throws IOException {
-    refresh();
+    // The host fetches results one by one from a log at rest, where a lookup is the cheaper check.
+    if (unchangedReads < RESTING_AFTER_READS || !isCurrent()) {
+      String before = etag;
+      refresh();
+      unchangedReads = before != null && before.equals(etag) ? unchangedReads + 1 : 0;
+    }
     return query.apply(replay.listing);
   }
 
@@ -158,6 +165,14 @@ final class FolderLog {
       etag = created.get();
     }
     return created.isPresent();
+  }
+
+  private boolean isCurrent() throws IOException {
+    return containers
+        .files
+        .head(name)
+        .filter(log -> log.etag().equals(etag) && log.length() == replay.length())
+        .isPresent();
   }
 
   private void refresh() throws IOException {

@@ -24,8 +24,17 @@ final class Hash {
   }
 
   static Hash of(byte[] data) {
+    return new Hash(Digests.inTurn(newDigest(), data));
+  }
+
+  /** Ends a digest from {@link #newDigest}. */
+  static Hash of(MessageDigest digest) {
+    return new Hash(digest.digest());
+  }
+
+  static MessageDigest newDigest() {
     try {
-      return new Hash(MessageDigest.getInstance("SHA-256").digest(data));
+      return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JVM provides SHA-256", e);
     }

@@ -50,12 +50,12 @@ final class LocalFile {
   }
 
   /** Reads part of the file. What was read counts only once {@link #checkUnchanged} has passed. */
-  byte[] read(long offset, int length) throws IOException {
-    return LocalFiles.read(file, offset, length);
+  byte[] read(long offset, byte[] into) throws IOException {
+    return LocalFiles.read(file, offset, into);
   }
 
   byte[] readWhole() throws IOException {
-    byte[] bytes = read(0, (int) entry.size());
+    byte[] bytes = read(0, new byte[(int) entry.size()]);
     checkUnchanged();
     return bytes;
   }

@@ -22,6 +22,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -36,6 +37,9 @@ public final class LocalFiles {
   private static final Pattern PARTIAL = Pattern.compile("\\.sga-[0-9a-f]{32}\\.part");
   private static final FileAttribute<?> OWNER_ONLY =
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
+  /** For each thread, the JDK keeps a native buffer as large as its largest read or write. */
+  private static final int SLICE_BYTES = 128 << 10;
 
   private LocalFiles() {}
 
@@ -115,8 +119,14 @@ public final class LocalFiles {
   }
 
   static void write(FileChannel channel, long offset, byte[] bytes) throws IOException {
-    for (ByteBuffer buffer = ByteBuffer.wrap(bytes); buffer.hasRemaining(); ) {
-      channel.write(buffer, offset + buffer.position());
+    write(channel, offset, bytes, 0, bytes.length);
+  }
+
+  static void write(FileChannel channel, long offset, byte[] bytes, int from, int length)
+      throws IOException {
+    for (int done = 0; done < length; ) {
+      int count = Math.min(SLICE_BYTES, length - done);
+      done += channel.write(ByteBuffer.wrap(bytes, from + done, count), offset + done);
     }
   }
 
@@ -129,12 +139,19 @@ public final class LocalFiles {
 
   /** Reads exactly {@code length} bytes, never through a link. */
   static byte[] read(Path file, long offset, int length) throws IOException {
+    return read(file, offset, new byte[length]);
+  }
+
+  /** Fills {@code bytes} and returns it. */
+  static byte[] read(Path file, long offset, byte[] bytes) throws IOException {
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, NOFOLLOW_LINKS)) {
-      byte[] bytes = new byte[length];
-      for (ByteBuffer buffer = ByteBuffer.wrap(bytes); buffer.hasRemaining(); ) {
-        if (channel.read(buffer, offset + buffer.position()) < 0) {
+      for (int done = 0; done < bytes.length; ) {
+        ByteBuffer slice = ByteBuffer.wrap(bytes, done, Math.min(SLICE_BYTES, bytes.length - done));
+        int count = channel.read(slice, offset + done);
+        if (count < 0) {
           throw new EOFException("'" + file + "' changed while it was read");
         }
+        done += count;
       }
       return bytes;
     }
@@ -142,7 +159,7 @@ public final class LocalFiles {
 
   /** The bytes of a local file at some place, if they are the wanted ones. */
   static byte @Nullable [] readIfEqual(Path file, long offset, int length, Hash hash) {
-    if (file.toFile().length() < offset + length || !Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+    if (!reaches(file, offset + length)) {
       return null;
     }
     try {
@@ -151,6 +168,34 @@ public final class LocalFiles {
     } catch (IOException unreadable) {
       return null;
     }
+  }
+
+  /** Whether a local file has the wanted bytes at some place. It reads them a slice at a time. */
+  static boolean holds(Path file, long offset, int length, Hash hash) throws IOException {
+    MessageDigest digest = Hash.newDigest();
+    return readTo(file, offset, length, digest::update) && Hash.of(digest).equals(hash);
+  }
+
+  /** Passes on part of a file in slices, and tells whether all of it could be read. */
+  static boolean readTo(Path file, long offset, int length, Workers.Action<byte[]> out)
+      throws IOException {
+    if (!reaches(file, offset + length)) {
+      return false;
+    }
+    for (int done = 0; done < length; done += SLICE_BYTES) {
+      byte[] slice;
+      try {
+        slice = read(file, offset + done, Math.min(SLICE_BYTES, length - done));
+      } catch (IOException unreadable) {
+        return false;
+      }
+      out.accept(slice);
+    }
+    return true;
+  }
+
+  private static boolean reaches(Path file, long end) {
+    return file.toFile().length() >= end && Files.isRegularFile(file, NOFOLLOW_LINKS);
   }
 
   /** Names the file in a fault, keeping whether a retry could mend it. */

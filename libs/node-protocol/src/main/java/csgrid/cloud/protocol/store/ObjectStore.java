@@ -1,6 +1,7 @@
 package csgrid.cloud.protocol.store;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,22 @@ public interface ObjectStore {
   /** Reads up to {@code length} bytes, at least one. Gives fewer, or none, at the object's end. */
   Optional<ObjectPart> read(String name, long offset, int length) throws IOException;
 
-  /** Writes an object unless it exists, and tells whether it did. */
+  /**
+   * Writes up to {@code length} bytes from an object's start to {@code out}, as they arrive and on
+   * any thread, and tells whether the object exists.
+   */
+  default boolean readTo(String name, int length, OutputStream out) throws IOException {
+    Optional<ObjectPart> part = read(name, 0, length);
+    if (part.isPresent()) {
+      out.write(part.get().bytes());
+    }
+    return part.isPresent();
+  }
+
+  /**
+   * Writes an object unless it exists, and tells whether it did. The caller may then reuse the
+   * array.
+   */
   boolean putIfAbsent(String name, byte[] bytes) throws IOException;
 
   /** Changes the ETag of an object that was put, and tells whether it exists. */

@@ -10,10 +10,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the content of some local files. It hashes every file, and sends only what is new. */
 final class Upload {
+  /**
+   * Arrays this large make the collector mark the whole heap. Idle workers end, and free theirs.
+   */
+  private static final ThreadLocal<byte[]> CHUNK =
+      ThreadLocal.withInitial(() -> new byte[Layout.CHUNK_BYTES]);
+
   private final Containers containers;
   private final Workers workers;
   private final Area area;
@@ -89,6 +96,13 @@ final class Upload {
         batch.submit(() -> pass.take(index));
       }
     }
+    for (Pass pass : passes) {
+      // The index travels beside the last chunks. Nothing refers to it until they have arrived.
+      if (pass.sends && pass.chunks.length > Layout.MAX_LISTED_CHUNKS && pass.awaitHashes(batch)) {
+        byte[] index = Hash.join(Arrays.asList(pass.chunks));
+        batch.submit(() -> send(Hash.of(index), index));
+      }
+    }
     batch.await();
     List<Pass> again = new ArrayList<>();
     for (Pass pass : passes) {
@@ -100,9 +114,6 @@ final class Upload {
       }
       Content content = describe(Arrays.asList(pass.chunks));
       if (pass.sends) {
-        if (pass.chunks.length > Layout.MAX_LISTED_CHUNKS) {
-          batch.submit(() -> send(content.hash, Hash.join(Arrays.asList(pass.chunks))));
-        }
         keep(pass.file, content);
       } else if (!keepIfUnchanged(pass.file, content.hash)) {
         again.add(new Pass(pass.file, true));
@@ -148,6 +159,7 @@ final class Upload {
     final LocalFile file;
     final boolean sends;
     final Hash[] chunks;
+    private final AtomicInteger hashed = new AtomicInteger();
     private volatile @Nullable IOException readFault;
 
     Pass(LocalFile file, boolean sends) {
@@ -163,7 +175,8 @@ final class Upload {
       byte[] bytes;
       try {
         long offset = (long) index * Layout.CHUNK_BYTES;
-        bytes = file.read(offset, Layout.chunkLength(file.entry.size(), index));
+        int length = Layout.chunkLength(file.entry.size(), index);
+        bytes = file.read(offset, length == Layout.CHUNK_BYTES ? CHUNK.get() : new byte[length]);
         // Checking after every chunk covers the whole file, and stops a doomed upload early.
         file.checkUnchanged();
       } catch (IOException e) {
@@ -171,6 +184,7 @@ final class Upload {
         return;
       }
       chunks[index] = Hash.of(bytes);
+      hashed.incrementAndGet();
       if (sends) {
         try {
           send(chunks[index], bytes);
@@ -178,6 +192,11 @@ final class Upload {
           throw LocalFiles.naming("send", file.file, e);
         }
       }
+    }
+
+    /** Tells whether every chunk could be read. */
+    boolean awaitHashes(Workers.Batch batch) throws IOException {
+      return batch.awaitUntil(() -> hashed.get() == chunks.length);
     }
 
     void check() throws IOException {

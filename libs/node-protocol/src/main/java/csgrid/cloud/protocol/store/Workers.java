@@ -15,6 +15,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -23,8 +24,12 @@ import java.util.stream.IntStream;
  * tasks, or a full pool would wait for itself.
  */
 final class Workers implements Closeable {
-  /** Each may hold a chunk, so this also bounds memory. */
-  private static final int THREADS = 12;
+  /** Each may hold a chunk, so together they get at most a third of a heap of 144 MB or more. */
+  static final int THREADS =
+      (int) Math.max(12, Math.min(32, Runtime.getRuntime().maxMemory() / 3 / Layout.CHUNK_BYTES));
+
+  /** For tasks that hold little memory. On a distant link, more at once hide more round trips. */
+  private static final int WIDE_THREADS = 64;
 
   private static final int IDLE_SECONDS = 2;
 
@@ -40,21 +45,16 @@ final class Workers implements Closeable {
     R apply(T input) throws IOException;
   }
 
-  private final ThreadPoolExecutor pool =
-      new ThreadPoolExecutor(
-          THREADS,
-          THREADS,
-          IDLE_SECONDS,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          Workers::newThread);
-
-  Workers() {
-    pool.allowCoreThreadTimeOut(true);
-  }
+  private final ThreadPoolExecutor narrow = newPool(THREADS);
+  private final ThreadPoolExecutor wide = newPool(WIDE_THREADS);
 
   Batch batch() {
-    return new Batch();
+    return new Batch(narrow);
+  }
+
+  /** A batch for tasks that stream, and so never hold a chunk. */
+  Batch wideBatch() {
+    return new Batch(wide);
   }
 
   <T> void forEach(Collection<T> inputs, Action<T> action) throws IOException {
@@ -82,7 +82,21 @@ final class Workers implements Closeable {
   /** Lets the tasks already submitted finish, since their callers are waiting for them. */
   @Override
   public void close() {
-    pool.shutdown();
+    narrow.shutdown();
+    wide.shutdown();
+  }
+
+  private static ThreadPoolExecutor newPool(int threads) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Workers::newThread);
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 
   private static Thread newThread(Runnable work) {
@@ -93,14 +107,22 @@ final class Workers implements Closeable {
   }
 
   /** The tasks of one caller. The first failure stops the rest. */
-  final class Batch implements Closeable {
-    private final Semaphore slots = new Semaphore(THREADS);
+  static final class Batch implements Closeable {
+    private final ThreadPoolExecutor pool;
+    private final int width;
+    private final Semaphore slots;
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
+
+    private Batch(ThreadPoolExecutor pool) {
+      this.pool = pool;
+      this.width = pool.getMaximumPoolSize();
+      this.slots = new Semaphore(width);
+    }
 
     /** Waits while the batch is full, which keeps a fast producer from piling up buffers. */
     void submit(Task task) throws IOException {
       rethrow();
-      acquire(1);
+      acquire();
       try {
         pool.execute(() -> run(task));
       } catch (RejectedExecutionException e) {
@@ -110,17 +132,29 @@ final class Workers implements Closeable {
     }
 
     void await() throws IOException {
-      acquire(THREADS);
-      slots.release(THREADS);
+      awaitUntil(() -> false);
+    }
+
+    /** Waits until the condition, tested as each task ends, holds or no task is left. */
+    boolean awaitUntil(BooleanSupplier condition) throws IOException {
+      int held = 0;
+      try {
+        for (; held < width && !condition.getAsBoolean(); held++) {
+          acquire();
+        }
+      } finally {
+        slots.release(held);
+      }
       rethrow();
+      return condition.getAsBoolean();
     }
 
     /** Waits for running tasks, so that none touches a file after its caller has left. */
     @Override
     public void close() {
       failure.compareAndSet(null, new IOException("The batch is closed"));
-      slots.acquireUninterruptibly(THREADS);
-      slots.release(THREADS);
+      slots.acquireUninterruptibly(width);
+      slots.release(width);
     }
 
     private void run(Task task) {
@@ -135,9 +169,9 @@ final class Workers implements Closeable {
       }
     }
 
-    private void acquire(int count) throws InterruptedIOException {
+    private void acquire() throws InterruptedIOException {
       try {
-        slots.acquire(count);
+        slots.acquire();
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new InterruptedIOException("The transfer was interrupted");

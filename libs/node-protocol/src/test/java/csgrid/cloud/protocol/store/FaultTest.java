@@ -109,9 +109,9 @@ class FaultTest extends StoreFixture {
   @Test
   void aFileThatChangesWhileItIsReadIsDetected() throws IOException {
     // With more chunks than threads, the last is read after the first has been offered.
-    Path file = Trees.write(local("moving.dat"), new byte[14 * CHUNK]);
+    Path file = Trees.write(local("moving.dat"), "");
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-      for (int i = 0; i < 14; i++) {
+      for (int i = 0; i < Workers.THREADS + 2; i++) {
         channel.write(ByteBuffer.wrap(new byte[] {(byte) i}), (long) i * CHUNK);
       }
     }

@@ -3,6 +3,7 @@ package csgrid.cloud.protocol.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,6 +61,19 @@ public abstract class ObjectStoreContract {
     assertThat(store.read("digits", 2, 3).orElseThrow().info())
         .isEqualTo(store.head("digits").orElseThrow())
         .returns(10L, ObjectInfo::length);
+  }
+
+  @Test
+  void aStreamedReadGivesTheStartOfAnObjectAndTellsEmptyFromMissing() throws IOException {
+    store.putIfAbsent("digits", bytes("0123456789"));
+    store.putIfAbsent("empty", new byte[0]);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+    assertThat(store.readTo("digits", 3, out)).isTrue();
+    assertThat(store.readTo("empty", 3, out)).isTrue();
+    assertThat(store.readTo("none", 3, out)).isFalse();
+    assertThat(store.readTo("digits", 100, out)).isTrue();
+    assertThat(out.toString(UTF_8)).isEqualTo("012" + "0123456789");
   }
 
   @Test

@@ -34,6 +34,21 @@ class TrafficTest extends StoreFixture {
   }
 
   @Test
+  void aLogAtRestIsOnlyLookedUpAndItsNextChangeIsSeen() throws IOException {
+    put(store, SANDBOX.resolve("a"), "text");
+    FileStore reader = fresh();
+    for (int i = 0; i < 10; i++) {
+      reader.walk(SANDBOX);
+    }
+    files.resetCounters();
+    assertThat(reader.walk(SANDBOX)).hasSize(2);
+    assertThat(files.requests()).containsExactly("head");
+
+    put(store, SANDBOX.resolve("b"), "text");
+    assertThat(reader.walk(SANDBOX)).hasSize(3);
+  }
+
+  @Test
   void aFolderOfSmallFilesTravelsInAFewPacks() throws IOException {
     for (int i = 0; i < 1000; i++) {
       Trees.write(local("in/" + i), Trees.random(i, 4096));
