@@ -2,21 +2,26 @@ package csgrid.cloud.bench;
 
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.concurrent.ArrayBlockingQueue;
+import java.util.Deque;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP proxy on loopback that counts traffic and delivers it late. It goes on reading while bytes
@@ -24,8 +29,7 @@ import java.util.function.IntConsumer;
  */
 final class LatencyProxy implements AutoCloseable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
-  private static final int PIECE_BYTES = 256 << 10;
-  private static final int PIECES_IN_FLIGHT = 4096;
+  private static final int SLAB_BYTES = 512 << 10;
 
   record Traffic(long requests, long sent, long received) {
     Traffic since(Traffic start) {
@@ -33,7 +37,9 @@ final class LatencyProxy implements AutoCloseable {
     }
   }
 
-  private final ServerSocket listener = new ServerSocket(0, 256, LOOPBACK);
+  private final ServerSocketChannel listener =
+      ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0), 256);
+  private final Deque<ByteBuffer> spareSlabs = new ConcurrentLinkedDeque<>();
   private final ExecutorService threads = Executors.newCachedThreadPool(LatencyProxy::daemon);
   private final AtomicLong requests = new AtomicLong();
   private final AtomicLong sent = new AtomicLong();
@@ -51,7 +57,7 @@ final class LatencyProxy implements AutoCloseable {
   }
 
   String connectionString() {
-    return direct.replace(":" + targetPort + "/", ":" + listener.getLocalPort() + "/");
+    return direct.replace(":" + targetPort + "/", ":" + listener.socket().getLocalPort() + "/");
   }
 
   Traffic traffic() {
@@ -65,16 +71,16 @@ final class LatencyProxy implements AutoCloseable {
   }
 
   private boolean accept() throws IOException {
-    while (!listener.isClosed()) {
-      Socket client = listener.accept();
+    while (listener.isOpen()) {
+      SocketChannel client = listener.accept();
       background(() -> serve(client));
     }
     return true;
   }
 
-  private boolean serve(Socket client) throws Exception {
+  private boolean serve(SocketChannel client) throws Exception {
     try (client;
-        Socket server = new Socket(LOOPBACK, targetPort)) {
+        SocketChannel server = SocketChannel.open(new InetSocketAddress(LOOPBACK, targetPort))) {
       sleepUntil(System.nanoTime() + roundTripNanos);
       // HTTP/1.1 takes turns, so a request starts whenever the client speaks after the server.
       AtomicBoolean answered = new AtomicBoolean(true);
@@ -93,29 +99,45 @@ final class LatencyProxy implements AutoCloseable {
     }
   }
 
-  private boolean relay(Socket from, Socket to, IntConsumer count) throws Exception {
-    BlockingQueue<Piece> line = new ArrayBlockingQueue<>(PIECES_IN_FLIGHT);
+  private boolean relay(SocketChannel from, SocketChannel to, IntConsumer count) throws Exception {
+    BlockingQueue<Piece> line = new LinkedBlockingQueue<>();
     Future<Boolean> delivery = threads.submit(() -> deliver(line, to));
-    byte[] buffer = new byte[PIECE_BYTES];
+    ByteBuffer slab = takeSlab();
     try {
-      for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
+      for (int length; (length = from.read(slab)) > 0; ) {
         count.accept(length);
-        line.put(new Piece(Arrays.copyOf(buffer, length), System.nanoTime() + roundTripNanos / 2));
+        ByteBuffer bytes = slab.slice(slab.position() - length, length);
+        ByteBuffer filled = slab.hasRemaining() ? null : slab;
+        line.put(new Piece(bytes, System.nanoTime() + roundTripNanos / 2, filled));
+        slab = filled == null ? slab : takeSlab();
       }
     } finally {
-      line.put(new Piece(new byte[0], System.nanoTime()));
+      line.put(new Piece(ByteBuffer.allocate(0), System.nanoTime(), slab));
     }
     return delivery.get();
   }
 
-  private static boolean deliver(BlockingQueue<Piece> line, Socket to) throws Exception {
-    to.setTcpNoDelay(true);
-    for (Piece piece = line.take(); piece.bytes.length > 0; piece = line.take()) {
+  private boolean deliver(BlockingQueue<Piece> line, SocketChannel to) throws Exception {
+    to.setOption(StandardSocketOptions.TCP_NODELAY, true);
+    for (boolean open = true; open; ) {
+      Piece piece = line.take();
+      open = piece.bytes.hasRemaining();
       sleepUntil(piece.dueNanos);
-      to.getOutputStream().write(piece.bytes);
+      while (piece.bytes.hasRemaining()) {
+        to.write(piece.bytes);
+      }
+      if (piece.finishedSlab != null) {
+        spareSlabs.push(piece.finishedSlab.clear());
+      }
     }
     to.shutdownOutput();
     return true;
+  }
+
+  /** Native buffers are reused, since the proxy's own work takes processors from what it times. */
+  private ByteBuffer takeSlab() {
+    ByteBuffer spare = spareSlabs.poll();
+    return spare != null ? spare : ByteBuffer.allocateDirect(SLAB_BYTES);
   }
 
   /** A fault ends only its own connection, and the client at its end reports it. */
@@ -135,13 +157,5 @@ final class LatencyProxy implements AutoCloseable {
     return thread;
   }
 
-  private static final class Piece {
-    final byte[] bytes;
-    final long dueNanos;
-
-    Piece(byte[] bytes, long dueNanos) {
-      this.bytes = bytes;
-      this.dueNanos = dueNanos;
-    }
-  }
+  private record Piece(ByteBuffer bytes, long dueNanos, @Nullable ByteBuffer finishedSlab) {}
 }

@@ -16,7 +16,6 @@ final class Rclone {
           "--checkers=16",
           "--azureblob-no-check-container",
           "--azureblob-upload-concurrency=16",
-          "--multi-thread-streams=16",
           "--multi-thread-chunk-size=16Mi");
 
   private final String program = System.getenv().getOrDefault("RCLONE", "rclone");
@@ -41,10 +40,33 @@ final class Rclone {
     run(connectionString, List.of("mkdir", CONTAINER));
   }
 
-  /** Gives the seconds taken, less the program's start-up, since the plugin's JVM is warm. */
+  /** Copies a large file in 16 streams. On the way down, rclone then compares no checksum. */
   double copy(String connectionString, Object from, Object to, int transfers) throws IOException {
+    return timed(
+        connectionString,
+        "copy",
+        from,
+        to,
+        "--transfers=" + transfers,
+        "--multi-thread-streams=16");
+  }
+
+  /** Copies each file in one stream, and compares its checksum. */
+  double copyWhole(String connectionString, Object from, Object to) throws IOException {
+    return timed(connectionString, "copy", from, to, "--multi-thread-streams=0");
+  }
+
+  double check(String connectionString, Object from, Object to) throws IOException {
+    return timed(connectionString, "check", from, to);
+  }
+
+  /** Gives the seconds taken, less the program's start-up, since the plugin's JVM is warm. */
+  private double timed(
+      String connectionString, String verb, Object from, Object to, String... flags)
+      throws IOException {
     List<String> arguments = new ArrayList<>(TUNING);
-    arguments.addAll(List.of("--transfers=" + transfers, "copy", from.toString(), to.toString()));
+    arguments.addAll(List.of(flags));
+    arguments.addAll(List.of(verb, from.toString(), to.toString()));
     return run(connectionString, arguments) - startUp.median();
   }
 

@@ -11,8 +11,9 @@ import java.util.Map;
 /** Copies the same new files up and down with the plugin and with rclone, in turns. */
 final class RcloneComparison {
   private static final Duration FAR = Duration.ofMillis(100);
-  private static final int ROUNDS = 3;
   private static final int WARM_UP_ROUNDS = 3;
+  private static final int WARM_UP_OBJECTS = 1000;
+  private static final int UNPACKED_BYTES = 260 << 10;
   private static final int RCLONE_WARM_UP_FILES = 100;
 
   private final Rig rig;
@@ -47,6 +48,11 @@ final class RcloneComparison {
   private void warmUp(Rclone rclone) throws IOException {
     String direct = rig.connectionString();
     int files = work.files(false);
+    if (work == Work.FILE) {
+      // Large files alone make too few requests for the JIT to finish with the SDK.
+      Path objects = Samples.fill(rig.newFolder(), WARM_UP_OBJECTS, UNPACKED_BYTES);
+      pluginRound(direct, objects, WARM_UP_OBJECTS, new Tally(), new Tally());
+    }
     // A round of single calls already runs the code thousands of times.
     for (int i = 0; i < (work == Work.CALLS ? 1 : WARM_UP_ROUNDS); i++) {
       Path source = Samples.fill(rig.newFolder(), files, work.fileBytes);
@@ -55,7 +61,7 @@ final class RcloneComparison {
     rclone.createContainer(direct);
     Path source =
         Samples.fill(rig.newFolder(), Math.min(files, RCLONE_WARM_UP_FILES), work.fileBytes);
-    rcloneRound(rclone, direct, source, new Tally(), new Tally());
+    rcloneRound(rclone, direct, source, new RcloneTallies());
   }
 
   private void measure(Rclone rclone, boolean far) throws IOException {
@@ -63,21 +69,26 @@ final class RcloneComparison {
     int files = work.files(far);
     Tally pluginUp = new Tally();
     Tally pluginDown = new Tally();
-    Tally rcloneUp = new Tally();
-    Tally rcloneDown = new Tally();
-    for (int round = 0; round < ROUNDS; round++) {
+    RcloneTallies rival = new RcloneTallies();
+    for (int round = 0; round < work.rounds(); round++) {
       Path source = Samples.fill(rig.newFolder(), files, work.fileBytes);
       if (round % 2 == 0) {
-        rcloneRound(rclone, account, source, rcloneUp, rcloneDown);
+        rcloneRound(rclone, account, source, rival);
       }
       pluginRound(account, source, files, pluginUp, pluginDown);
       if (round % 2 != 0) {
-        rcloneRound(rclone, account, source, rcloneUp, rcloneDown);
+        rcloneRound(rclone, account, source, rival);
       }
     }
     System.out.printf(Locale.ROOT, "%d x %d KiB%n", files, work.fileBytes >> 10);
-    System.out.println(line("up", pluginUp, rcloneUp, far));
-    System.out.println(line("down", pluginDown, rcloneDown, far));
+    System.out.println(line("up", pluginUp, rival.up, far));
+    if (work == Work.FILE) {
+      System.out.println(line("down, rclone in one stream", pluginDown, rival.downWhole, far));
+      System.out.println(line("down, rclone in 16, checked", pluginDown, rival.downChecked, far));
+      System.out.println(line("down, rclone in 16, unchecked", pluginDown, rival.down, far));
+    } else {
+      System.out.println(line("down", pluginDown, rival.down, far));
+    }
   }
 
   private void pluginRound(String account, Path source, int files, Tally up, Tally down)
@@ -98,12 +109,20 @@ final class RcloneComparison {
     check(source, copy);
   }
 
-  private void rcloneRound(Rclone rclone, String account, Path source, Tally up, Tally down)
+  private void rcloneRound(Rclone rclone, String account, Path source, RcloneTallies tallies)
       throws IOException {
     String remote = Rclone.CONTAINER + "/" + source.getFileName();
-    up.add(() -> rclone.copy(account, source, remote, work.rcloneTransfers()));
+    tallies.up.add(() -> rclone.copy(account, source, remote, work.rcloneTransfers()));
     Path copy = rig.newFolder();
-    down.add(() -> rclone.copy(account, remote, copy, work.rcloneTransfers()));
+    Copy down =
+        () -> tallies.down.add(() -> rclone.copy(account, remote, copy, work.rcloneTransfers()));
+    if (work == Work.FILE) {
+      tallies.downChecked.add(() -> down.seconds() + rclone.check(account, remote, copy));
+      check(source, copy);
+      tallies.downWhole.add(() -> rclone.copyWhole(account, remote, copy));
+    } else {
+      down.seconds();
+    }
     check(source, copy);
   }
 
@@ -127,7 +146,7 @@ final class RcloneComparison {
   private static String line(String direction, Tally plugin, Tally rclone, boolean far) {
     return String.format(
         Locale.ROOT,
-        "%-4s %6.2f times rclone's speed   plugin %s   rclone %s",
+        "%-30s %6.2f times rclone's speed   plugin %s   rclone %s",
         direction,
         rclone.seconds.median() / plugin.seconds.median(),
         plugin.describe(far),
@@ -138,15 +157,25 @@ final class RcloneComparison {
     double seconds() throws IOException;
   }
 
+  /** For a large file, rclone has two ways down that compare checksums and one that does not. */
+  private final class RcloneTallies {
+    final Tally up = new Tally();
+    final Tally down = new Tally();
+    final Tally downChecked = new Tally();
+    final Tally downWhole = new Tally();
+  }
+
   /** One program's rounds in one direction. */
   private final class Tally {
     final Series seconds = new Series();
     final Series requests = new Series();
 
-    void add(Copy copy) throws IOException {
+    double add(Copy copy) throws IOException {
       LatencyProxy.Traffic start = proxy.traffic();
-      seconds.add(copy.seconds());
+      double taken = copy.seconds();
+      seconds.add(taken);
       requests.add((double) proxy.traffic().since(start).requests());
+      return taken;
     }
 
     String describe(boolean counted) {

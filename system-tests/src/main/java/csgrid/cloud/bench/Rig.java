@@ -16,6 +16,7 @@ final class Rig implements AutoCloseable {
   Rig(Path dist) throws IOException {
     this.dist = dist;
     this.azurite = Azurite.start(folder.resolve("azurite"));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 
   String connectionString() {
@@ -34,9 +35,14 @@ final class Rig implements AutoCloseable {
     return Files.createTempDirectory(folder, "work");
   }
 
+  /** Also runs when the benchmark is interrupted, since a row may leave gigabytes behind. */
   @Override
-  public void close() throws IOException {
+  public synchronized void close() {
     azurite.close();
-    Folders.deleteTree(folder);
+    try {
+      Folders.deleteTree(folder);
+    } catch (IOException e) {
+      System.err.println("Cannot delete " + folder + ": " + e);
+    }
   }
 }

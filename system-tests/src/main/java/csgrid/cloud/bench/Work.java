@@ -23,6 +23,11 @@ enum Work {
     return far && this == CALLS ? FAR_CALLS : files;
   }
 
+  /** One round of single calls is already the sum of many. */
+  int rounds() {
+    return this == CALLS ? 1 : 3;
+  }
+
   boolean isFileByFile() {
     return this != FOLDER;
   }
