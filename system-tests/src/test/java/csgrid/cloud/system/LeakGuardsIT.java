@@ -98,12 +98,14 @@ class LeakGuardsIT {
   }
 
   @Test
-  void anEvictionNoticeMovesTheCommandBeforeTheMachineGoes() throws Exception {
+  void aNoticeMovesTheCommandAndItsNewNodeLivesUntilTheSgaLosesTheLease() throws Exception {
     settings.setProperty("azure_vm_spot", "true");
+    settings.setProperty("sga_orphan_timeout", "4s");
     Sga sga = server.startSga("azure", settings);
     CommandRequest request =
         CommandRequest.of(
-            server.createProject("user", "p"), server.installScript("idle", "1.0.0", "sleep 600"));
+            server.createProject("user", "p"),
+            server.installScript("idle", "1.0.0", "sleep 600; true"));
     Command command = sga.submit(request);
     String doomed = runningOn(command, "1");
 
@@ -112,29 +114,30 @@ class LeakGuardsIT {
     String successor = runningOn(command, "2");
     assertThat(successor).isNotEqualTo(doomed);
     assertThat(log(doomed)).contains("Preempt");
-    await().atMost(PATIENCE).until(() -> cloud.machines().equals(List.of(successor)));
-  }
-
-  @Test
-  void anSgaKeepsItsIdleNodeUntilItLosesTheLeaseAndThenTouchesNothing() throws Exception {
-    settings.setProperty("sga_orphan_timeout", "4s");
-    Sga sga = server.startSga("azure", settings);
-    CommandRequest request =
-        CommandRequest.of(
-            server.createProject("user", "p"), server.installScript("ok", "1.0.0", "true"));
-    Command command = sga.submit(request);
+    await().atMost(PATIENCE).until(() -> endSleepOn(successor));
     assertThat(command.await(PATIENCE)).isEqualTo(Outcome.COMPLETED);
-    List<String> idle = cloud.machines();
-    assertThat(idle).hasSize(1);
-    await().during(Duration.ofSeconds(5)).until(() -> cloud.machines().equals(idle));
+    await()
+        .during(Duration.ofSeconds(5))
+        .atMost(PATIENCE)
+        .until(() -> cloud.machines().equals(List.of(successor)));
 
     await().atMost(PATIENCE).until(this::takeOverTheLease);
+
     await().atMost(PATIENCE).until(() -> Files.readString(sgaLog()).contains("taken over"));
     assertThatThrownBy(() -> sga.submit(request)).hasStackTraceContaining("taken over");
+    // This would delete an idle machine, if the SGA were still the owner.
     sga.stop();
-
     await().atMost(PATIENCE).until(() -> cloud.machines().isEmpty());
-    assertThat(log(idle.get(0))).contains("no word from the SGA");
+    assertThat(log(successor)).contains("no word from the SGA");
+  }
+
+  private boolean endSleepOn(String machine) throws IOException {
+    String pid = Files.readString(folder.resolve("cloud/machines/" + machine + ".pid"));
+    return ProcessHandle.of(Long.parseLong(pid.strip()))
+        .orElseThrow()
+        .descendants()
+        .filter(process -> process.info().command().orElse("").endsWith("/sleep"))
+        .anyMatch(ProcessHandle::destroy);
   }
 
   private Launched launchRun(String... command) throws IOException {
