@@ -8,6 +8,7 @@ import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
 import com.azure.resourcemanager.compute.implementation.ComputeManagementClientBuilder;
 import csgrid.cloud.azure.machine.ManagementPipeline;
 import csgrid.cloud.core.elastic.MachineProvider;
+import csgrid.cloud.core.pools.Pool;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
@@ -48,9 +49,10 @@ final class AzureMachines implements MachineProvider {
   }
 
   @Override
-  public CompletableFuture<Void> create(String name) {
+  public CompletableFuture<Void> create(String name, Pool pool) {
     return finish(
-        "create " + name, client.createOrUpdateAsync(group, name, template.describe(name)).then());
+        "create " + name,
+        client.createOrUpdateAsync(group, name, template.describe(name, pool)).then());
   }
 
   @Override

@@ -24,6 +24,7 @@ import csgrid.cloud.core.elastic.ElasticBackend;
 import csgrid.cloud.core.elastic.ImmutableCloud;
 import csgrid.cloud.core.elastic.StoreWorkspace;
 import csgrid.cloud.core.journal.Journal;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.core.storage.CollectingBackend;
 import csgrid.cloud.protocol.channel.ServerChannel;
@@ -42,6 +43,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Wires the elastic back end to Blob Storage, Service Bus and virtual machines. */
@@ -69,12 +71,18 @@ final class AzurePlatform implements Platform {
 
   AzurePlatform(Settings settings) {
     this.settings = settings;
+    AzurePools.complete(settings);
     limits = Limits.read(settings);
     collection = CollectionRules.read(settings);
     access = new AzureAccess(settings);
     bus = new ServiceBus(settings, access);
     machine = MachineSettings.read(settings, access.credentialKind());
     managementCredential = access.tokenCredential(settings, machine.credential());
+  }
+
+  @Override
+  public Optional<String> misfit(Needs needs) {
+    return limits.misfit(needs);
   }
 
   @Override

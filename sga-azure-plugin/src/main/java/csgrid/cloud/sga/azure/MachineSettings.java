@@ -14,17 +14,6 @@ import org.immutables.value.Value;
 interface MachineSettings {
   Setting<String> LOCATION =
       Setting.of("azure_location", ValueType.TEXT, "the machines' region, such as brazilsouth");
-  Setting<String> SIZE =
-      Setting.of(
-          "azure_vm_size",
-          ValueType.matching("[\\w-]+", "a size's name"),
-          "the machines' size, such as Standard_D2s_v5");
-  Setting<String> IMAGE =
-      Setting.of(
-          "azure_vm_image",
-          ValueType.matching(
-              "/\\S+|[^:\\s]+(:[^:\\s]+){3}", "a resource id or publisher:offer:sku:version"),
-          "an image that starts sga-executor");
   Setting<String> SUBNET =
       Setting.of(
           "azure_subnet_id",
@@ -42,12 +31,6 @@ interface MachineSettings {
           "azure_vm_ssh_public_key",
           ValueType.matching("(ssh|ecdsa)-\\S+ \\S+.*", "an OpenSSH public key"),
           "the one line of a .pub file, which Azure requires of a Linux machine");
-  Setting<String> SPOT =
-      Setting.of(
-              "azure_vm_spot",
-              ValueType.matching("(?i)true|false", "true or false"),
-              "true for spot machines, which cost less and may be evicted")
-          .withDefault("false");
 
   URI endpoint();
 
@@ -59,17 +42,11 @@ interface MachineSettings {
 
   String location();
 
-  String size();
-
-  String image();
-
   String subnet();
 
   Optional<String> identity();
 
   String sshKey();
-
-  boolean spot();
 
   static MachineSettings read(Settings settings, CredentialKind dataCredential) {
     CredentialKind credential =
@@ -88,12 +65,9 @@ interface MachineSettings {
         .subscription(settings.get(ManagementSettings.SUBSCRIPTION))
         .resourceGroup(settings.get(ManagementSettings.RESOURCE_GROUP))
         .location(settings.get(LOCATION))
-        .size(settings.get(SIZE))
-        .image(settings.get(IMAGE))
         .subnet(settings.get(SUBNET))
         .identity(settings.find(IDENTITY))
         .sshKey(settings.get(SSH_KEY))
-        .spot(Boolean.parseBoolean(settings.get(SPOT)))
         .build();
   }
 }

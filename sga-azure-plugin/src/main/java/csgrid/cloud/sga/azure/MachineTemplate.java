@@ -26,6 +26,7 @@ import com.azure.resourcemanager.compute.models.VirtualMachineNetworkInterfaceCo
 import com.azure.resourcemanager.compute.models.VirtualMachineNetworkInterfaceIpConfiguration;
 import com.azure.resourcemanager.compute.models.VirtualMachinePriorityTypes;
 import com.azure.resourcemanager.compute.models.VirtualMachineSizeTypes;
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import java.util.Base64;
 import java.util.Collections;
@@ -54,20 +55,20 @@ final class MachineTemplate {
     return vm.tags() != null && owner.equals(vm.tags().get(OWNER_TAG));
   }
 
-  VirtualMachineInner describe(String name) {
+  VirtualMachineInner describe(String name, Pool pool) {
     VirtualMachineInner vm =
         new VirtualMachineInner()
             .withLocation(machine.location())
             .withTags(Collections.singletonMap(OWNER_TAG, owner))
             .withHardwareProfile(
-                new HardwareProfile()
-                    .withVmSize(VirtualMachineSizeTypes.fromString(machine.size())))
+                new HardwareProfile().withVmSize(VirtualMachineSizeTypes.fromString(pool.size())))
             .withStorageProfile(
                 new StorageProfile()
-                    .withImageReference(image())
+                    .withImageReference(image(pool.image()))
                     .withOsDisk(
                         new OSDisk()
                             .withCreateOption(DiskCreateOptionTypes.FROM_IMAGE)
+                            .withDiskSizeGB(pool.diskGb() == 0 ? null : pool.diskGb())
                             .withDeleteOption(DiskDeleteOptionTypes.DELETE)))
             .withOsProfile(system(name))
             .withNetworkProfile(network(name));
@@ -81,7 +82,7 @@ final class MachineTemplate {
                         .withUserAssignedIdentities(
                             Collections.singletonMap(
                                 id, new VirtualMachineIdentityUserAssignedIdentities()))));
-    if (machine.spot()) {
+    if (pool.spot()) {
       // A deallocated machine would keep its disk on the bill, and use quota.
       vm.withPriority(VirtualMachinePriorityTypes.SPOT)
           .withEvictionPolicy(VirtualMachineEvictionPolicyTypes.DELETE)
@@ -90,11 +91,11 @@ final class MachineTemplate {
     return vm;
   }
 
-  private ImageReference image() {
-    if (machine.image().startsWith("/")) {
-      return new ImageReference().withId(machine.image());
+  private static ImageReference image(String image) {
+    if (image.startsWith("/")) {
+      return new ImageReference().withId(image);
     }
-    String[] parts = machine.image().split(":", -1);
+    String[] parts = image.split(":", -1);
     return new ImageReference()
         .withPublisher(parts[0])
         .withOffer(parts[1])

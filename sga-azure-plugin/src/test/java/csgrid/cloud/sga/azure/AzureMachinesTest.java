@@ -10,6 +10,7 @@ import csgrid.cloud.azure.CredentialKind;
 import csgrid.cloud.core.daemon.Resources;
 import csgrid.cloud.core.elastic.MachineProvider;
 import csgrid.cloud.core.elastic.MachineProviderContract;
+import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.local.LocalCloud;
 import csgrid.cloud.protocol.settings.Settings;
 import java.io.IOException;
@@ -62,17 +63,17 @@ class AzureMachinesTest extends MachineProviderContract {
         provider(
             "managed",
             Map.of("azure_management_credential", "managed_identity", "azure_client_secret", ""));
-    provider.create("managed-1").join();
+    provider.create("managed-1", POOL).join();
     assertThat(provider.list().join()).containsExactly("managed-1");
   }
 
   @Test
   void namesAzuresReasonWhetherItComesAtOnceOrLater() {
     cloud.machineFaults().refuseNextCreate("SkuNotAvailable");
-    assertThatThrownBy(provider("refused").create("refused-1")::join)
+    assertThatThrownBy(provider("refused").create("refused-1", POOL)::join)
         .hasMessageContaining("SkuNotAvailable");
     cloud.machineFaults().failNextCreate("AllocationFailed");
-    assertThatThrownBy(provider("refused").create("refused-2")::join)
+    assertThatThrownBy(provider("refused").create("refused-2", POOL)::join)
         .hasMessageContaining("AllocationFailed");
   }
 
@@ -80,7 +81,7 @@ class AzureMachinesTest extends MachineProviderContract {
   void aLostReplyMakesOneMachine() {
     cloud.machineFaults().loseNextCreateReply();
     int before = cloud.machinesCreated();
-    provider("unlucky").create("unlucky-1").join();
+    provider("unlucky").create("unlucky-1", POOL).join();
     assertThat(cloud.machinesCreated()).isEqualTo(before + 1);
   }
 
@@ -97,7 +98,7 @@ class AzureMachinesTest extends MachineProviderContract {
     int before = cloud.apiFaults().throttled();
     cloud.apiFaults().throttle(5, Duration.ZERO);
 
-    provider.create("patient-1").join();
+    provider.create("patient-1", POOL).join();
     assertThat(provider.list().join()).containsExactly("patient-1");
     provider.delete("patient-1").join();
 
@@ -122,7 +123,10 @@ class AzureMachinesTest extends MachineProviderContract {
   void listsPastEmptyPages() {
     MachineProvider provider = provider("many");
     List<String> names = IntStream.range(0, 10).mapToObj(i -> "many-" + i).toList();
-    names.stream().map(provider::create).toList().forEach(CompletableFuture::join);
+    names.stream()
+        .map(name -> provider.create(name, POOL))
+        .toList()
+        .forEach(CompletableFuture::join);
     cloud.apiFaults().emptyPages(true);
 
     assertThat(provider.list().join()).containsExactlyInAnyOrderElementsOf(names);
@@ -130,7 +134,7 @@ class AzureMachinesTest extends MachineProviderContract {
 
   @Test
   void neverDeletesAnotherOwnersMachine() {
-    provider("neighbour").create("next-door").join();
+    provider("neighbour").create("next-door", POOL).join();
 
     provider("stranger").delete("next-door").join();
 
@@ -142,7 +146,8 @@ class AzureMachinesTest extends MachineProviderContract {
     MachineProvider provider = provider("half");
     cloud.machineFaults().failNextCreate("AllocationFailed");
     cloud.machineFaults().refuseNextDelete("NicReservedForAnotherVm");
-    assertThatThrownBy(provider.create("half-1")::join).hasMessageContaining("AllocationFailed");
+    assertThatThrownBy(provider.create("half-1", POOL)::join)
+        .hasMessageContaining("AllocationFailed");
     assertThatThrownBy(provider.delete("half-1")::join).hasMessageContaining("NicReserved");
 
     provider.list().join().forEach(name -> provider.delete(name).join());
@@ -153,7 +158,7 @@ class AzureMachinesTest extends MachineProviderContract {
   @Test
   void onceHaltedItDropsWaitingDeletesAndStartsNoMore() {
     AzureMachines provider = provider("halted", Map.of());
-    provider.create("halted-1").join();
+    provider.create("halted-1", POOL).join();
     int before = cloud.apiFaults().throttled();
     cloud.apiFaults().throttle(1, Duration.ofMinutes(1));
     CompletableFuture<Void> waiting = provider.delete("halted-1");
@@ -168,6 +173,7 @@ class AzureMachinesTest extends MachineProviderContract {
 
   @Test
   void aSpotMachineIsDeletedWhenEvicted() {
+    assertThat(describe("false").hardwareProfile().vmSize()).hasToString("Standard_E8s_v5");
     assertThat(describe("false").priority()).isNull();
     assertThat(describe("true").priority()).hasToString("Spot");
     assertThat(describe("true").evictionPolicy()).hasToString("Delete");
@@ -176,9 +182,12 @@ class AzureMachinesTest extends MachineProviderContract {
   private static VirtualMachineInner describe(String spot) {
     Properties properties = cloud.settings();
     properties.setProperty("azure_vm_spot", spot);
-    MachineSettings machine =
-        MachineSettings.read(new Settings(properties), CredentialKind.CONNECTION_STRING);
-    return new MachineTemplate(machine, "owner", Map.of()).describe("vm");
+    properties.setProperty("sga_pool_default_size", "Standard_E8s_v5");
+    Settings settings = new Settings(properties);
+    AzurePools.complete(settings);
+    MachineSettings machine = MachineSettings.read(settings, CredentialKind.CONNECTION_STRING);
+    return new MachineTemplate(machine, "owner", Map.of())
+        .describe("vm", PoolSettings.read(settings, 1).pools().get(0));
   }
 
   private AzureMachines provider(String owner, Map<String, String> changes) {

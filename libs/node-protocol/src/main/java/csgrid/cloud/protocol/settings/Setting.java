@@ -26,6 +26,11 @@ public final class Setting<T> {
     return new Setting<>(key, type, text, description);
   }
 
+  /** The same setting for one member of a family, such as one pool. */
+  public Setting<T> under(String prefix) {
+    return new Setting<>(prefix + key, type, defaultText, description);
+  }
+
   public String key() {
     return key;
   }

@@ -1,10 +1,12 @@
 package csgrid.cloud.protocol.settings;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Reads settings and gathers their problems, so that a user hears of all of them at once. A bad
@@ -59,6 +61,19 @@ public final class Settings {
   /** The setting as it was written, if it was. */
   public Optional<String> text(Setting<?> setting) {
     return Optional.ofNullable(texts.get(setting.key()));
+  }
+
+  /** From now on a setting that was left out reads as another one does. */
+  public void fallBack(Setting<?> setting, Setting<?> general) {
+    text(general).ifPresent(text -> texts.putIfAbsent(setting.key(), text));
+  }
+
+  /** The keys that were set and begin with this, in order. */
+  public List<String> keysUnder(String prefix) {
+    return texts.keySet().stream()
+        .filter(key -> key.startsWith(prefix))
+        .sorted()
+        .collect(Collectors.toList());
   }
 
   /** Records a problem that the setting's type cannot see. A key keeps its first problem. */

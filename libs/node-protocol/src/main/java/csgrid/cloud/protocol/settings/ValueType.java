@@ -1,10 +1,13 @@
 package csgrid.cloud.protocol.settings;
 
+import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -32,6 +35,26 @@ public final class ValueType<T> {
           Duration.ofSeconds(1),
           ValueType::parseDuration);
 
+  /** Takes true, yes, on and their opposites, in any case. */
+  public static final ValueType<Boolean> YES_OR_NO =
+      new ValueType<>(
+          "true or false",
+          false,
+          text -> {
+            require(text.matches("(?i)true|yes|on|false|no|off"));
+            return text.matches("(?i)true|yes|on");
+          });
+
+  /** Names with commas or spaces between them, each kept once. */
+  public static final ValueType<List<String>> NAMES =
+      new ValueType<>(
+          "a list of names such as a, b",
+          Collections.emptyList(),
+          text -> {
+            require(text.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}_.+,\\s-]*"));
+            return Arrays.stream(text.split("[,\\s]+")).distinct().collect(Collectors.toList());
+          });
+
   private final String expected;
   private final T placeholder;
   private final Function<String, T> parser;
@@ -47,6 +70,17 @@ public final class ValueType<T> {
     this.expected = expected;
     this.placeholder = placeholder;
     this.parser = parser;
+  }
+
+  public static ValueType<Double> decimal(int least, int most) {
+    return new ValueType<>(
+        "a number from " + least + " to " + most + ", with a point for decimals",
+        (double) least,
+        text -> {
+          double value = new BigDecimal(text).doubleValue();
+          require(value >= least && value <= most);
+          return value;
+        });
   }
 
   public static ValueType<Integer> integer(int least, int most) {

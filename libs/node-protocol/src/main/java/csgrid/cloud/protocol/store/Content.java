@@ -1,5 +1,6 @@
 package csgrid.cloud.protocol.store;
 
+import java.util.Collections;
 import java.util.List;
 
 /** A file's identity, and where its bytes are. */
@@ -17,6 +18,11 @@ abstract class Content {
   /** Whether reading it touches nothing that the host uploaded. */
   boolean isInResults() {
     return false;
+  }
+
+  /** The objects that reading it begins with. */
+  List<Hash> objects() {
+    return Collections.emptyList();
   }
 
   /** No bytes. */
@@ -67,6 +73,11 @@ abstract class Content {
     }
 
     @Override
+    List<Hash> objects() {
+      return Collections.singletonList(object);
+    }
+
+    @Override
     boolean isInResults() {
       return area == Area.RESULTS;
     }
@@ -81,6 +92,11 @@ abstract class Content {
       super(hash);
       this.area = area;
       this.listed = listed;
+    }
+
+    @Override
+    List<Hash> objects() {
+      return listed.isEmpty() ? Collections.singletonList(hash) : listed;
     }
 
     @Override

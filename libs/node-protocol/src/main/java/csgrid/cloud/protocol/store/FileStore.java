@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -147,6 +148,22 @@ public final class FileStore implements Closeable {
   public void saveResult(String attemptKey, byte[] outcomeJson, ChangeSet changes)
       throws IOException {
     results.save(attemptKey, outcomeJson, changes);
+  }
+
+  /**
+   * The objects that a node's cache would hold for these folders, and the bytes each stands for.
+   */
+  public Map<String, Long> cacheableObjects(Snapshot snapshot, List<TreePath> folders)
+      throws IOException {
+    Map<String, Long> objects = new HashMap<>();
+    for (TreePath folder : folders) {
+      for (Item item : snapshots.walk(snapshot, folder)) {
+        List<Hash> parts = item.content.objects();
+        parts.forEach(
+            part -> objects.merge(part.toString(), item.entry.size() / parts.size(), Long::sum));
+      }
+    }
+    return objects;
   }
 
   public Optional<StoredResult> loadResult(String attemptKey) throws IOException {

@@ -2,6 +2,8 @@ package csgrid.cloud.core.daemon;
 
 import csgrid.cloud.core.model.Capacity;
 import csgrid.cloud.core.model.Control;
+import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.protocol.message.NodeFigures;
 import java.util.Arrays;
@@ -13,6 +15,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import sgaidl.JOB_CONTROL_ACTIONS;
 import sgaidl.Pair;
@@ -39,6 +43,7 @@ import sgaidl.SGA_NODE_NAME;
 import sgaidl.SGA_NODE_NUMBER_OF_JOBS;
 import sgaidl.SGA_NODE_NUM_PROCESSORS;
 import sgaidl.SGA_NODE_PLATFORM_ID;
+import sgaidl.SGA_NODE_RESOURCES_SEQ;
 import sgaidl.SGA_PROJECT_ROOT_DIR;
 import sgaidl.SGA_SANDBOX_ROOT_DIR;
 
@@ -69,8 +74,9 @@ final class Advertisement {
     fixed.put(SGA_PROJECT_ROOT_DIR.value, host.rootFolder() + "/projects");
     fixed.put(SGA_ALGORITHM_ROOT_DIR.value, host.rootFolder() + "/algorithms");
     fixed.put(SGA_SANDBOX_ROOT_DIR.value, host.rootFolder() + "/sandbox");
-    putList(JOB_CONTROL_ACTIONS.value, Arrays.asList(Control.values()));
+    putList(fixed, JOB_CONTROL_ACTIONS.value, Arrays.asList(Control.values()));
     putList(
+        fixed,
         SGA_CONTROL_ACTIONS.value,
         Arrays.asList(SGAControlAction.SHUTDOWN, SGAControlAction.RESTART));
     fixed.putAll(transfer);
@@ -101,6 +107,8 @@ final class Advertisement {
     sga.put("sga_machines", Integer.toString(now.machines()));
     sga.put(Limits.MAX_MACHINES.key(), Integer.toString(now.maxMachines()));
     sga.put("sga_queued_commands", Integer.toString(now.queuedCommands()));
+    sga.put("sga_spent_today", Pairs.figure(now.spentToday()));
+    sga.putAll(PoolSettings.describe(now.pools()));
     if (!now.startFailure().isEmpty()) {
       sga.put("sga_start_failure", now.startFailure());
     }
@@ -114,14 +122,25 @@ final class Advertisement {
     Map<String, String> node = new TreeMap<>();
     node.put(SGA_NODE_NAME.value, host.name());
     node.put(SGA_NODE_PLATFORM_ID.value, host.platform());
-    // Each machine runs one command, so this is how many the host can have running.
-    node.put(SGA_NODE_NUM_PROCESSORS.value, Integer.toString(now.maxMachines()));
+    node.put(SGA_NODE_NUM_PROCESSORS.value, Integer.toString(now.maxCores()));
+    putList(
+        node,
+        SGA_NODE_RESOURCES_SEQ.value,
+        now.pools().stream()
+            .flatMap(pool -> pool.tags().stream())
+            .distinct()
+            .collect(Collectors.toList()));
     node.put(
         SGA_NODE_NUMBER_OF_JOBS.value,
         Integer.toString(now.activeCommands() + now.queuedCommands()));
     node.put(
         SGA_NODE_MEMORY_RAM_INFO_MB.value,
-        Long.toString(figures.stream().mapToLong(NodeFigures::memoryMb).max().orElse(-1)));
+        Long.toString(
+            LongStream.concat(
+                    figures.stream().mapToLong(NodeFigures::memoryMb),
+                    now.pools().stream().mapToLong(Pool::memoryMb).filter(memory -> memory > 0))
+                .max()
+                .orElse(-1)));
     node.put(
         SGA_NODE_MEMORY_RAM_FREE_PERC.value,
         Pairs.figure(
@@ -148,9 +167,9 @@ final class Advertisement {
   }
 
   /** CSGrid writes a list as keys numbered from one. */
-  private void putList(String key, List<?> values) {
+  private static void putList(Map<String, String> properties, String key, List<?> values) {
     for (int i = 0; i < values.size(); i++) {
-      fixed.put(key + "." + (i + 1), values.get(i).toString());
+      properties.put(key + "." + (i + 1), values.get(i).toString());
     }
   }
 

@@ -96,6 +96,10 @@ final class CommandHandle extends SGADaemonCommand {
     Map<String, String> execution = new LinkedHashMap<>();
     execution.put("sga_phase", command.standing());
     execution.put("sga_attempts", Integer.toString(command.attempts().size()));
+    String reason = current.whyWaiting().get();
+    if (!reason.isEmpty()) {
+      execution.put("sga_wait_reason", reason);
+    }
     process.putAll(execution);
     return new RunningCommandInfo(new Pair[][] {Pairs.of(process)}, Pairs.of(execution));
   }

@@ -1,13 +1,18 @@
 package csgrid.cloud.core.daemon;
 
 import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.store.FileStore;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import org.immutables.value.Value;
 
 /** What sets one kind of SGA apart, made from settings that have not yet been checked. */
 public interface Platform {
+  /** Why a command with these needs could never run here, and the fix. */
+  Optional<String> misfit(Needs needs);
+
   /**
    * Connects, once the settings are known to be good. Whatever needs closing goes in {@code
    * resources}.

@@ -5,6 +5,7 @@ import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csbase.server.plugin.service.sgaservice.ISGAService;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csgrid.cloud.core.Backend;
+import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
 import java.io.IOException;
@@ -71,8 +72,8 @@ public class SgaDaemon implements ISGADaemon {
     }
     try {
       Map<String, String> parameters = Pairs.toMap(extraParams);
-      return current.commands.submit(
-          current.files.prepare(command, commandId, parameters), NeedsReader.read(parameters));
+      Task task = current.files.prepare(command, commandId, parameters);
+      return current.commands.submit(task, current.needs.read(task, parameters));
     } catch (IOException | SettingsException | RuntimeException e) {
       // The exception's text does not cross IIOP, so the log must have it.
       LOG.error("Command {} is refused: {}", commandId, e.getMessage());
@@ -161,6 +162,7 @@ public class SgaDaemon implements ISGADaemon {
     Settings settings = new Settings(given);
     HostSettings host = HostSettings.read(settings);
     Platform platform = platforms.apply(settings);
+    NeedsReader needs = new NeedsReader(settings, platform::misfit);
     settings.check();
     Object service = services.getService("SGAService");
     if (!(service instanceof ISGAService)) {
@@ -177,7 +179,8 @@ public class SgaDaemon implements ISGADaemon {
         resources.add(new HostCommands((ISGAService) service, this, host, advertisement, backend));
     // The host may call as soon as it has the registration.
     session =
-        new Session(commands, new RemoteFiles(host.rootFolder(), parts.store()), advertisement);
+        new Session(
+            commands, new RemoteFiles(host.rootFolder(), parts.store()), needs, advertisement);
     commands.start();
   }
 
@@ -190,9 +193,12 @@ public class SgaDaemon implements ISGADaemon {
   private static final class Session {
     final HostCommands commands;
     final RemoteFiles files;
+    final NeedsReader needs;
     final Advertisement advertisement;
 
-    Session(HostCommands commands, RemoteFiles files, Advertisement advertisement) {
+    Session(
+        HostCommands commands, RemoteFiles files, NeedsReader needs, Advertisement advertisement) {
+      this.needs = needs;
       this.commands = commands;
       this.files = files;
       this.advertisement = advertisement;

@@ -3,14 +3,17 @@ package csgrid.cloud.core.elastic;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.Threads;
 import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.core.scheduler.Effects;
 import csgrid.cloud.core.scheduler.Fleet;
 import csgrid.cloud.core.scheduler.Scheduler;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.store.StoreException;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -44,9 +47,9 @@ final class CloudEffects implements Effects, AutoCloseable {
   }
 
   @Override
-  public void createMachine(String name) {
+  public void createMachine(String name, Pool pool) {
     callProvider(
-        provider -> provider.create(name),
+        provider -> provider.create(name, pool),
         (fleet, done) -> fleet.created(name),
         (fleet, reason) -> fleet.createFailed(name, reason));
   }
@@ -84,6 +87,19 @@ final class CloudEffects implements Effects, AutoCloseable {
         () -> {
           cloud.link().send(node, Order.run(assignment));
           events.accept(scheduler -> scheduler.assignmentSent(assignment));
+        });
+  }
+
+  @Override
+  public void survey(Task task) {
+    storeCalls.run(
+        () -> {
+          try {
+            Map<String, Long> inputs = cloud.workspace().largestInputs(task);
+            events.accept(scheduler -> scheduler.surveyed(task.commandId(), inputs));
+          } catch (IOException e) {
+            LOG.debug("Command {} is placed without regard to caches", task.commandId(), e);
+          }
         });
   }
 

@@ -33,6 +33,9 @@ public final class Decider {
   private static final Logger LOG = LoggerFactory.getLogger(Decider.class);
   // A task must fit in a message, and its command line in one argument of a Linux process.
   private static final int MAX_TASK_BYTES = 128_000;
+  private static final int RECALLED_RECORDS = 5000;
+  // All of today counts toward the cap on spend.
+  private static final long RECALLED_MILLIS = 86_400_000;
 
   private final Journal journal;
   private final Scheduler scheduler;
@@ -57,6 +60,9 @@ public final class Decider {
     List<MachineRecord> machines = journal.openMachines();
     List<CommandRecord> commands = journal.openCommands();
     commands.forEach(command -> viewer.accept(CommandView.atRest(command)));
+    scheduler.recall(
+        journal.deletedMachines(surroundings.now() - RECALLED_MILLIS, RECALLED_RECORDS),
+        journal.reportedCommands(RECALLED_RECORDS));
     scheduler.recover(machines, commands);
     LOG.info(
         "Took up {} commands and {} machines from the journal", commands.size(), machines.size());
@@ -82,8 +88,9 @@ public final class Decider {
                   + " in a script",
               size, MAX_TASK_BYTES));
     }
-    if (scheduler.isStopping()) {
-      throw new IOException("The SGA is stopping");
+    Optional<String> refusal = scheduler.refusal(needs);
+    if (refusal.isPresent()) {
+      throw new IOException(refusal.get());
     }
     CommandRecord command = CommandRecord.queued(task, needs, surroundings.now());
     journal.save(Collections.singleton(command), Collections.emptySet());

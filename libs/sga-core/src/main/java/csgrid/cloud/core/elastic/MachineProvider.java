@@ -1,5 +1,6 @@
 package csgrid.cloud.core.elastic;
 
+import csgrid.cloud.core.pools.Pool;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
@@ -12,7 +13,7 @@ public interface MachineProvider {
    * Makes a machine whose executor knows itself by this name. After a failure it may exist all the
    * same.
    */
-  CompletableFuture<Void> create(String name);
+  CompletableFuture<Void> create(String name, Pool pool);
 
   /** The names of the machines that this owner created, and no others. */
   CompletableFuture<Set<String>> list();

@@ -10,15 +10,31 @@ import csgrid.cloud.protocol.store.FileStore;
 import csgrid.cloud.protocol.store.StoreException;
 import csgrid.cloud.protocol.store.StoredResult;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The workspace on the content-addressed store. */
 public final class StoreWorkspace implements Workspace {
+  private static final int INPUTS_COMPARED = 32;
+
   private final FileStore store;
 
   public StoreWorkspace(FileStore store) {
     this.store = store;
+  }
+
+  @Override
+  public Map<String, Long> largestInputs(Task task) throws IOException {
+    return store
+        .cacheableObjects(task.snapshot(), Arrays.asList(task.sandbox(), task.program()))
+        .entrySet()
+        .stream()
+        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+        .limit(INPUTS_COMPARED)
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   @Override

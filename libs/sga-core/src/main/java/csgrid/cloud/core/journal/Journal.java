@@ -69,6 +69,25 @@ public final class Journal implements AutoCloseable {
     return select(MachineRecord.class, "SELECT record FROM machines WHERE open ORDER BY sequence");
   }
 
+  /** The latest reported commands, oldest first. */
+  public List<CommandRecord> reportedCommands(int most) throws IOException {
+    return select(
+        CommandRecord.class,
+        "SELECT record FROM (SELECT * FROM commands WHERE NOT open ORDER BY sequence DESC LIMIT ?)"
+            + " ORDER BY sequence",
+        most);
+  }
+
+  /** The latest deleted machines, and any others deleted since a time, oldest first. */
+  public List<MachineRecord> deletedMachines(long since, int latest) throws IOException {
+    return select(
+        MachineRecord.class,
+        "SELECT record FROM machines WHERE NOT open AND (sequence > (SELECT max(sequence) FROM"
+            + " machines) - ? OR record ->> 'deletedAt' >= ?) ORDER BY sequence",
+        latest,
+        since);
+  }
+
   public Optional<CommandRecord> findCommand(String id) throws IOException {
     return select(CommandRecord.class, "SELECT record FROM commands WHERE id = ?", id).stream()
         .findFirst();
@@ -143,10 +162,10 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  private <T> List<T> select(Class<T> type, String query, String... arguments) throws IOException {
+  private <T> List<T> select(Class<T> type, String query, Object... arguments) throws IOException {
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       for (int i = 0; i < arguments.length; i++) {
-        statement.setString(i + 1, arguments[i]);
+        statement.setObject(i + 1, arguments[i]);
       }
       List<T> records = new ArrayList<>();
       try (ResultSet rows = statement.executeQuery()) {

@@ -34,6 +34,12 @@ public interface Attempt {
     return false;
   }
 
+  /** Whether it has lent its cores to an interactive command. */
+  @Value.Default
+  default boolean gaveWay() {
+    return false;
+  }
+
   long assignedAt();
 
   @Nullable Long startedAt();

@@ -1,5 +1,6 @@
 package csgrid.cloud.core.model;
 
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.protocol.message.NodeFigures;
 import java.util.List;
 import org.immutables.value.Value;
@@ -7,7 +8,15 @@ import org.immutables.value.Value;
 /** The back end's machines and work, summed. */
 @Value.Immutable
 public interface Capacity {
+  List<Pool> pools();
+
   int maxMachines();
+
+  /** The most cores that the caps allow at once. */
+  int maxCores();
+
+  /** In the unit of the pools' prices, since 00:00 UTC. */
+  double spentToday();
 
   /** Every machine that may be on the bill. */
   int machines();

@@ -53,6 +53,18 @@ public interface CommandRecord {
     return isSuspended() ? "suspended" : phase().name().toLowerCase(Locale.ROOT);
   }
 
+  /** Why it makes no progress, where the reason lies in its own record. Otherwise empty. */
+  default String whyStopped() {
+    if (phase() == CommandPhase.HELD) {
+      return intent() == Intent.HOLD
+          ? "It is held until it is released"
+          : "It has no machine, and is suspended until it is resumed";
+    }
+    return phase().isOnNode() && lastAttempt().filter(Attempt::gaveWay).isPresent()
+        ? "It has lent its cores to an interactive command"
+        : "";
+  }
+
   default boolean hasStarted() {
     return attempts().stream().anyMatch(attempt -> attempt.startedAt() != null);
   }

@@ -3,6 +3,7 @@ package csgrid.cloud.core.model;
 import csgrid.cloud.protocol.message.ImmutableUsage;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Usage;
+import java.util.function.Supplier;
 import org.immutables.value.Value;
 
 /** A command's record with its latest measurements, which are not journalled. */
@@ -14,6 +15,11 @@ public interface CommandView {
   @Value.Parameter
   Usage usage();
 
+  /** Empty unless it waits. The answer changes without a new view being shown. */
+  @Value.Parameter
+  @Value.Auxiliary
+  Supplier<String> whyWaiting();
+
   /** The view of a command that no node is reporting on. */
   static CommandView atRest(CommandRecord command) {
     Usage usage =
@@ -23,6 +29,6 @@ public interface CommandView {
             .map(Attempt::outcome)
             .map(Outcome::usage)
             .orElseGet(() -> ImmutableUsage.builder().build());
-    return ImmutableCommandView.of(command, usage);
+    return ImmutableCommandView.of(command, usage, command::whyStopped);
   }
 }

@@ -18,6 +18,24 @@ public interface MachineRecord {
 
   String name();
 
+  /** Empty for a machine that the journal did not expect. */
+  @Value.Default
+  default String pool() {
+    return "";
+  }
+
+  /** Its pool's size and image when it was requested. */
+  @Value.Default
+  default String recipe() {
+    return "";
+  }
+
+  /** For an hour, when it was requested. */
+  @Value.Default
+  default double price() {
+    return 0;
+  }
+
   State state();
 
   long requestedAt();

@@ -1,12 +1,74 @@
 package csgrid.cloud.core.model;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import java.util.Set;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
-/** What a command asks of the SGA, beyond its files. */
+/** Whose a command is, what it needs of a machine, and how urgent it is. */
 @Value.Immutable
 @JsonDeserialize(as = ImmutableNeeds.class)
 public interface Needs {
+  /** Which of the pools that fit comes first. Price settles a tie. */
+  enum Preference {
+    CHEAPEST,
+    CORES,
+    MEMORY,
+    DISK,
+    REGULAR
+  }
+
+  @Value.Default
+  default String user() {
+    return "";
+  }
+
+  @Value.Default
+  default String program() {
+    return "";
+  }
+
+  @Nullable String pool();
+
+  @Value.Default
+  default int cores() {
+    return 1;
+  }
+
+  /** Zero when it states none. */
+  @Value.Default
+  default int memoryMb() {
+    return 0;
+  }
+
+  @Value.Default
+  default int diskGb() {
+    return 0;
+  }
+
+  Set<String> tags();
+
+  @Value.Default
+  default boolean allowsSpot() {
+    return true;
+  }
+
+  @Value.Default
+  default Preference preference() {
+    return Preference.CHEAPEST;
+  }
+
+  /** Higher goes first. */
+  @Value.Default
+  default int priority() {
+    return 0;
+  }
+
+  @Value.Default
+  default boolean interactive() {
+    return false;
+  }
+
   /** How long it may run. Zero is no limit of its own. */
   @Value.Default
   default long wallLimitMillis() {

@@ -7,17 +7,33 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.ImmutableAttempt;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
 import csgrid.cloud.core.model.ImmutableCommandView;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.policy.Job;
+import csgrid.cloud.protocol.message.CacheSummary;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Usage;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One unreported command's record, and what is known of it only since the SGA started. */
-final class Command {
+final class Command implements Job {
   CommandRecord record;
   @Nullable Usage usage;
+  @Nullable Lane lane;
+  @Nullable Machine machine;
+  double share = 1;
+  long since;
+  long sequence;
+
+  /** Until when its placement waits to learn its inputs. */
+  long surveyDeadline;
+
+  /** Its largest stored objects, with their sizes, if they were looked up. */
+  Map<String, Long> inputs = Collections.emptyMap();
 
   /** When its node last spoke of it, or was last sent it. */
   long lastNews;
@@ -63,7 +79,46 @@ final class Command {
     record = ImmutableCommandRecord.copyOf(record).withAttempts(attempts);
   }
 
+  Needs needs() {
+    return record.needs();
+  }
+
+  boolean hasGivenWay() {
+    return phase().isOnNode() && attempt().gaveWay();
+  }
+
+  long bytesCachedOn(Machine candidate) {
+    CacheSummary cache = candidate.cache;
+    if (cache == null || inputs.isEmpty()) {
+      return 0;
+    }
+    return inputs.entrySet().stream()
+        .filter(input -> cache.mightHold(input.getKey()))
+        .mapToLong(Map.Entry::getValue)
+        .sum();
+  }
+
   CommandView view() {
-    return usage == null ? CommandView.atRest(record) : ImmutableCommandView.of(record, usage);
+    ImmutableCommandView view = ImmutableCommandView.copyOf(CommandView.atRest(record));
+    Lane waitingIn = lane;
+    if (waitingIn != null) {
+      return view.withWhyWaiting(() -> waitingIn.whyWaiting);
+    }
+    return usage == null ? view : view.withUsage(usage);
+  }
+
+  @Override
+  public String program() {
+    return needs().program();
+  }
+
+  @Override
+  public double share() {
+    return share;
+  }
+
+  @Override
+  public long since() {
+    return since;
   }
 }

@@ -70,7 +70,8 @@ final class Dispatch {
             .task(command.record.task())
             .wish(attempt.wish())
             .revision(attempt.revision())
-            .wallLimitMillis(limits.wallLimitOf(command.record.needs()))
+            .wallLimitMillis(limits.wallLimitOf(command.needs()))
+            .memoryLimitMb(command.needs().memoryMb())
             .build();
     decisions.then(world -> world.assign(attempt.node(), assignment));
   }
@@ -151,7 +152,7 @@ final class Dispatch {
       case TERMINATE:
         return Wish.TERMINATE;
       default:
-        return Wish.RUN;
+        return command.hasGivenWay() ? Wish.SUSPEND : Wish.RUN;
     }
   }
 

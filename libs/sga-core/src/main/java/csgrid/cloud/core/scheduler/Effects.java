@@ -1,7 +1,9 @@
 package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.Task;
 
 /**
  * What the scheduler asks of the world. No call may block. Each answer comes back later, as a call
@@ -9,7 +11,7 @@ import csgrid.cloud.protocol.message.Assignment;
  */
 public interface Effects {
   /** Answered by {@link Fleet#created} or {@link Fleet#createFailed}. */
-  void createMachine(String name);
+  void createMachine(String name, Pool pool);
 
   /** Answered by {@link Fleet#deleted} or {@link Fleet#deleteFailed}. */
   void deleteMachine(String name);
@@ -24,6 +26,9 @@ public interface Effects {
 
   /** Answered by {@link Scheduler#assignmentSent} if it left. An unheeded one is repeated. */
   void assign(String node, Assignment assignment);
+
+  /** Looks up a command's largest inputs. Answered by {@link Scheduler#surveyed}, or not at all. */
+  void survey(Task task);
 
   /** Answered by {@link Scheduler#resultChecked}, however long the store takes. */
   void checkResult(String commandId, String attemptKey);

@@ -4,60 +4,62 @@ import csgrid.cloud.core.model.ImmutableCapacity;
 import csgrid.cloud.core.model.ImmutableMachineRecord;
 import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.core.model.MachineRecord.State;
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.protocol.message.NodeStatus;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Decides when machines start, are given up and are released. Only the deciding thread calls it.
- */
+/** Takes each machine from its request to its deletion. Only the deciding thread calls it. */
 public final class Fleet {
   static final long SWEEP_INTERVAL = 60_000;
   static final long DELETE_RETRY = 5_000;
-  static final long FIRST_PAUSE = 2_000;
-  private static final long LONGEST_PAUSE = 300_000;
   private static final Logger LOG = LoggerFactory.getLogger(Fleet.class);
 
   private final Limits limits;
   private final Surroundings surroundings;
   private final Decisions decisions;
-  private final BiConsumer<String, String> commandOrphaned;
+  private final BiConsumer<Command, String> commandOrphaned;
+  private final Groups groups;
+  private final Budget budget;
   private final Map<String, Machine> machines = new LinkedHashMap<>();
-
-  /** Most recently used first, so that spare machines reach their idle timeout. */
-  private final Deque<Machine> idle = new ArrayDeque<>();
 
   /** A listing that is under way may still show these. */
   private final Set<String> deletedSinceSweep = new HashSet<>();
 
   private int deleting;
   private long nextSweepAt;
-  private long pausedUntil;
-  private long pause = FIRST_PAUSE;
-  private String startFailure = "";
 
   Fleet(
       Limits limits,
       Surroundings surroundings,
       Decisions decisions,
-      BiConsumer<String, String> commandOrphaned) {
+      Groups groups,
+      BiConsumer<Command, String> commandOrphaned) {
     this.limits = limits;
     this.surroundings = surroundings;
     this.decisions = decisions;
+    this.groups = groups;
     this.commandOrphaned = commandOrphaned;
+    this.budget = new Budget(limits.maxSpendPerDay(), surroundings.now());
   }
 
   public void created(String name) {
-    withMachine(name, machine -> machine.existsSince = surroundings.now());
+    withMachine(
+        name,
+        machine -> {
+          machine.existsSince = surroundings.now();
+          machine.group.backoff.created(machine.record.requestedAt());
+        });
   }
 
   /** The machine is deleted all the same: the cloud may have made part or all of it. */
@@ -68,7 +70,7 @@ public final class Fleet {
           machine.existsSince = surroundings.now();
           // One that has already reported shows that only the reply was lost.
           if (machine.is(State.STARTING)) {
-            failedToStart(machine, reason);
+            failedToStart(machine, reason, true);
           }
         });
   }
@@ -77,18 +79,17 @@ public final class Fleet {
     withMachine(
         name,
         machine -> {
+          long now = surroundings.now();
           if (!machine.deleteIsFinal) {
-            machine.deleteDueAt = surroundings.now();
+            machine.deleteDueAt = now;
             return;
           }
           machines.remove(name);
           deletedSinceSweep.add(name);
           deleting--;
-          save(
-              machine,
-              ImmutableMachineRecord.copyOf(machine.record)
-                  .withState(State.DELETED)
-                  .withDeletedAt(surroundings.now()));
+          machine.group.machines--;
+          budget.changeRate(-machine.record.price(), now);
+          change(machine, record -> record.withState(State.DELETED).withDeletedAt(now));
           LOG.info("Machine {} is deleted; {} left", name, machines.size());
         });
   }
@@ -108,25 +109,11 @@ public final class Fleet {
     }
     for (String name : names) {
       if (!machines.containsKey(name) && !deletedSinceSweep.contains(name)) {
-        Machine stray = add(requested(name));
+        Machine stray = add(requested(name).build());
         stray.existsSince = askedAt;
         release(stray, "the journal does not expect it");
       }
     }
-  }
-
-  /** A probe left, and its echo came back. Only such time counts against a silent machine. */
-  void probeEchoed(String name) {
-    withMachine(
-        name,
-        machine -> {
-          long now = surroundings.now();
-          long patience = limits.nodeTimeout() / 2;
-          if (now - machine.lastHeard >= patience
-              && machine.unanswered.sign(now, probeInterval() * 3 / 2) >= patience) {
-            release(machine, "it was silent for " + (now - machine.lastHeard) / 1000 + " s");
-          }
-        });
   }
 
   /** Whether a machine is on its way out. */
@@ -134,7 +121,31 @@ public final class Fleet {
     return deleting > 0;
   }
 
+  List<Group> groups() {
+    return groups.all();
+  }
+
+  /** Every machine that may be on the bill. */
+  int size() {
+    return machines.size();
+  }
+
+  boolean affords(Group group) {
+    return limits.maxSpendPerDay() == Double.POSITIVE_INFINITY
+        || budget.allowsAnother(
+            group.pool, group.experience().bootMillis(group.pool), surroundings.now());
+  }
+
+  boolean isSavingMoney() {
+    return budget.isTight(surroundings.now());
+  }
+
+  void recall(MachineRecord record) {
+    budget.recall(record, surroundings.now());
+  }
+
   void adopt(MachineRecord record) {
+    recall(record);
     Machine machine = add(record);
     machine.existsSince = surroundings.now();
     if (machine.is(State.DELETING)) {
@@ -145,114 +156,114 @@ public final class Fleet {
     }
   }
 
-  /** Gives an adopted machine its command back, unless the machine is gone or going. */
-  boolean reoccupy(String name, String commandId) {
-    Machine machine = machines.get(name);
-    if (machine == null || !machine.is(State.READY)) {
-      return false;
-    }
-    machine.commandId = commandId;
-    return true;
+  /** The machine by that name, unless it is gone or going. */
+  Optional<Machine> serving(String name) {
+    return Optional.ofNullable(machines.get(name)).filter(machine -> !machine.is(State.DELETING));
   }
 
-  /** Notes a sign of life, and returns the command that the node should be running. */
-  Optional<String> heardFrom(NodeStatus status) {
-    Machine machine = machines.get(status.node());
-    if (machine == null || machine.is(State.DELETING)) {
-      return Optional.empty();
-    }
+  void heardFrom(Machine machine, NodeStatus status) {
     long now = surroundings.now();
     machine.lastHeard = now;
+    machine.heard = true;
     machine.unanswered.reset();
     if (status.figures() != null) {
       machine.figures = status.figures();
+      machine.cache = status.cache();
     }
     if (machine.is(State.STARTING) && status.leaving() == null) {
-      save(
-          machine,
-          ImmutableMachineRecord.copyOf(machine.record).withState(State.READY).withReadyAt(now));
-      pause = FIRST_PAUSE;
-      startFailure = "";
-      LOG.info(
-          "Machine {} is ready after {} ms", machine.name(), now - machine.record.requestedAt());
+      long requestedAt = machine.record.requestedAt();
+      machine.idleSince = now;
+      change(machine, record -> record.withState(State.READY).withReadyAt(now));
+      machine.group.backoff.booted(requestedAt);
+      if (machine.timed) {
+        machine.group.experience().booted(machine.record.pool(), now - requestedAt);
+      }
+      LOG.info("Machine {} is ready after {} ms", machine.name(), now - requestedAt);
     }
-    if (!machine.heard && machine.commandId == null) {
-      makeIdle(machine);
+    machine.group.file(machine);
+  }
+
+  /** A probe left, and its echo came back. Only such time counts against a silent machine. */
+  void probeEchoed(Machine machine) {
+    long now = surroundings.now();
+    long patience = limits.nodeTimeout() / 2;
+    if (machine.is(State.READY)
+        && now - machine.lastHeard >= patience
+        && machine.unanswered.sign(now, probeInterval() * 3 / 2) >= patience) {
+      release(machine, "it was silent for " + (now - machine.lastHeard) / 1000 + " s");
     }
-    machine.heard = true;
-    return Optional.ofNullable(machine.commandId);
   }
 
-  boolean hasIdle() {
-    return !idle.isEmpty();
+  void start(Group group) {
+    Pool pool = group.pool;
+    Machine machine =
+        add(
+            requested(surroundings.newMachineName())
+                .pool(pool.name())
+                .recipe(pool.recipe())
+                .price(pool.price())
+                .build());
+    machine.timed = true;
+    decisions.save(machine.record);
+    decisions.then(world -> world.createMachine(machine.name(), pool));
+    LOG.info(
+        "Starting machine {} in pool {}; {} of at most {}",
+        machine.name(),
+        pool.name(),
+        machines.size(),
+        limits.maxMachines());
   }
 
-  /** Takes an idle machine for a command and returns its name. */
-  String occupy(String commandId) {
-    Machine machine = idle.pop();
-    machine.commandId = commandId;
-    return machine.name();
+  void drain(Machine machine) {
+    machine.draining = true;
+    machine.group.file(machine);
+    releaseIfDrained(machine);
   }
 
-  void vacate(String name) {
-    withMachine(
-        name,
-        machine -> {
-          machine.commandId = null;
-          makeIdle(machine);
-        });
+  void releaseIfDrained(Machine machine) {
+    if (machine.draining && machine.commands.isEmpty()) {
+      release(machine, "it is drained");
+    }
   }
 
-  /** Releases a machine, whose command is tried elsewhere unless it has left a result. */
-  void giveUp(String name, String reason) {
-    withMachine(name, machine -> release(machine, reason));
-  }
-
-  /** Releases a machine that failed its command, so that the next attempt runs on another. */
-  void discard(String name, String reason) {
-    withMachine(
-        name,
-        machine -> {
-          machine.commandId = null;
-          release(machine, reason);
-        });
-  }
-
-  /**
-   * Starts machines until that many are starting or ready. Those being deleted count toward the
-   * limit.
-   */
-  void growTo(int wanted) {
-    while (machines.size() - deleting < wanted
-        && machines.size() < limits.maxMachines()
-        && surroundings.now() >= pausedUntil) {
-      Machine machine = add(requested(surroundings.newMachineName()));
-      decisions.save(machine.record);
-      decisions.then(world -> world.createMachine(machine.name()));
-      LOG.info(
-          "Starting machine {}; {} of at most {}",
-          machine.name(),
-          machines.size(),
-          limits.maxMachines());
+  /** Its commands are tried elsewhere, unless they have left a result. */
+  void release(Machine machine, String reason) {
+    if (machine.is(State.DELETING)) {
+      return;
+    }
+    LOG.info("Releasing machine {}: {}", machine.name(), reason);
+    deleting++;
+    change(machine, record -> record.withState(State.DELETING));
+    delete(machine);
+    for (Command command : new ArrayList<>(machine.commands)) {
+      commandOrphaned.accept(command, "Machine " + machine.name() + " was given up: " + reason);
     }
   }
 
   void releaseUnoccupied() {
     machines.values().stream()
-        .filter(machine -> machine.commandId == null)
+        .filter(machine -> machine.commands.isEmpty())
         .forEach(machine -> release(machine, "the SGA is stopping"));
+  }
+
+  void enforceBudget() {
+    if (budget.isExhausted(surroundings.now()) && deleting < machines.size()) {
+      machines.values().forEach(machine -> release(machine, "sga_max_spend_per_day is reached"));
+    }
   }
 
   void checkDeadlines() {
     long now = surroundings.now();
     for (Machine machine : machines.values()) {
+      releaseIfDrained(machine);
       if (machine.is(State.READY)) {
         checkReady(machine, now);
       } else if (machine.is(State.STARTING) && now - machine.lastHeard >= limits.bootTimeout()) {
         failedToStart(
             machine,
             "its executor did not report within sga_boot_timeout. Check that the image starts"
-                + " sga-executor");
+                + " sga-executor",
+            false);
       } else if (machine.deleteDueAt <= now && (machine.deleteIsFinal || !machine.isCreating())) {
         delete(machine);
       }
@@ -265,24 +276,17 @@ public final class Fleet {
   }
 
   void describe(ImmutableCapacity.Builder capacity) {
-    capacity.maxMachines(limits.maxMachines()).machines(machines.size()).startFailure(startFailure);
-    for (Machine machine : machines.values()) {
-      if (machine.figures != null && machine.is(State.READY)) {
-        capacity.addFigures(machine.figures);
-      }
-    }
+    capacity.machines(machines.size()).spentToday(budget.spentToday(surroundings.now()));
+    groups.describe(capacity);
   }
 
   private void checkReady(Machine machine, long now) {
-    boolean idle = machine.commandId == null;
     boolean silent = now - machine.lastHeard >= limits.nodeTimeout() / 2;
     // An idle machine that hears nothing takes the SGA for lost, and deletes itself.
     boolean lonely =
-        idle
+        machine.commands.isEmpty()
             && now - Math.max(machine.idleSince, machine.lastProbeAt) >= limits.orphanTimeout() / 4;
-    if (idle && now - machine.idleSince >= limits.idleTimeout()) {
-      release(machine, "it has no work");
-    } else if (lonely || (silent && now - machine.lastProbeAt >= probeInterval())) {
+    if (lonely || (silent && now - machine.lastProbeAt >= probeInterval())) {
       probe(machine);
     }
   }
@@ -296,35 +300,16 @@ public final class Fleet {
     decisions.then(world -> world.probe(machine.name()));
   }
 
-  private void failedToStart(Machine machine, String reason) {
-    startFailure = reason;
-    // Machines that were asked for together and fail together count as one failure.
-    if (surroundings.now() >= pausedUntil) {
-      pausedUntil = surroundings.now() + pause;
-      pause = Math.min(2 * pause, LONGEST_PAUSE);
-    }
+  private void failedToStart(Machine machine, String reason, boolean byCloud) {
+    Backoff backoff = machine.group.backoff;
+    backoff.failed(reason, byCloud, surroundings.now());
     LOG.error(
-        "Machine {} failed to start, so none starts for {} ms: {}",
+        "Machine {} failed to start, so pool {} starts none for {} ms: {}",
         machine.name(),
-        pausedUntil - surroundings.now(),
+        machine.record.pool(),
+        backoff.pauseLeft(surroundings.now()),
         reason);
     release(machine, "it failed to start");
-  }
-
-  private void release(Machine machine, String reason) {
-    if (machine.is(State.DELETING)) {
-      return;
-    }
-    LOG.info("Releasing machine {}: {}", machine.name(), reason);
-    idle.remove(machine);
-    deleting++;
-    save(machine, ImmutableMachineRecord.copyOf(machine.record).withState(State.DELETING));
-    delete(machine);
-    String commandId = machine.commandId;
-    machine.commandId = null;
-    if (commandId != null) {
-      commandOrphaned.accept(commandId, "Machine " + machine.name() + " was given up: " + reason);
-    }
   }
 
   private void delete(Machine machine) {
@@ -333,28 +318,30 @@ public final class Fleet {
     decisions.then(world -> world.deleteMachine(machine.name()));
   }
 
-  private void makeIdle(Machine machine) {
-    machine.idleSince = surroundings.now();
-    idle.push(machine);
-  }
-
-  private MachineRecord requested(String name) {
+  private ImmutableMachineRecord.Builder requested(String name) {
     return ImmutableMachineRecord.builder()
         .name(name)
         .state(State.STARTING)
-        .requestedAt(surroundings.now())
-        .build();
+        .requestedAt(surroundings.now());
   }
 
   private Machine add(MachineRecord record) {
-    Machine machine = new Machine(record, surroundings.now());
+    Group group = groups.of(record);
+    Machine machine = new Machine(record, group, surroundings.now());
+    // The catalogue may have changed since it was made.
+    machine.draining =
+        group.machines >= group.pool.max() || !group.pool.recipe().equals(record.recipe());
     machines.put(record.name(), machine);
+    group.machines++;
+    group.file(machine);
+    budget.changeRate(record.price(), surroundings.now());
     return machine;
   }
 
-  private void save(Machine machine, MachineRecord record) {
-    machine.record = record;
-    decisions.save(record);
+  private void change(Machine machine, UnaryOperator<ImmutableMachineRecord> change) {
+    machine.record = change.apply(ImmutableMachineRecord.copyOf(machine.record));
+    machine.group.file(machine);
+    decisions.save(machine.record);
   }
 
   private void withMachine(String name, Consumer<Machine> action) {

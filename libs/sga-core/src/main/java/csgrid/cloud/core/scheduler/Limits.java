@@ -1,11 +1,18 @@
 package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.policy.Policies;
+import csgrid.cloud.core.policy.Policy;
+import csgrid.cloud.core.pools.Catalogue;
+import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.immutables.value.Value;
 
 /** The scheduler's settings. Times are in milliseconds. */
@@ -14,7 +21,7 @@ public interface Limits {
   Setting<Integer> MAX_MACHINES =
       Setting.of(
               "sga_max_machines",
-              ValueType.integer(1, 100_000),
+              ValueType.integer(1, 1_000_000),
               "the most machines that may exist at once")
           .withDefault("10");
   Setting<Integer> MAX_ATTEMPTS =
@@ -25,8 +32,14 @@ public interface Limits {
           .withDefault("3");
   Setting<Duration> IDLE_TIMEOUT =
       Setting.of(
-              "sga_idle_timeout", ValueType.DURATION, "how long to keep a machine that has no work")
-          .withDefault("60s");
+          "sga_idle_timeout",
+          ValueType.DURATION,
+          "how long to keep a machine that has no work, whatever the policy says");
+  Setting<Double> MAX_SPEND =
+      Setting.of(
+          "sga_max_spend_per_day",
+          ValueType.decimal(0, 1_000_000_000),
+          "the most that machines may cost in a day, in the unit of the pools' prices");
   Setting<Duration> BOOT_TIMEOUT =
       Setting.of(
               "sga_boot_timeout", ValueType.DURATION, "how long a new machine may take to report")
@@ -57,6 +70,15 @@ public interface Limits {
 
   int maxAttempts();
 
+  Catalogue catalogue();
+
+  Sharing sharing();
+
+  Supplier<Policy> policies();
+
+  double maxSpendPerDay();
+
+  /** Zero leaves it to the policy. */
   long idleTimeout();
 
   long bootTimeout();
@@ -74,6 +96,17 @@ public interface Limits {
   /** Zero is no limit. */
   long maxWallTime();
 
+  /** Why such a command could never run, and the fix. */
+  default Optional<String> misfit(Needs needs) {
+    int cap = sharing().maxCoresOf(needs.user());
+    return needs.cores() <= cap
+        ? catalogue().misfit(needs)
+        : Optional.of(
+            String.format(
+                "It needs %d cores, and user %s may hold %d. Ask for fewer, or have the cap raised",
+                needs.cores(), needs.user(), cap));
+  }
+
   default long wallLimitOf(Needs needs) {
     long asked = needs.wallLimitMillis();
     return asked == 0 || maxWallTime() == 0
@@ -86,7 +119,11 @@ public interface Limits {
         ImmutableLimits.builder()
             .maxMachines(settings.get(MAX_MACHINES))
             .maxAttempts(settings.get(MAX_ATTEMPTS))
-            .idleTimeout(settings.get(IDLE_TIMEOUT).toMillis())
+            .catalogue(PoolSettings.read(settings, settings.get(MAX_MACHINES)))
+            .sharing(Sharing.read(settings))
+            .policies(Policies.read(settings))
+            .maxSpendPerDay(settings.find(MAX_SPEND).orElse(Double.POSITIVE_INFINITY))
+            .idleTimeout(settings.find(IDLE_TIMEOUT).orElse(Duration.ZERO).toMillis())
             .bootTimeout(settings.get(BOOT_TIMEOUT).toMillis())
             .nodeTimeout(settings.get(NODE_TIMEOUT).toMillis())
             .heartbeatInterval(settings.get(NodeSettings.HEARTBEAT_INTERVAL).toMillis())
@@ -99,6 +136,13 @@ public interface Limits {
       settings.reject(
           NODE_TIMEOUT,
           "must be at least three times sga_heartbeat_interval. Raise it or lower the interval");
+    }
+    for (Pool pool : limits.catalogue().pools()) {
+      if (pool.price() == 0 && settings.text(MAX_SPEND).isPresent()) {
+        settings.reject(
+            PoolSettings.of(pool.name(), PoolSettings.PRICE),
+            "is needed for sga_max_spend_per_day. Set it to " + PoolSettings.PRICE.description());
+      }
     }
     return limits;
   }

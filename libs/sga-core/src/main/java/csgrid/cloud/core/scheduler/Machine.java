@@ -1,29 +1,40 @@
 package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.policy.PoolView;
+import csgrid.cloud.protocol.message.CacheSummary;
 import csgrid.cloud.protocol.message.NodeFigures;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One machine's record, and what is known of it only since the SGA started. */
-final class Machine {
+final class Machine implements PoolView.Member {
   static final long NEVER = Long.MAX_VALUE;
+
+  final Group group;
+  final List<Command> commands = new ArrayList<>();
+
+  /** How long it has ignored probes while the link worked. */
+  final Stopwatch unanswered = new Stopwatch();
 
   MachineRecord record;
   @Nullable NodeFigures figures;
-
-  /** The command it runs. */
-  @Nullable String commandId;
+  @Nullable CacheSummary cache;
 
   /** Whether it has spoken since the SGA started. Until then it gets no new work. */
   boolean heard;
 
+  /** It takes no more commands, and goes when it has none. */
+  boolean draining;
+
+  /** Whether this run of the SGA asked for it, and so can time its boot. */
+  boolean timed;
+
   long lastHeard;
   long idleSince;
-
   long lastProbeAt;
-
-  /** How long it has ignored probes while the link worked. */
-  final Stopwatch unanswered = new Stopwatch();
 
   /** When its create call ended, after which a listing must show it. */
   long existsSince = NEVER;
@@ -33,10 +44,16 @@ final class Machine {
   /** A delete that began before the create ended may have missed it, and is repeated. */
   boolean deleteIsFinal;
 
-  Machine(MachineRecord record, long now) {
+  private int freeCores;
+  private long freeMemoryMb;
+
+  Machine(MachineRecord record, Group group, long now) {
     this.record = record;
+    this.group = group;
     this.lastHeard = now;
     this.idleSince = now;
+    this.freeCores = group.pool.cores();
+    this.freeMemoryMb = group.pool.memoryMb();
   }
 
   String name() {
@@ -49,5 +66,52 @@ final class Machine {
 
   boolean isCreating() {
     return existsSince == NEVER;
+  }
+
+  int freeCores() {
+    return freeCores;
+  }
+
+  boolean fits(Needs needs) {
+    return freeCores >= needs.cores() && freeMemoryMb >= group.pool.memoryFor(needs);
+  }
+
+  void take(Command command) {
+    command.machine = this;
+    command.share = group.pool.shareOf(command.needs());
+    command.since = command.attempt().assignedAt();
+    commands.add(command);
+    group.began(command);
+    recount();
+  }
+
+  void part(Command command, long now) {
+    command.machine = null;
+    commands.remove(command);
+    idleSince = now;
+    group.ended(command);
+    recount();
+  }
+
+  /** Call it when a command gives way or resumes. */
+  void recount() {
+    freeCores = group.pool.cores();
+    freeMemoryMb = group.pool.memoryMb();
+    for (Command command : commands) {
+      freeMemoryMb -= group.pool.memoryFor(command.needs());
+      freeCores -= command.hasGivenWay() ? 0 : command.needs().cores();
+    }
+    group.file(this);
+  }
+
+  double cpuLoad() {
+    return figures == null || figures.loadPercent() < 0
+        ? 0
+        : Math.min(1, figures.loadPercent() / 100);
+  }
+
+  @Override
+  public long since() {
+    return is(MachineRecord.State.STARTING) ? record.requestedAt() : idleSince;
   }
 }

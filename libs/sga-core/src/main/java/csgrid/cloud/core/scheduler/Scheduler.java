@@ -11,20 +11,21 @@ import csgrid.cloud.core.model.ImmutableCapacity;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
 import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.policy.Experience;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,46 +37,106 @@ import org.slf4j.LoggerFactory;
 public final class Scheduler {
   private static final Logger LOG = LoggerFactory.getLogger(Scheduler.class);
 
+  /** The longest that a placement waits to learn a command's inputs. */
+  private static final long SURVEY_MILLIS = 500;
+
   private final Limits limits;
   private final Surroundings surroundings;
   private final Decisions decisions = new Decisions();
   private final Fleet fleet;
   private final Dispatch dispatch;
+  private final WaitingLine line;
+  private final Scaler scaler;
+  private final Preemption preemption;
+  private final Placer placer;
+  private final Hindsight hindsight;
   private final Map<String, Command> commands = new HashMap<>();
-  private final Deque<Command> queue = new ArrayDeque<>();
   private final Set<Command> onNodes = new LinkedHashSet<>();
   private boolean stopping;
 
   public Scheduler(Limits limits, Surroundings surroundings) {
+    Experience experience = new Experience();
+    Groups groups = new Groups(limits, surroundings, experience);
     this.limits = limits;
     this.surroundings = surroundings;
-    this.fleet = new Fleet(limits, surroundings, decisions, this::orphaned);
     this.dispatch = new Dispatch(limits, surroundings, decisions);
+    this.line = new WaitingLine(limits.sharing(), surroundings, groups::fitting);
+    this.hindsight = new Hindsight(experience, line, surroundings);
+    this.fleet = new Fleet(limits, surroundings, decisions, groups, this::orphaned);
+    this.scaler = new Scaler(limits, surroundings, fleet);
+    this.preemption = new Preemption(limits.sharing(), decisions, dispatch);
+    this.placer = new Placer(surroundings, line, fleet, scaler, preemption, this::assign);
   }
 
   public Fleet fleet() {
     return fleet;
   }
 
-  /** Takes up what the journal holds from an earlier run. */
-  public void recover(List<MachineRecord> machines, List<CommandRecord> records) {
-    machines.forEach(fleet::adopt);
-    records.forEach(this::admit);
+  /**
+   * Learns from deleted machines and reported commands, oldest first. Call it before recovering.
+   */
+  public void recall(List<MachineRecord> machines, List<CommandRecord> records) {
+    machines.forEach(hindsight::recall);
+    machines.forEach(fleet::recall);
+    records.forEach(hindsight::recall);
   }
 
-  /** Takes up a command that is already in the journal, in whatever phase. */
+  /** Takes up what the journal holds from an earlier run. */
+  public void recover(List<MachineRecord> machines, List<CommandRecord> records) {
+    machines.forEach(hindsight::recall);
+    machines.forEach(fleet::adopt);
+    for (CommandRecord record : records) {
+      hindsight.recall(record);
+      Command command = new Command(record);
+      commands.put(record.id(), command);
+      if (command.phase().isOnNode()) {
+        reseat(command);
+      } else {
+        proceed(command);
+      }
+      decisions.show(command.view());
+    }
+  }
+
+  /** Why a new command cannot be taken, and the fix. */
+  public Optional<String> refusal(Needs needs) {
+    if (stopping) {
+      return Optional.of("The SGA is stopping");
+    }
+    Optional<String> misfit = limits.misfit(needs);
+    return misfit.isPresent() || line.size() < limits.sharing().maxQueue()
+        ? misfit
+        : Optional.of(
+            "The queue holds sga_max_queue commands, " + line.size() + ". Submit it again later");
+  }
+
+  /** Takes a new command that is already in the journal. */
   public void admit(CommandRecord record) {
     Command command = new Command(record);
     commands.put(record.id(), command);
+    Lane lane = line.add(command);
     decisions.show(command.view());
-    if (!command.phase().isOnNode()) {
-      proceed(command);
-    } else if (fleet.reoccupy(command.attempt().node(), record.id())) {
-      onNodes.add(command);
-      dispatch.send(command);
-    } else {
-      orphaned(record.id(), "Its machine is gone");
+    Stream.concat(lane.groups.stream().filter(scaler::canGrow), lane.groups.stream())
+        .findFirst()
+        .ifPresent(
+            group -> {
+              command.share = group.pool.shareOf(lane.needs);
+              group.policy.arrived(group, command);
+            });
+    if (placer.hasChoiceOfCaches(lane)) {
+      command.surveyDeadline = surroundings.now() + SURVEY_MILLIS;
+      decisions.then(world -> world.survey(record.task()));
     }
+  }
+
+  /** Takes a command's largest stored objects, with their sizes. */
+  public void surveyed(String commandId, Map<String, Long> inputs) {
+    inPhase(commandId, CommandPhase.QUEUED)
+        .ifPresent(
+            command -> {
+              command.inputs = inputs;
+              command.surveyDeadline = 0;
+            });
   }
 
   /** Throws where the action makes no sense. */
@@ -100,32 +161,33 @@ public final class Scheduler {
     if (command.phase().isOnNode()) {
       dispatch.follow(command);
     } else if (command.phase().isWaiting() && intent != record.intent()) {
-      queue.remove(command);
+      line.remove(command);
       awaitNextAttempt(command);
     }
   }
 
   public void statusReceived(NodeStatus status) {
-    if (status.echo()) {
-      fleet.probeEchoed(status.node());
+    Machine machine = fleet.serving(status.node()).orElse(null);
+    if (machine == null) {
       return;
     }
-    Command command = fleet.heardFrom(status).map(commands::get).orElse(null);
-    for (AttemptStatus news : status.attempts()) {
-      if (command != null && command.isOn(news.attemptKey())) {
-        Outcome outcome = news.outcome();
-        if (outcome == null) {
-          dispatch.advance(command, news);
-        } else {
-          leaveNode(command, outcome);
-        }
-      }
+    if (status.echo()) {
+      fleet.probeEchoed(machine);
+      return;
     }
-    String leaving = status.leaving();
-    if (leaving != null) {
-      fleet.giveUp(status.node(), leaving);
-    } else if (command != null && command.phase().isOnNode()) {
-      dispatch.missedDeadline(command).ifPresent(reason -> fleet.giveUp(status.node(), reason));
+    fleet.heardFrom(machine, status);
+    for (AttemptStatus news : status.attempts()) {
+      machine.commands.stream()
+          .filter(command -> command.isOn(news.attemptKey()))
+          .findFirst()
+          .ifPresent(command -> attemptAdvanced(command, machine, news));
+    }
+    String fault = status.leaving();
+    for (int i = 0; fault == null && i < machine.commands.size(); i++) {
+      fault = dispatch.missedDeadline(machine.commands.get(i)).orElse(null);
+    }
+    if (fault != null) {
+      fleet.release(machine, fault);
     }
   }
 
@@ -206,43 +268,73 @@ public final class Scheduler {
       fleet.releaseUnoccupied();
       return decisions;
     }
-    while (!queue.isEmpty() && fleet.hasIdle()) {
-      assign(queue.remove());
-    }
-    fleet.growTo(onNodes.size() + queue.size());
+    fleet.enforceBudget();
+    scaler.resize(placer.place());
     return decisions;
   }
 
   public Capacity capacity() {
     ImmutableCapacity.Builder capacity =
-        ImmutableCapacity.builder().queuedCommands(queue.size()).activeCommands(onNodes.size());
+        ImmutableCapacity.builder().queuedCommands(line.size()).activeCommands(onNodes.size());
     fleet.describe(capacity);
     return capacity.build();
   }
 
-  private void assign(Command command) {
-    dispatch.begin(command, fleet.occupy(command.record.id()));
-    onNodes.add(command);
+  private void assign(Command command, Machine machine) {
+    line.remove(command);
+    dispatch.begin(command, machine.name());
+    seat(command, machine);
     LOG.info(
         "Command {} goes to {}, attempt {}",
         command.record.id(),
-        command.attempt().node(),
+        machine.name(),
         command.record.attempts().size());
   }
 
-  private void leaveNode(Command command, Outcome outcome) {
-    onNodes.remove(command);
-    if (outcome.reason() == Reason.NODE_FAULT) {
-      fleet.discard(command.attempt().node(), outcome.detail());
+  private void reseat(Command command) {
+    Machine machine = fleet.serving(command.attempt().node()).orElse(null);
+    if (machine == null) {
+      orphaned(command, "Its machine is gone");
     } else {
-      fleet.vacate(command.attempt().node());
+      seat(command, machine);
+      preemption.adopt(command);
+      dispatch.send(command);
+    }
+  }
+
+  private void seat(Command command, Machine machine) {
+    onNodes.add(command);
+    line.accountOf(command.needs()).hold(command.needs().cores(), surroundings.now());
+    machine.take(command);
+  }
+
+  private void unseat(Command command) {
+    Machine machine = command.machine;
+    if (machine != null) {
+      onNodes.remove(command);
+      line.accountOf(command.needs()).hold(-command.needs().cores(), surroundings.now());
+      machine.part(command, surroundings.now());
+    }
+  }
+
+  private void attemptAdvanced(Command command, Machine machine, AttemptStatus news) {
+    Outcome outcome = news.outcome();
+    if (outcome == null) {
+      dispatch.advance(command, news);
+      return;
+    }
+    unseat(command);
+    if (outcome.reason() == Reason.NODE_FAULT) {
+      // The next attempt must run elsewhere, but this machine's other commands may be doing well.
+      fleet.drain(machine);
+    } else {
+      fleet.releaseIfDrained(machine);
     }
     attemptEnded(command, outcome);
   }
 
-  private void orphaned(String commandId, String cause) {
-    Command command = requireNonNull(commands.get(commandId));
-    onNodes.remove(command);
+  private void orphaned(Command command, String cause) {
+    unseat(command);
     command.changeAttempt(
         attempt ->
             attempt.withOutcome(
@@ -253,6 +345,7 @@ public final class Scheduler {
   private void attemptEnded(Command command, Outcome outcome) {
     command.usage = null;
     command.changeAttempt(attempt -> attempt.withOutcome(outcome).withEndedAt(surroundings.now()));
+    hindsight.learn(command.needs(), command.attempt());
     Reason reason = outcome.reason();
     if (reason == Reason.NODE_FAULT || reason == Reason.FAILED) {
       LOG.warn(
@@ -291,8 +384,8 @@ public final class Scheduler {
 
   private void moveOn(Command command, CommandPhase phase) {
     command.enter(phase);
-    decisions.save(command);
     proceed(command);
+    decisions.save(command);
   }
 
   /** Starts the work of a phase that needs no node. After a restart it is started again. */
@@ -305,10 +398,8 @@ public final class Scheduler {
     } else if (record.phase() == CommandPhase.RECOVERING) {
       String attemptKey = command.attempt().key();
       decisions.then(world -> world.checkResult(record.id(), attemptKey));
-    } else if (record.phase() == CommandPhase.QUEUED && record.attempts().isEmpty()) {
-      queue.addLast(command);
     } else if (record.phase() == CommandPhase.QUEUED) {
-      queue.addFirst(command);
+      line.add(command);
     }
   }
 

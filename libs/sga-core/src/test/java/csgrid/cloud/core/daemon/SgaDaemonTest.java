@@ -13,6 +13,7 @@ import csgrid.cloud.core.elastic.FakeMachines;
 import csgrid.cloud.core.elastic.ImmutableCloud;
 import csgrid.cloud.core.elastic.StoreWorkspace;
 import csgrid.cloud.core.journal.Journal;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.protocol.Json;
 import csgrid.cloud.protocol.channel.InMemoryLink;
@@ -31,6 +32,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -230,6 +232,59 @@ class SgaDaemonTest {
   }
 
   @Test
+  void publishesTheCatalogueAndRefusesWhatCanNeverFit() throws Exception {
+    restartWith(
+        Map.of(
+            "sga_pools",
+            "big",
+            "sga_pool_big_cores",
+            "8",
+            "sga_pool_big_tags",
+            "mpi",
+            "sga_program_a_cores",
+            "8"));
+    assertThat(Pairs.toMap(host.properties.properties))
+        .containsEntry("sga_pools", "big")
+        .containsEntry("sga_pool_big_cores", "8");
+    assertThat(Pairs.toMap(host.properties.nodesProperties[0]))
+        .containsEntry("csbase_num_processors", "8")
+        .containsValue("mpi");
+    Pair[] tooLarge =
+        Pairs.of(
+            Map.of(
+                "csbase_command_path",
+                "/R/a",
+                "csbase_command_output_path",
+                OUTPUT,
+                "sga_cores",
+                "9"));
+    assertThatThrownBy(() -> daemon.executeCommand("true", "c0", tooLarge))
+        .hasMessageContaining("big has 8 of the 9 cores");
+    submit("c1");
+    SGACommand second = submit("c2");
+    await().until(() -> !assignments.isEmpty());
+    await()
+        .untilAsserted(
+            () -> assertThat(progress(second).get("sga_wait_reason")).contains("sga_max_machines"));
+  }
+
+  @Test
+  void aBadRuleOrPoolStopsTheStart() {
+    assertThatThrownBy(
+            () ->
+                restartWith(
+                    Map.of(
+                        "sga_program_a_cores",
+                        "2",
+                        "sga_program_b_core",
+                        "1",
+                        "sga_pool_big_cores",
+                        "8")))
+        .hasMessageContainingAll(
+            "default has 1 of the 2 cores", "sga_program_b_core", "sga_pool_big_cores");
+  }
+
+  @Test
   void namesEveryMissingParameter() {
     assertThatThrownBy(() -> daemon.executeCommand("true", "c1", null))
         .isInstanceOfSatisfying(
@@ -283,16 +338,31 @@ class SgaDaemonTest {
 
   private Platform platform(Settings settings) {
     Limits limits = Limits.read(settings);
-    return (hostSettings, resources) -> {
-      Journal journal = resources.add(Journal.open(folder.resolve("journal")));
-      Cloud cloud =
-          ImmutableCloud.of(
-              machines.provider(journal.owner()),
-              resources.add(link.server()),
-              new StoreWorkspace(store));
-      backend = new ElasticBackend(journal, cloud, limits);
-      return ImmutableParts.builder().store(store).backend(backend).build();
+    return new Platform() {
+      @Override
+      public Optional<String> misfit(Needs needs) {
+        return limits.misfit(needs);
+      }
+
+      @Override
+      public Parts open(HostSettings hostSettings, Resources resources) throws IOException {
+        Journal journal = resources.add(Journal.open(folder.resolve("journal")));
+        Cloud cloud =
+            ImmutableCloud.of(
+                machines.provider(journal.owner()),
+                resources.add(link.server()),
+                new StoreWorkspace(store));
+        backend = new ElasticBackend(journal, cloud, limits);
+        return ImmutableParts.builder().store(store).backend(backend).build();
+      }
     };
+  }
+
+  private void restartWith(Map<String, String> settings) throws SGADaemonException {
+    daemon.stop();
+    properties.putAll(settings);
+    daemon.setProperties(properties);
+    daemon.start();
   }
 
   private void boot(String name) {

@@ -1,5 +1,6 @@
 package csgrid.cloud.core.elastic;
 
+import csgrid.cloud.core.pools.Pool;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +24,7 @@ public final class FakeMachines {
   public MachineProvider provider(String owner) {
     return new MachineProvider() {
       @Override
-      public CompletableFuture<Void> create(String name) {
+      public CompletableFuture<Void> create(String name, Pool pool) {
         owners.put(name, owner);
         boot.accept(name);
         return CompletableFuture.completedFuture(null);

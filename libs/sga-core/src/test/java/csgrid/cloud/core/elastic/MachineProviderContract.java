@@ -2,13 +2,23 @@ package csgrid.cloud.core.elastic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import csgrid.cloud.core.pools.ImmutablePool;
+import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.pools.PoolSettings;
+import csgrid.cloud.protocol.settings.Settings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What every machine provider must do. */
 public abstract class MachineProviderContract {
+  protected static final Pool POOL =
+      ImmutablePool.copyOf(PoolSettings.read(new Settings(new Properties()), 10).pools().get(0))
+          .withSize("Standard_D2s_v5")
+          .withImage("Debian:debian-12:12:latest");
+
   /** Providers of different owners share one cloud. */
   protected abstract MachineProvider provider(String owner);
 
@@ -16,7 +26,10 @@ public abstract class MachineProviderContract {
   void createsListsAndDeletesSeveralAtOnce() {
     MachineProvider provider = provider("one");
     List<String> names = List.of("m-1", "m-2", "m-3");
-    names.stream().map(provider::create).toList().forEach(CompletableFuture::join);
+    names.stream()
+        .map(name -> provider.create(name, POOL))
+        .toList()
+        .forEach(CompletableFuture::join);
     assertThat(provider.list().join()).containsExactlyInAnyOrderElementsOf(names);
     names.stream().map(provider::delete).toList().forEach(CompletableFuture::join);
     assertThat(provider.list().join()).isEmpty();
@@ -24,7 +37,7 @@ public abstract class MachineProviderContract {
 
   @Test
   void listsOnlyItsOwnMachines() {
-    provider("two").create("theirs").join();
+    provider("two").create("theirs", POOL).join();
     assertThat(provider("three").list().join()).isEmpty();
     assertThat(provider("two").list().join()).containsExactly("theirs");
   }

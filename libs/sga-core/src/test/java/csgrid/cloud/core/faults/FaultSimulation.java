@@ -1,7 +1,9 @@
 package csgrid.cloud.core.faults;
 
 import csgrid.cloud.core.journal.MemoryJournal;
+import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.policy.Policies;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.settings.Settings;
@@ -29,8 +31,18 @@ public final class FaultSimulation {
     weather = new Weather(seed);
     Properties settings = new Properties();
     settings.put("sga_max_machines", 1 + weather.upTo(5));
+    settings.put("sga_policy", Policies.Name.values()[weather.upTo(Policies.Name.values().length)]);
+    if (weather.has("pools")) {
+      settings.put("sga_pools", "default, large");
+      settings.put("sga_pool_large_cores", 4);
+      settings.put("sga_pool_large_price", 1);
+      settings.put("sga_pool_large_max", 1 + weather.upTo(2));
+      settings.put("sga_max_cores_per_user", 4 + weather.upTo(4));
+    }
     settings.put("sga_max_attempts", 1 + weather.upTo(3));
-    settings.put("sga_idle_timeout", 1 + weather.upTo(weather.upTo(4) == 0 ? 600 : 60));
+    if (weather.has("fixed idle time")) {
+      settings.put("sga_idle_timeout", 1 + weather.upTo(weather.upTo(4) == 0 ? 600 : 60));
+    }
     settings.put("sga_boot_timeout", "4m");
     settings.put("sga_heartbeat_interval", HEARTBEAT + "ms");
     settings.put("sga_orphan_timeout", ORPHAN_TIMEOUT + "ms");
@@ -49,12 +61,14 @@ public final class FaultSimulation {
     return Optional.empty();
   }
 
-  int slots() {
-    return 1;
-  }
-
-  Needs needs() {
-    return Needs.none();
+  Needs someNeeds() {
+    return ImmutableNeeds.builder()
+        .user("u" + weather.upTo(2))
+        .program("p" + weather.upTo(2))
+        .priority(weather.upTo(2))
+        .cores(weather.has("pools") && weather.upTo(3) == 0 ? 2 + weather.upTo(3) : 1)
+        .interactive(weather.has("interactive commands") && weather.upTo(3) == 0)
+        .build();
   }
 
   void run() throws Exception {

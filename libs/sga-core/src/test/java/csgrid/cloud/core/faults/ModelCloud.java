@@ -1,6 +1,8 @@
 package csgrid.cloud.core.faults;
 
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.protocol.message.Samples;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +18,7 @@ final class ModelCloud {
   private final FaultSimulation world;
   private final Weather weather;
   private final Map<String, ModelNode> machines = new TreeMap<>();
+  private final Map<String, Pool> pools = new HashMap<>();
   private final Set<String> strays = new HashSet<>();
 
   ModelCloud(FaultSimulation world) {
@@ -53,7 +56,12 @@ final class ModelCloud {
     return Optional.ofNullable(machines.get(name));
   }
 
-  void create(String name, Consumer<Boolean> answer) {
+  int coresOf(String name) {
+    return pools.get(name).cores();
+  }
+
+  void create(String name, Pool pool, Consumer<Boolean> answer) {
+    pools.put(name, pool);
     if (weather.strikes("refused create", 20)) {
       weather.after(weather.upTo(2000), () -> answer.accept(false));
       return;
@@ -62,6 +70,8 @@ final class ModelCloud {
     machines.put(name, node);
     long ours = machines.keySet().stream().filter(other -> !strays.contains(other)).count();
     weather.require(ours <= world.limits.maxMachines(), "Too many machines", names());
+    long alike = machines.keySet().stream().filter(other -> pool.equals(pools.get(other))).count();
+    weather.require(alike <= pool.max(), "Too many machines of one pool", names());
     boolean halfMade = weather.strikes("half-failed create", 15);
     if (!halfMade && !weather.strikes("no boot", 10)) {
       weather.after(

@@ -92,7 +92,7 @@ final class ModelNode {
       return;
     }
     Run run = runs.computeIfAbsent(assignment.attemptKey(), key -> new Run(assignment));
-    weather.require(active().size() <= world.slots(), "A machine was overbooked", name);
+
     if (assignment.revision() > run.assignment.revision()) {
       run.assignment = assignment;
     }

@@ -7,6 +7,8 @@ import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.core.scheduler.Effects;
 import csgrid.cloud.core.scheduler.Scheduler;
 import csgrid.cloud.core.scheduler.Surroundings;
@@ -67,6 +69,7 @@ final class ModelServer implements Surroundings {
           if (life != null) {
             life.decider.tick();
             life.decider.decide();
+            world.users.checkBookings();
           }
           return true;
         });
@@ -80,12 +83,12 @@ final class ModelServer implements Surroundings {
     }
   }
 
-  boolean submit(Task task) {
+  boolean submit(Task task, Needs needs) {
     try {
       if (life == null) {
         return false;
       }
-      life.decider.accept(task, world.needs());
+      life.decider.accept(task, needs);
       life.decider.decide();
       return true;
     } catch (IOException e) {
@@ -158,6 +161,7 @@ final class ModelServer implements Surroundings {
     if (key.isPresent() && attemptsSeen.add(key.get())) {
       world.users.attemptBegins(view.command().id());
     }
+    world.users.shown(view.command());
   }
 
   /** One run of the process. Its effects start a moment after they are asked for, if it lives. */
@@ -165,12 +169,13 @@ final class ModelServer implements Surroundings {
     Decider decider;
 
     @Override
-    public void createMachine(String name) {
+    public void createMachine(String name, Pool pool) {
       act(
           "create " + name,
           () ->
               world.cloud.create(
                   name,
+                  pool,
                   made ->
                       answer(
                           made
@@ -222,6 +227,11 @@ final class ModelServer implements Surroundings {
               answer(scheduler -> scheduler.assignmentSent(assignment));
             }
           });
+    }
+
+    @Override
+    public void survey(Task task) {
+      throw new AssertionError("No model node has a cache");
     }
 
     @Override

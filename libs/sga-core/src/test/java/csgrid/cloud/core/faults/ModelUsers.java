@@ -5,6 +5,7 @@ import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.Intent;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Samples;
 import java.util.HashMap;
@@ -20,6 +21,8 @@ final class ModelUsers {
   private final FaultSimulation world;
   private final Weather weather;
   private final Map<String, Long> seconds = new TreeMap<>();
+  private final Map<String, Needs> needs = new HashMap<>();
+  private final Map<String, CommandRecord> placed = new HashMap<>();
   private final Map<String, Intent> intents = new TreeMap<>();
   private final Map<String, String> published = new HashMap<>();
   private final Map<String, String> reported = new HashMap<>();
@@ -57,6 +60,28 @@ final class ModelUsers {
         intents.getOrDefault(id, Intent.RUN) == Intent.RUN, "A stopped command was placed", id);
   }
 
+  void shown(CommandRecord command) {
+    placed.compute(command.id(), (id, before) -> command.phase().isOnNode() ? command : null);
+  }
+
+  void checkBookings() {
+    Map<String, Integer> cores = new HashMap<>();
+    for (CommandRecord command : placed.values()) {
+      Attempt attempt = command.lastAttempt().orElseThrow();
+      String user = command.needs().user();
+      int ofUser = cores.merge(user, command.needs().cores(), Integer::sum);
+      int onNode =
+          cores.merge(
+              attempt.node(), attempt.gaveWay() ? 0 : command.needs().cores(), Integer::sum);
+      weather.require(
+          ofUser <= world.limits.sharing().maxCoresOf(user), "A user passed the cap", user);
+      weather.require(
+          onNode <= world.cloud.coresOf(attempt.node()),
+          "A machine was overbooked",
+          attempt.node());
+    }
+  }
+
   void published(CommandRecord command) {
     String key = command.lastAttempt().map(Attempt::key).orElse("");
     String files = command.publishesFiles() ? key : "none";
@@ -90,7 +115,8 @@ final class ModelUsers {
   }
 
   private boolean submit(String id) {
-    return world.server.submit(Samples.task(id));
+    return world.server.submit(
+        Samples.task(id), needs.computeIfAbsent(id, unused -> world.someNeeds()));
   }
 
   private void control(String id, Control action) {

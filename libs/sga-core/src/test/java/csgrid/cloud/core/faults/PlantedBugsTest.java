@@ -39,15 +39,20 @@ class PlantedBugsTest {
             "",
             "A busy machine was deleted"),
         Arguments.of(
-            "scheduler/Fleet.java",
-            "machines.size() < limits.maxMachines()",
-            "machines.size() - deleting < limits.maxMachines()",
+            "scheduler/Scaler.java",
+            "group.pool.max() - group.machines",
+            "group.pool.max() - group.live()",
             "Too many machines"),
         Arguments.of(
             "scheduler/Fleet.java",
             "machine.lastProbeAt = surroundings.now();",
-            "machine.lastProbeAt = surroundings.now(); probeEchoed(machine.name());",
+            "machine.lastProbeAt = surroundings.now(); probeEchoed(machine);",
             "A busy machine was deleted"),
+        Arguments.of(
+            "scheduler/Preemption.java",
+            "machine.freeCores() >= command.needs().cores()",
+            "true",
+            "A machine was overbooked"),
         Arguments.of(
             "scheduler/Dispatch.java",
             ">= 2 * limits.heartbeatInterval()",

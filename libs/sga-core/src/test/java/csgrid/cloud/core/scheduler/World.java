@@ -6,48 +6,75 @@ import csgrid.cloud.core.InvalidControlException;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
+import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.MachineRecord;
-import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Samples;
+import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.SettingsException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** A scheduler on virtual time, with a journal in memory and a record of what it asked for. */
 final class World implements Surroundings, Effects {
-  static final Limits LIMITS =
-      ImmutableLimits.builder()
-          .maxMachines(3)
-          .maxAttempts(2)
-          .idleTimeout(60_000)
-          .bootTimeout(300_000)
-          .nodeTimeout(120_000)
-          .heartbeatInterval(10_000)
-          .orphanTimeout(600_000)
-          .transferTimeout(3_600_000)
-          .terminateTimeout(300_000)
-          .maxWallTime(0)
-          .build();
+  static final Limits LIMITS = limits("");
 
   final Map<String, CommandRecord> commands = new LinkedHashMap<>();
   final Map<String, MachineRecord> machines = new LinkedHashMap<>();
   Assignment lastAssignment;
-  Scheduler scheduler = new Scheduler(LIMITS, this);
+  final Map<String, CommandView> views = new HashMap<>();
+  Scheduler scheduler;
+  private Limits limits;
   private final List<String> effects = new ArrayList<>();
   private long now = 1_000_000;
   private int machineCount;
   private int attemptCount;
 
+  World() {
+    this("");
+  }
+
+  /** Takes settings such as {@code "sga_a=1 sga_b=2"}. */
+  World(String settings) {
+    limits = limits(settings);
+    scheduler = new Scheduler(limits, this);
+  }
+
+  static Limits limits(String text) {
+    Properties properties = new Properties();
+    String all =
+        "sga_policy=eager sga_max_machines=3 sga_max_attempts=2 sga_boot_timeout=5m"
+            + " sga_transfer_timeout=1h "
+            + text;
+    for (String setting : all.split(" +")) {
+      properties.put(setting.split("=")[0], setting.split("=")[1]);
+    }
+    Settings settings = new Settings(properties);
+    Limits limits = Limits.read(settings);
+    try {
+      settings.check();
+    } catch (SettingsException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+    return limits;
+  }
+
   /**
-   * Applies an event and returns its effects, such as {@code create m1} or {@code assign a1 m1}.
+   * * Applies an event and returns its effects, such as {@code create m1} or {@code assign a1 m1}.
    */
   List<String> on(Consumer<Scheduler> event) {
     event.accept(scheduler);
@@ -55,12 +82,18 @@ final class World implements Surroundings, Effects {
     decisions.commands().forEach(command -> commands.put(command.id(), command));
     decisions.machines().forEach(machine -> machines.put(machine.name(), machine));
     effects.clear();
-    decisions.carryOut(view -> {}, this);
+    decisions.carryOut(view -> views.put(view.command().id(), view), this);
     return List.copyOf(effects);
   }
 
   List<String> submit(String id) {
-    commands.put(id, CommandRecord.queued(Samples.task(id), Needs.none(), now));
+    return submit(id, needs -> needs);
+  }
+
+  List<String> submit(String id, UnaryOperator<ImmutableNeeds> needs) {
+    commands.put(
+        id,
+        CommandRecord.queued(Samples.task(id), needs.apply(ImmutableNeeds.builder().build()), now));
     return on(current -> current.admit(commands.get(id)));
   }
 
@@ -107,8 +140,38 @@ final class World implements Surroundings, Effects {
             .build());
   }
 
+  List<String> tell(String id, AttemptStatus.Phase phase) {
+    Attempt attempt = commands.get(id).lastAttempt().orElseThrow();
+    return hear(Samples.phase(attempt.node(), attempt.key(), phase));
+  }
+
+  List<String> finish(String id) {
+    Attempt attempt = commands.get(id).lastAttempt().orElseThrow();
+    return hear(Samples.ended(attempt.node(), attempt.key(), Samples.exited(0)));
+  }
+
+  /** The commands that are on machines, as {@code id@machine}. */
+  List<String> placed() {
+    return commands.values().stream()
+        .filter(command -> command.phase().isOnNode())
+        .map(command -> command.id() + "@" + command.lastAttempt().orElseThrow().node())
+        .toList();
+  }
+
+  String why(String id) {
+    return views.get(id).whyWaiting().get();
+  }
+
+  List<String> restartWith(String settings) {
+    limits = limits(settings);
+    return restart();
+  }
+
   List<String> restart() {
-    scheduler = new Scheduler(LIMITS, this);
+    scheduler = new Scheduler(limits, this);
+    scheduler.recall(
+        machines.values().stream().filter(machine -> machine.deletedAt() != null).toList(),
+        commands.values().stream().filter(CommandRecord::reported).toList());
     return on(
         current ->
             current.recover(
@@ -136,9 +199,9 @@ final class World implements Surroundings, Effects {
   }
 
   @Override
-  public void createMachine(String name) {
+  public void createMachine(String name, Pool pool) {
     assertThat(machines).as("journalled first").containsKey(name);
-    effects.add("create " + name);
+    effects.add("create " + name + (pool.name().equals("default") ? "" : " " + pool.name()));
   }
 
   @Override
@@ -164,6 +227,11 @@ final class World implements Surroundings, Effects {
     lastAssignment = assignment;
     String verb = assignment.revision() == 0 ? "assign" : assignment.wish().toString();
     effects.add(verb + " " + assignment.attemptKey() + " " + node);
+  }
+
+  @Override
+  public void survey(Task task) {
+    effects.add("survey " + task.commandId());
   }
 
   @Override

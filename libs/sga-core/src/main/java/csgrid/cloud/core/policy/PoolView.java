@@ -1,0 +1,63 @@
+package csgrid.cloud.core.policy;
+
+import csgrid.cloud.core.pools.Pool;
+import java.util.Collection;
+import java.util.List;
+
+/** One pool as it stands. It shows only the past and the present, in milliseconds. */
+public interface PoolView {
+  /** A machine. */
+  interface Member {
+    /** When it was requested, if it is starting, or else when it last became idle. */
+    long since();
+  }
+
+  long now();
+
+  Pool pool();
+
+  Experience experience();
+
+  /** First requested first. */
+  Collection<? extends Member> starting();
+
+  /** Longest idle first. */
+  Collection<? extends Member> idle();
+
+  /** The machines that take commands, busy or idle. */
+  int ready();
+
+  /** The commands on its machines, first placed first. */
+  Collection<? extends Job> running();
+
+  /** The sum of their shares. */
+  double runningShare();
+
+  /** The commands that wait for this pool and could run now, next first. */
+  List<? extends Backlog> waiting();
+
+  int waitingCommands();
+
+  /** How many machines they would fill. */
+  double waitingShare();
+
+  /** The ready machines' mean use of their processors, from 0 to 1. */
+  double cpuLoad();
+
+  /** How many whole machines hold this much work. Sums of shares are not exact. */
+  static int machinesFor(double share) {
+    return (int) Math.max(0, Math.ceil(share - 1e-6));
+  }
+
+  /** How many machines have been idle for at least this long. */
+  default int idleFor(long millis) {
+    int count = 0;
+    for (Member machine : idle()) {
+      if (now() - machine.since() < millis) {
+        break;
+      }
+      count++;
+    }
+    return count;
+  }
+}

@@ -1,0 +1,148 @@
+package csgrid.cloud.core.scheduler;
+
+import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.policy.Experience;
+import csgrid.cloud.core.policy.Policy;
+import csgrid.cloud.core.policy.PoolView;
+import csgrid.cloud.core.pools.Pool;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One pool's machines, its policy, and the commands that run on it or wait for it. */
+final class Group implements PoolView {
+  final Pool pool;
+  final Policy policy;
+  final Backoff backoff = new Backoff();
+  final Set<Machine> starting = new LinkedHashSet<>();
+  final Set<Machine> ready = new LinkedHashSet<>();
+  final Set<Machine> idle = new LinkedHashSet<>();
+
+  /** The ready machines that have been heard from and have a free core. */
+  final Set<Machine> withRoom = new LinkedHashSet<>();
+
+  /** Every machine on the bill, draining and deleting ones too. */
+  int machines;
+
+  private final Surroundings surroundings;
+  private final Experience experience;
+  private final Set<Command> running = new LinkedHashSet<>();
+  private final List<Demand> waiting = new ArrayList<>();
+  private double runningShare;
+  private double waitingShare;
+  private int waitingCommands;
+
+  Group(Pool pool, Policy policy, Surroundings surroundings, Experience experience) {
+    this.pool = pool;
+    this.policy = policy;
+    this.surroundings = surroundings;
+    this.experience = experience;
+  }
+
+  /** The machines that take commands, or will. */
+  int live() {
+    return starting.size() + ready.size();
+  }
+
+  /** Files a machine anew after any change to it. */
+  void file(Machine machine) {
+    boolean serves = machine.is(MachineRecord.State.READY) && !machine.draining;
+    keep(starting, machine, machine.is(MachineRecord.State.STARTING) && !machine.draining);
+    keep(ready, machine, serves);
+    keep(idle, machine, serves && machine.commands.isEmpty());
+    keep(withRoom, machine, serves && machine.heard && machine.freeCores() > 0);
+  }
+
+  void began(Command command) {
+    running.add(command);
+    runningShare += command.share();
+  }
+
+  void ended(Command command) {
+    running.remove(command);
+    runningShare = running.isEmpty() ? 0 : runningShare - command.share();
+  }
+
+  void clearDemand() {
+    waiting.clear();
+    waitingShare = 0;
+    waitingCommands = 0;
+  }
+
+  void addDemand(Lane lane, int count) {
+    double share = pool.shareOf(lane.needs);
+    waiting.add(new Demand(lane, share, count));
+    waitingShare += share * count;
+    waitingCommands += count;
+  }
+
+  @Override
+  public long now() {
+    return surroundings.now();
+  }
+
+  @Override
+  public Pool pool() {
+    return pool;
+  }
+
+  @Override
+  public Experience experience() {
+    return experience;
+  }
+
+  @Override
+  public Collection<Machine> starting() {
+    return starting;
+  }
+
+  @Override
+  public Collection<Machine> idle() {
+    return idle;
+  }
+
+  @Override
+  public int ready() {
+    return ready.size();
+  }
+
+  @Override
+  public Collection<Command> running() {
+    return running;
+  }
+
+  @Override
+  public double runningShare() {
+    return runningShare;
+  }
+
+  @Override
+  public List<Demand> waiting() {
+    return waiting;
+  }
+
+  @Override
+  public int waitingCommands() {
+    return waitingCommands;
+  }
+
+  @Override
+  public double waitingShare() {
+    return waitingShare;
+  }
+
+  @Override
+  public double cpuLoad() {
+    return ready.stream().mapToDouble(Machine::cpuLoad).average().orElse(0);
+  }
+
+  private static void keep(Set<Machine> set, Machine machine, boolean belongs) {
+    if (belongs) {
+      set.add(machine);
+    } else {
+      set.remove(machine);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package csgrid.cloud.core.scheduler;
+
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.policy.Experience;
+import csgrid.cloud.protocol.message.Outcome;
+
+/** Learns from commands and machines that are over. */
+final class Hindsight {
+  private final Experience experience;
+  private final WaitingLine line;
+  private final Surroundings surroundings;
+
+  Hindsight(Experience experience, WaitingLine line, Surroundings surroundings) {
+    this.experience = experience;
+    this.line = line;
+    this.surroundings = surroundings;
+  }
+
+  void recall(MachineRecord machine) {
+    Long readyAt = machine.readyAt();
+    if (readyAt != null) {
+      experience.booted(machine.pool(), readyAt - machine.requestedAt());
+    }
+  }
+
+  void recall(CommandRecord command) {
+    Needs needs = command.needs();
+    for (Attempt attempt : command.attempts()) {
+      Long endedAt = attempt.endedAt();
+      if (endedAt != null) {
+        line.accountOf(needs)
+            .recall(needs.cores(), attempt.assignedAt(), endedAt, surroundings.now());
+        learn(needs, attempt);
+      }
+    }
+  }
+
+  void learn(Needs needs, Attempt attempt) {
+    Outcome outcome = attempt.outcome();
+    Long endedAt = attempt.endedAt();
+    if (outcome == null
+        || endedAt == null
+        || (outcome.reason() != Outcome.Reason.EXITED
+            && outcome.reason() != Outcome.Reason.TIMED_OUT)) {
+      return;
+    }
+    // The node's own times hold even if the SGA was away when the attempt ended.
+    long running = outcome.usage().wallMillis();
+    experience.ran(
+        needs.program(),
+        running < 0
+            ? endedAt - attempt.assignedAt()
+            : running + Math.max(0, outcome.fetchMillis()) + Math.max(0, outcome.returnMillis()));
+  }
+}

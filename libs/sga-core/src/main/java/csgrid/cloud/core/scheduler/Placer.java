@@ -1,0 +1,170 @@
+package csgrid.cloud.core.scheduler;
+
+import csgrid.cloud.core.model.Needs;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives waiting commands, in turn, the machines that suit them best. */
+final class Placer {
+  private final Surroundings surroundings;
+  private final WaitingLine line;
+  private final Fleet fleet;
+  private final Scaler scaler;
+  private final Preemption preemption;
+  private final BiConsumer<Command, Machine> assign;
+
+  /** In this pass: machines left to empty, so that small commands cannot starve a large one. */
+  private final Map<Group, Machine> reserved = new HashMap<>();
+
+  /** In this pass: needs that found no room. Anything as large need not look again. */
+  private final Map<Group, List<Needs>> unplaced = new HashMap<>();
+
+  Placer(
+      Surroundings surroundings,
+      WaitingLine line,
+      Fleet fleet,
+      Scaler scaler,
+      Preemption preemption,
+      BiConsumer<Command, Machine> assign) {
+    this.surroundings = surroundings;
+    this.line = line;
+    this.fleet = fleet;
+    this.scaler = scaler;
+    this.preemption = preemption;
+    this.assign = assign;
+  }
+
+  /** Returns the lanes that still wait, next first. */
+  List<Lane> place() {
+    preemption.resumeWherePossible();
+    reserved.clear();
+    unplaced.clear();
+    List<Lane> lanes = line.ranked();
+    lanes.forEach(lane -> lane.stuck = false);
+    // Each placement changes its user's share, and so the order.
+    while (!fleet.isSavingMoney() && placeOne(lanes)) {
+      lanes = line.ranked();
+    }
+    return lanes;
+  }
+
+  /** Whether it matters what the command's inputs are, because there is a choice between caches. */
+  boolean hasChoiceOfCaches(Lane lane) {
+    return lane.commands.size() == 1
+        && lane.groups.stream()
+            .anyMatch(group -> group.withRoom.size() > 1 && hasCachedInputs(group));
+  }
+
+  private static boolean hasCachedInputs(Group group) {
+    return group.withRoom.stream()
+        .anyMatch(machine -> machine.cache != null && machine.cache.entries() > 0);
+  }
+
+  private boolean placeOne(List<Lane> lanes) {
+    boolean room = fleet.groups().stream().anyMatch(group -> !group.withRoom.isEmpty());
+    for (Lane lane : lanes) {
+      if (!room && !lane.needs.interactive()) {
+        return false;
+      }
+      if (lane.stuck) {
+        continue;
+      }
+      Machine machine = isHeldBack(lane) ? null : machineFor(lane);
+      if (machine != null) {
+        lane.servedAt = surroundings.now();
+        assign.accept(lane.first(), machine);
+        return true;
+      }
+      lane.stuck = true;
+    }
+    return false;
+  }
+
+  private boolean isHeldBack(Lane lane) {
+    return lane.needs.cores() > lane.account.maxCores - lane.account.cores
+        || surroundings.now() < lane.first().surveyDeadline;
+  }
+
+  private @Nullable Machine machineFor(Lane lane) {
+    for (Group group : lane.groups) {
+      Machine machine = bestIn(group, lane.first());
+      if (machine != null) {
+        return machine;
+      }
+      // A worse pool is for when this one can give no more, or for someone who cannot wait.
+      if (!lane.needs.interactive() && scaler.canGrow(group)) {
+        break;
+      }
+    }
+    Machine freed = lane.needs.interactive() ? preemption.makeRoom(lane) : null;
+    if (freed == null && !lane.groups.isEmpty()) {
+      reserveFor(lane);
+    }
+    return freed;
+  }
+
+  private @Nullable Machine bestIn(Group group, Command command) {
+    if (group.withRoom.isEmpty()) {
+      return null;
+    }
+    Needs needs = command.needs();
+    List<Needs> failed = unplaced.computeIfAbsent(group, unused -> new ArrayList<>());
+    for (Needs smaller : failed) {
+      if (smaller.cores() <= needs.cores()
+          && group.pool.memoryFor(smaller) <= group.pool.memoryFor(needs)) {
+        return null;
+      }
+    }
+    Machine best = null;
+    long bestCached = -1;
+    for (Machine machine : group.withRoom) {
+      if (machine.fits(needs) && !reserved.containsValue(machine)) {
+        long cached = command.bytesCachedOn(machine);
+        if (best == null
+            || cached > bestCached
+            || (cached == bestCached && isTighter(machine, best))) {
+          best = machine;
+          bestCached = cached;
+        }
+      }
+    }
+    if (best == null) {
+      failed.add(needs);
+    }
+    return best;
+  }
+
+  /** Filling the fullest machine lets the others empty and go. */
+  private static boolean isTighter(Machine machine, Machine other) {
+    if (machine.freeCores() != other.freeCores()) {
+      return machine.freeCores() < other.freeCores();
+    }
+    return machine.group.policy.usesLongestIdleFirst()
+        ? machine.idleSince < other.idleSince
+        : machine.idleSince > other.idleSince;
+  }
+
+  private void reserveFor(Lane lane) {
+    Group group =
+        lane.groups.stream().filter(own -> own.live() > 0).findFirst().orElse(lane.groups.get(0));
+    if (reserved.containsKey(group) || !group.starting.isEmpty()) {
+      return;
+    }
+    Stream<Group> sources = Stream.of(group);
+    if (group.live() == 0 && scaler.isShutOut(group) && !group.backoff.isFailing()) {
+      sources = fleet.groups().stream().filter(other -> other.live() > other.pool.min());
+    }
+    sources
+        .flatMap(source -> source.withRoom.stream())
+        .max(
+            Comparator.comparingDouble(
+                machine -> (double) machine.freeCores() / machine.group.pool.cores()))
+        .ifPresent(machine -> reserved.put(group, machine));
+  }
+}

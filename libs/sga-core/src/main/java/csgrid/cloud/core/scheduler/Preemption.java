@@ -1,0 +1,113 @@
+package csgrid.cloud.core.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.Needs;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Suspends batch commands to give an interactive one their cores, and resumes them afterwards. */
+final class Preemption {
+  private static final Logger LOG = LoggerFactory.getLogger(Preemption.class);
+  private static final Comparator<Command> LEAST_URGENT_FIRST =
+      Comparator.comparingInt((Command command) -> command.needs().priority())
+          .thenComparingLong(command -> -command.since());
+
+  private final boolean allowed;
+  private final Decisions decisions;
+  private final Dispatch dispatch;
+  private final Set<Command> gaveWay = new LinkedHashSet<>();
+
+  Preemption(Sharing sharing, Decisions decisions, Dispatch dispatch) {
+    this.allowed = sharing.interactiveSuspends();
+    this.decisions = decisions;
+    this.dispatch = dispatch;
+  }
+
+  void adopt(Command command) {
+    if (command.hasGivenWay()) {
+      gaveWay.add(command);
+    }
+  }
+
+  /** Frees cores on the machine where the fewest commands must stop, if there is one. */
+  @Nullable Machine makeRoom(Lane lane) {
+    Machine best = null;
+    List<Command> fewest = Collections.emptyList();
+    for (int i = 0; allowed && best == null && i < lane.groups.size(); i++) {
+      for (Machine machine : lane.groups.get(i).ready) {
+        List<Command> victims = victimsOn(machine, lane.needs);
+        if (victims != null && (best == null || isGentler(victims, fewest))) {
+          best = machine;
+          fewest = victims;
+        }
+      }
+    }
+    for (Command victim : fewest) {
+      LOG.info("Command {} gives way to {}", victim.record.id(), lane.first().record.id());
+      gaveWay.add(victim);
+      setGivenWay(victim, true);
+    }
+    return best;
+  }
+
+  void resumeWherePossible() {
+    for (Iterator<Command> waiting = gaveWay.iterator(); waiting.hasNext(); ) {
+      Command command = waiting.next();
+      Machine machine = command.machine;
+      if (machine == null || !command.hasGivenWay()) {
+        waiting.remove();
+      } else if (machine.freeCores() >= command.needs().cores()) {
+        waiting.remove();
+        setGivenWay(command, false);
+      }
+    }
+  }
+
+  private void setGivenWay(Command command, boolean givenWay) {
+    command.changeAttempt(attempt -> attempt.withGaveWay(givenWay));
+    decisions.save(command);
+    dispatch.follow(command);
+    requireNonNull(command.machine).recount();
+  }
+
+  private static @Nullable List<Command> victimsOn(Machine machine, Needs needs) {
+    // A suspended process keeps its memory, so what has been promised must still fit.
+    long promised = needs.memoryMb();
+    List<Command> candidates = new ArrayList<>();
+    for (Command command : machine.commands) {
+      promised += command.needs().memoryMb();
+      if (command.phase() == CommandPhase.RUNNING
+          && !command.needs().interactive()
+          && !command.hasGivenWay()) {
+        candidates.add(command);
+      }
+    }
+    int memory = machine.group.pool.memoryMb();
+    if (!machine.heard || (memory > 0 && promised > memory)) {
+      return null;
+    }
+    candidates.sort(LEAST_URGENT_FIRST);
+    int free = machine.freeCores();
+    int count = 0;
+    while (free < needs.cores() && count < candidates.size()) {
+      free += candidates.get(count++).needs().cores();
+    }
+    return free < needs.cores() ? null : candidates.subList(0, count);
+  }
+
+  private static boolean isGentler(List<Command> victims, List<Command> others) {
+    return (victims.size() != others.size() || victims.isEmpty())
+        ? victims.size() < others.size()
+        : LEAST_URGENT_FIRST.compare(victims.get(0), others.get(0)) < 0;
+  }
+}

@@ -1,0 +1,198 @@
+package csgrid.cloud.core.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.policy.Plan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares the waiting commands among the pools, and carries out each policy's plan within limits.
+ */
+final class Scaler {
+  private static final String STARTING = "A machine is starting for it";
+  private static final String BUSY = "It waits its turn for a machine that is in use";
+  private static final String USER_CAP =
+      "Its user's commands hold all the cores allowed to that user";
+  private static final String MACHINE_CAP =
+      "The SGA has sga_max_machines machines, and they are in use";
+  private static final String POOL_CAP =
+      "Its pools have all the machines allowed, and they are in use";
+  private static final String SPEND_CAP =
+      "Another machine would pass sga_max_spend_per_day; the day ends at 00:00 UTC";
+
+  private final Limits limits;
+  private final Surroundings surroundings;
+  private final Fleet fleet;
+
+  Scaler(Limits limits, Surroundings surroundings, Fleet fleet) {
+    this.limits = limits;
+    this.surroundings = surroundings;
+    this.fleet = fleet;
+  }
+
+  /** Whether a command does well to wait for a new machine of this pool. */
+  boolean canGrow(Group group) {
+    return !group.backoff.isFailing() && headroom(group) > 0;
+  }
+
+  void resize(List<Lane> lanes) {
+    int before = fleet.size();
+    for (Group group : allotAll(lanes)) {
+      Plan plan = group.policy.plan(group);
+      shrink(group, plan);
+      grow(group, Math.max(plan.start(), group.pool.min() - group.live()));
+    }
+    if (fleet.size() != before) {
+      // The new machines change why commands wait.
+      allotAll(lanes);
+    }
+  }
+
+  /** Returns the pools in the order of their first commands, which is their call on the caps. */
+  private Set<Group> allotAll(List<Lane> lanes) {
+    Set<Group> inTurn = new LinkedHashSet<>();
+    fleet.groups().forEach(Group::clearDemand);
+    lanes.forEach(
+        lane -> lane.account.allowance = (long) lane.account.maxCores - lane.account.cores);
+    lanes.forEach(lane -> allot(lane, inTurn));
+    inTurn.addAll(fleet.groups());
+    return inTurn;
+  }
+
+  private void allot(Lane lane, Set<Group> inTurn) {
+    Account account = lane.account;
+    int left =
+        (int) Math.max(0, Math.min(lane.commands.size(), account.allowance / lane.needs.cores()));
+    if (left == 0 || lane.groups.isEmpty()) {
+      explain(lane, limits.misfit(lane.needs).orElse(USER_CAP));
+      return;
+    }
+    account.allowance -= (long) left * lane.needs.cores();
+    String reason = null;
+    for (int i = 0; i < lane.groups.size() && left > 0; i++) {
+      Group group = lane.groups.get(i);
+      boolean last = i == lane.groups.size() - 1;
+      int taken = last ? left : Math.min(left, places(group, lane.needs));
+      if (reason == null || (taken > 0 && !group.backoff.isFailing())) {
+        reason = whyWaiting(group, reason);
+      }
+      // A pool that was passed over still has demand, so that it is tried again.
+      group.addDemand(lane, Math.max(taken, 1));
+      inTurn.add(group);
+      left -= taken;
+    }
+    explain(lane, requireNonNull(reason));
+  }
+
+  /** How many more such commands the pool's starting and possible machines would hold. */
+  private int places(Group group, Needs needs) {
+    double machines = group.starting.size() + (double) headroom(group);
+    if (group.backoff.isFailing()) {
+      machines = group.starting.stream().filter(machine -> !machine.isCreating()).count();
+    }
+    return (int) Math.max(0, (machines - group.waitingShare()) / group.pool.shareOf(needs) + 1e-6);
+  }
+
+  private String whyWaiting(Group group, @Nullable String ofBetterPool) {
+    String own;
+    if (group.backoff.isFailing()) {
+      own = "Pool " + group.pool.name() + " cannot start a machine: " + group.backoff.failure();
+    } else if (group.starting.size() > group.waitingShare()) {
+      own = STARTING;
+    } else if (!fleet.affords(group)) {
+      own = SPEND_CAP;
+    } else if (fleet.size() >= limits.maxMachines()) {
+      own = MACHINE_CAP;
+    } else {
+      own = group.machines >= group.pool.max() ? POOL_CAP : BUSY;
+    }
+    return ofBetterPool != null && ofBetterPool.startsWith("Pool ")
+        ? ofBetterPool + ". " + own
+        : own;
+  }
+
+  private int headroom(Group group) {
+    return fleet.affords(group)
+        ? Math.max(
+            0, Math.min(group.pool.max() - group.machines, limits.maxMachines() - fleet.size()))
+        : 0;
+  }
+
+  private void grow(Group group, int wanted) {
+    if (wanted <= 0 || group.backoff.pauseLeft(surroundings.now()) > 0) {
+      return;
+    }
+    // One trial at a time, or a full quota would be asked for a whole queue's machines.
+    int left = group.backoff.isFailing() ? Math.min(wanted, hasTrial(group) ? 0 : 1) : wanted;
+    for (; left > 0 && headroom(group) > 0; left--) {
+      fleet.start(group);
+    }
+    boolean needed =
+        group.waitingShare() > group.starting.size() || group.live() < group.pool.min();
+    if (left > 0 && needed && isShutOut(group) && !fleet.isReleasing()) {
+      fleet.groups().stream()
+          .filter(other -> !other.equals(group) && other.live() > other.pool.min())
+          .flatMap(other -> other.idle.stream())
+          .min(Comparator.comparingLong(Machine::since))
+          .ifPresent(
+              machine -> fleet.release(machine, "pool " + group.pool.name() + " needs its place"));
+    }
+  }
+
+  /** Whether only the other pools' machines keep this one from growing. */
+  boolean isShutOut(Group group) {
+    return fleet.size() >= limits.maxMachines() && group.machines < group.pool.max();
+  }
+
+  private static boolean hasTrial(Group group) {
+    return group.starting.stream().anyMatch(machine -> group.backoff.isTrial(machine.since()));
+  }
+
+  private void shrink(Group group, Plan plan) {
+    if (fleet.isSavingMoney()) {
+      new ArrayList<>(group.idle)
+          .forEach(machine -> fleet.release(machine, "the day's spend is near its cap"));
+    }
+    int release = limits.idleTimeout() > 0 ? group.idleFor(limits.idleTimeout()) : plan.release();
+    if (group.waitingCommands() == 0) {
+      spare(group, release, () -> group.idle.stream())
+          .forEach(machine -> fleet.release(machine, "it has no work"));
+    }
+    spare(
+            group,
+            plan.cancel(),
+            () ->
+                group.starting.stream().sorted(Comparator.comparingLong(Machine::since).reversed()))
+        .forEach(machine -> fleet.release(machine, "it is no longer needed"));
+    spare(
+            group,
+            plan.drain(),
+            () ->
+                group.ready.stream().sorted(Comparator.comparingInt(Machine::freeCores).reversed()))
+        .forEach(fleet::drain);
+  }
+
+  private static List<Machine> spare(
+      Group group, int wanted, Supplier<Stream<Machine>> candidates) {
+    int count = Math.min(wanted, group.live() - group.pool.min());
+    return count <= 0
+        ? Collections.emptyList()
+        : candidates.get().limit(count).collect(Collectors.toList());
+  }
+
+  private static void explain(Lane lane, String reason) {
+    if (!reason.equals(lane.whyWaiting)) {
+      lane.whyWaiting = reason;
+    }
+  }
+}

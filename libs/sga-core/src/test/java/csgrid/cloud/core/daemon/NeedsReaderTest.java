@@ -1,0 +1,57 @@
+package csgrid.cloud.core.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import csgrid.cloud.core.model.ImmutableNeeds;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.protocol.message.Samples;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.SettingsException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.junit.jupiter.api.Test;
+
+class NeedsReaderTest {
+  private final NeedsReader reader =
+      readerOf(
+          Map.of(
+              "sga_program_p_cores",
+              "4",
+              "sga_program_p_tags",
+              "mpi",
+              "sga_program_p_memory_mb",
+              "900"));
+
+  @Test
+  void aCommandsOwnWordsComeBeforeItsProgramsRule() throws SettingsException {
+    Needs needs =
+        reader.read(
+            Samples.task("c"),
+            Map.of("sga_cores", " 2", "sga_tags", "r, gdal", "sga_interactive", "Yes"));
+    assertThat(needs)
+        .isEqualTo(
+            ImmutableNeeds.builder()
+                .user("user")
+                .program("p")
+                .cores(2)
+                .memoryMb(900)
+                .addTags("mpi", "r", "gdal")
+                .interactive(true)
+                .build());
+  }
+
+  @Test
+  void namesEveryBadParameter() {
+    assertThatThrownBy(
+            () -> reader.read(Samples.task("c"), Map.of("sga_cores", "0", "sga_prefer", "blue")))
+        .hasMessageContainingAll("sga_cores", "sga_prefer", "cheapest");
+  }
+
+  private static NeedsReader readerOf(Map<String, String> rules) {
+    Properties properties = new Properties();
+    properties.putAll(rules);
+    return new NeedsReader(new Settings(properties), needs -> Optional.empty());
+  }
+}

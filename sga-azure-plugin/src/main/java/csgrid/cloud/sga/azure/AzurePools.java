@@ -1,0 +1,49 @@
+package csgrid.cloud.sga.azure;
+
+import csgrid.cloud.core.pools.PoolSettings;
+import csgrid.cloud.protocol.settings.Setting;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.ValueType;
+
+/**
+ * Gives each pool Azure's general size, image and spot setting where it has none, and checks them.
+ */
+final class AzurePools {
+  private static final Setting<String> SIZE =
+      Setting.of(
+          "azure_vm_size",
+          ValueType.matching("[\\w-]+", "a size's name"),
+          "the machines' size, such as Standard_D2s_v5");
+  private static final Setting<String> IMAGE =
+      Setting.of(
+          "azure_vm_image",
+          ValueType.matching(
+              "/\\S+|[^:\\s]+(:[^:\\s]+){3}", "a resource id or publisher:offer:sku:version"),
+          "an image that starts sga-executor");
+  private static final Setting<Boolean> SPOT =
+      Setting.of(
+              "azure_vm_spot",
+              ValueType.YES_OR_NO,
+              "true for spot machines, which cost less and may be evicted")
+          .withDefault("false");
+
+  private AzurePools() {}
+
+  /** Call it before the catalogue is read. */
+  static void complete(Settings settings) {
+    for (String pool : settings.get(PoolSettings.POOLS)) {
+      complete(settings, PoolSettings.of(pool, PoolSettings.SIZE), SIZE);
+      complete(settings, PoolSettings.of(pool, PoolSettings.IMAGE), IMAGE);
+      complete(settings, PoolSettings.of(pool, PoolSettings.SPOT), SPOT);
+    }
+  }
+
+  private static void complete(Settings settings, Setting<?> own, Setting<?> general) {
+    if (settings.text(own).isPresent()) {
+      settings.get(Setting.of(own.key(), general.type(), general.description()));
+    } else {
+      settings.get(general);
+      settings.fallBack(own, general);
+    }
+  }
+}
