@@ -3,11 +3,14 @@ package csgrid.cloud.executor;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import csgrid.cloud.executor.cache.NodeCache;
+import csgrid.cloud.executor.cgroup.Cgroup;
+import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.executor.sandbox.Folders;
 import csgrid.cloud.executor.sandbox.HostPaths;
+import csgrid.cloud.executor.sandbox.Isolation;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
@@ -24,6 +27,8 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -37,6 +42,7 @@ import org.slf4j.LoggerFactory;
 final class Attempt {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
   private static final int DETAIL_LIMIT = 2000;
+  private static final int KILLED = 128 + 9;
 
   private final Assignment assignment;
   private final Means means;
@@ -47,7 +53,10 @@ final class Attempt {
   private final Steering steering;
   private final ImmutableOutcome.Builder outcome = ImmutableOutcome.builder();
 
+  private final List<String> remarks = new ArrayList<>();
+
   private @Nullable Errand<Fetched> fetch;
+  private @Nullable Cgroup group;
   private boolean diskFull;
   private volatile Sandbox.@Nullable Place place;
   private volatile String step = "prepare the sandbox";
@@ -59,7 +68,7 @@ final class Attempt {
   record Means(
       ExecutorSettings settings,
       NodeStore store,
-      Sandbox sandbox,
+      Isolation isolation,
       Executor threads,
       Consumer<AttemptStatus> progress) {}
 
@@ -137,6 +146,14 @@ final class Attempt {
     if (fetch != null) {
       fetch.dismiss();
     }
+    CommandProcess started = process;
+    if (started != null && !started.isGone()) {
+      LOG.warn("Leaving the files of attempt {}, whose processes still run", key());
+      return;
+    }
+    if (group != null) {
+      CommandGroups.remove(group);
+    }
     try {
       try {
         Folders.delete(scratch);
@@ -170,7 +187,7 @@ final class Attempt {
     Task task = assignment.task();
     HostPaths paths = HostPaths.of(task);
     Sandbox.Place reserved =
-        means.sandbox().reserve(assignment, paths, Files.createDirectory(scratch));
+        means.isolation().sandbox().reserve(assignment, paths, Files.createDirectory(scratch));
     place = reserved;
     Path folder = reserved.sandboxFolder();
     step = "fetch the command's files";
@@ -193,14 +210,22 @@ final class Attempt {
     step = "run the command";
     Path folder = fetched.place().sandboxFolder();
     Folders.ensure(folder, fetched.output());
-    Job job = new Job(key(), assignment.task().commandLine(), scratch, means.settings().logLimit());
-    Steering.Ending ending = runProcess(job, fetched.place());
-    outcome.reason(ending.reason());
-    if (ending.reason() == Reason.WITHDRAWN) {
+    Cgroup.Limits limits = means.settings().sandbox().limitsFor(assignment.memoryLimitMb());
+    CommandGroups groups = means.isolation().groups();
+    group = groups == null ? null : groups.create(limits);
+    Job job =
+        new Job(
+            key(), assignment.task().commandLine(), scratch, means.settings().logLimit(), group);
+    Reason reason = runProcess(job, fetched.place(), limits);
+    outcome.reason(reason);
+    if (reason == Reason.WITHDRAWN) {
       return outcome.build();
     }
     diskFull = FullDisk.holds(folder) || FullDisk.holds(scratch);
-    outcome.detail((ending.detail() + (diskFull ? " " + FullDisk.AT_THE_END : "")).strip());
+    remarks.add(diskFull ? FullDisk.AT_THE_END : "");
+    remarks.add(means.isolation().notice());
+    remarks.removeIf(String::isEmpty);
+    outcome.detail(String.join(" ", remarks));
 
     step = "store the command's files";
     long returnStart = System.nanoTime();
@@ -212,7 +237,7 @@ final class Attempt {
     return save(changes);
   }
 
-  private Steering.Ending runProcess(Job job, Sandbox.Place reserved)
+  private Reason runProcess(Job job, Sandbox.Place reserved, Cgroup.Limits limits)
       throws IOException, InterruptedException {
     Launch launch = reserved.prepare(scratch.resolve("program"));
     checkNotAbandoned();
@@ -224,13 +249,21 @@ final class Attempt {
       Optional<Integer> exitCode = started.awaitExit();
       outcome.usage(started.usage());
       reserved.checkStillOurs();
+      remarks.add(ending.detail());
+      boolean outOfMemory = false;
+      if (group != null) {
+        Cgroup.Account account = group.account();
+        remarks.add(Overruns.explain(account, limits));
+        outOfMemory = account.oomKills() > 0;
+      }
       if (ending.reason() == Reason.EXITED) {
-        if (exitCode.isEmpty()) {
+        // The kernel may pick the supervisor as its victim, and would on any other node too.
+        if (exitCode.isEmpty() && !outOfMemory) {
           throw started.failure();
         }
-        outcome.exitCode(exitCode.get());
+        outcome.exitCode(exitCode.orElse(KILLED));
       }
-      return ending;
+      return ending.reason();
     }
   }
 

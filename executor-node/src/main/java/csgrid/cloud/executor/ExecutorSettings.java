@@ -1,7 +1,7 @@
 package csgrid.cloud.executor;
 
 import csgrid.cloud.executor.cache.CacheSettings;
-import csgrid.cloud.executor.sandbox.SandboxKind;
+import csgrid.cloud.executor.sandbox.SandboxSettings;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
@@ -12,16 +12,12 @@ import java.time.Duration;
 record ExecutorSettings(
     String node,
     Duration heartbeatInterval,
-    SandboxKind sandbox,
+    SandboxSettings sandbox,
     Duration storeRetryTime,
     Duration orphanTimeout,
     Duration terminateGrace,
     long logLimit,
     CacheSettings cache) {
-  private static final Setting<SandboxKind> SANDBOX =
-      Setting.of("sga_sandbox", ValueType.oneOf(SandboxKind.class), "the way commands are isolated")
-          .withDefault("auto");
-
   private static final Setting<Duration> STORE_RETRY_TIME =
       Setting.of(
               "sga_store_retry_time",
@@ -41,7 +37,7 @@ record ExecutorSettings(
     return new ExecutorSettings(
         settings.get(NodeSettings.NODE_NAME),
         settings.get(NodeSettings.HEARTBEAT_INTERVAL),
-        settings.get(SANDBOX),
+        SandboxSettings.read(settings),
         settings.get(STORE_RETRY_TIME),
         settings.get(NodeSettings.ORPHAN_TIMEOUT),
         settings.get(TERMINATE_GRACE),

@@ -4,8 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.process.CommandProcess;
-import csgrid.cloud.executor.sandbox.Sandbox;
-import csgrid.cloud.executor.sandbox.SandboxKind;
+import csgrid.cloud.executor.sandbox.Isolation;
+import csgrid.cloud.executor.sandbox.SandboxSettings;
 import csgrid.cloud.protocol.channel.NodeConnector;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Settings;
@@ -120,8 +120,8 @@ public final class Main implements Callable<Integer> {
         : Path.of(System.getProperty("user.home"), ".local/state/sga-executor", node);
   }
 
-  private static Sandbox sandbox(
-      SandboxKind kind, SettingsFiles files, WorkFolder work, NodeCache cache)
+  private static Isolation sandbox(
+      SandboxSettings wanted, SettingsFiles files, WorkFolder work, NodeCache cache)
       throws IOException, InterruptedException {
     boolean hasSetsid =
         Stream.of(CommandProcess.PATH.split(":", -1))
@@ -134,7 +134,7 @@ public final class Main implements Callable<Integer> {
     List<Path> hidden = new ArrayList<>(files.confidential());
     hidden.add(work.root());
     hidden.addAll(cache.folders());
-    return kind.open(hidden, work.scratch());
+    return Isolation.open(wanted, hidden, work.scratch());
   }
 
   private static void stop(CountDownLatch requested, CountDownLatch stopped) {

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.departure.DepartingChannel;
 import csgrid.cloud.executor.departure.Departure;
-import csgrid.cloud.executor.sandbox.Sandbox;
+import csgrid.cloud.executor.sandbox.Isolation;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
 import csgrid.cloud.protocol.message.Assignment;
@@ -61,7 +61,7 @@ final class Node implements AutoCloseable {
       NodeConnector.Connection cloud,
       WorkFolder work,
       NodeCache cache,
-      Sandbox sandbox) {
+      Isolation isolation) {
     this.settings = settings;
     this.departure =
         new Departure(
@@ -72,7 +72,7 @@ final class Node implements AutoCloseable {
     this.cache = cache;
     this.store = new NodeStore(cloud.store(), new StoreRetry(settings.storeRetryTime()), workers);
     this.sender = new StatusSender(settings.node(), channel, this::heartbeat);
-    this.means = new Attempt.Means(settings, store, sandbox, workers, sender::report);
+    this.means = new Attempt.Means(settings, store, isolation, workers, sender::report);
   }
 
   void start() throws IOException {

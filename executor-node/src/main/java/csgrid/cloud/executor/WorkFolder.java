@@ -3,6 +3,7 @@ package csgrid.cloud.executor;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import csgrid.cloud.executor.process.ProcessFamily;
 import csgrid.cloud.executor.sandbox.Folders;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,7 +26,9 @@ final class WorkFolder implements Closeable {
     this.lock = lock;
   }
 
-  /** Takes the folder for this executor and clears the files that an earlier one left. */
+  /**
+   * Takes the folder for this executor and clears the processes and files that an earlier one left.
+   */
   static WorkFolder open(Path folder) throws IOException {
     WorkFolder work;
     try {
@@ -48,7 +51,7 @@ final class WorkFolder implements Closeable {
               + ". Stop it, or name another folder with --work-dir");
     }
     try {
-      Folders.delete(work.scratch());
+      work.clearScratch();
     } catch (IOException e) {
       LOG.warn("Cannot remove the files of earlier attempts: {}", e.toString());
     }
@@ -72,6 +75,18 @@ final class WorkFolder implements Closeable {
   @Override
   public void close() throws IOException {
     lock.close();
+  }
+
+  // Processes first: one that still ran could swap a folder for a link while it is being deleted.
+  private void clearScratch() throws IOException {
+    if (!Files.isDirectory(scratch())) {
+      return;
+    }
+    for (Path attempt : Folders.list(scratch())) {
+      if (ProcessFamily.marked(attempt.getFileName().toString(), 0).kill()) {
+        Folders.delete(attempt);
+      }
+    }
   }
 
   private boolean tryLock() throws IOException {

@@ -2,7 +2,6 @@ package csgrid.cloud.executor;
 
 import static csgrid.cloud.executor.TestServer.PROGRAM;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.protocol.message.Assignment;
@@ -11,29 +10,24 @@ import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class BubblewrapSandboxTest extends SandboxContract {
   @BeforeAll
-  static void needsBubblewrap(@TempDir Path scratch) throws Exception {
-    try {
-      SandboxKind.BUBBLEWRAP.open(List.of(), scratch);
-    } catch (IOException e) {
-      // Where bubblewrap itself works, a failure here is ours and must not skip the suite.
-      String plainUse = "bwrap --unshare-pid --ro-bind / / --proc /proc true";
-      assumeTrue(new ProcessBuilder("sh", "-c", plainUse).start().waitFor() == 0, e.getMessage());
-      throw e;
-    }
+  static void needsBubblewrap() throws Exception {
+    TestMachine.assumeBubblewrap();
   }
 
   @Override
   SandboxKind kind() {
-    return SandboxKind.BUBBLEWRAP;
+    return SandboxKind.AUTO;
   }
 
   @Test
@@ -60,14 +54,60 @@ class BubblewrapSandboxTest extends SandboxContract {
   @Test
   void onlyTheSandboxAndItsOwnTmpAreWritable() throws IOException {
     String script =
-        "for p in . /tmp '%s' / /usr /etc; do [ -w \"$p\" ] && echo \"$p\"; done; grep CapEff"
-            + " /proc/self/status";
+        "for p in . /tmp /dev/shm '%s' / /usr /etc; do [ -w \"$p\" ] && echo \"$p\"; done; grep"
+            + " CapEff /proc/self/status";
     Assignment assignment = server.assign("c", script.formatted(server.onNode(PROGRAM)));
 
     node.run(assignment);
 
     assertThat(server.stdout(assignment).lines())
-        .containsExactly(".", "/tmp", "CapEff:\t0000000000000000");
+        .containsExactly(".", "/tmp", "/dev/shm", "CapEff:\t0000000000000000");
+  }
+
+  @Test
+  void commandSeesNoOtherCommandsFilesOrProcesses() throws IOException {
+    String neighbour = TestNode.endlessCommand();
+    node.begin(server.assign("other", "touch mine /tmp/mine /dev/shm/mine; " + neighbour));
+    TestNode.eventually(() -> TestNode.isRunning(neighbour));
+    Assignment assignment =
+        server.assign("c", "ls .. ; ls /tmp/mine /dev/shm/mine; grep -x sleep /proc/*/comm");
+
+    node.run(assignment);
+
+    assertThat(server.stdout(assignment)).isEqualTo("c\n");
+  }
+
+  @Test
+  void networkIsClosedUnlessTheAdministratorOpensIt() throws Exception {
+    try (ServerSocket listener = new ServerSocket(0, 5, InetAddress.getByName("127.0.0.1"))) {
+      String connect = "bash -c ': >/dev/tcp/127.0.0.1/" + listener.getLocalPort() + "'";
+      assertThat(node.run(server.assign("closed", connect)).exitCode()).isEqualTo(1);
+
+      restartWith(Map.of("sga_command_network", "on"));
+
+      assertThat(node.run(server.assign("open", connect)).exitCode()).isZero();
+    }
+  }
+
+  @Test
+  void commandFindsItsMachinesNameAndProcessors() throws IOException {
+    String line = "getent hosts $(uname -n) && cat /sys/devices/system/cpu/online";
+
+    assertThat(node.run(server.assign("c", line)).exitCode()).isZero();
+  }
+
+  @Test
+  void everyNamespaceIsTheCommandsOwn() throws IOException {
+    Assignment assignment = server.assign("c", "cd /proc/self/ns; readlink mnt pid ipc net");
+
+    node.run(assignment);
+
+    List<String> inside = server.stdout(assignment).lines().toList();
+    assertThat(inside).hasSize(4);
+    for (String kind : List.of("mnt", "pid", "ipc", "net")) {
+      assertThat(inside)
+          .doesNotContain(Files.readSymbolicLink(Path.of("/proc/self/ns", kind)).toString());
+    }
   }
 
   @Test

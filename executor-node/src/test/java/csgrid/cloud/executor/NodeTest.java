@@ -90,6 +90,22 @@ class NodeTest {
   }
 
   @Test
+  void restartKillsWhatTheEarlierExecutorLeftRunning() throws Exception {
+    String key = counted().attemptKey();
+    Files.createDirectory(node.work.scratch().resolve(key));
+    ProcessBuilder command = new ProcessBuilder("sleep", "600");
+    command.environment().put("SGA_ATTEMPT", key);
+    Process leftover = command.start();
+    try {
+      restart();
+
+      eventually(() -> !leftover.isAlive());
+    } finally {
+      leftover.destroyForcibly();
+    }
+  }
+
+  @Test
   void resultSavedJustBeforeACrashStands() throws Exception {
     Assignment assignment = counted();
     Outcome saved = ImmutableOutcome.builder().reason(Reason.EXITED).exitCode(3).build();

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -114,6 +115,34 @@ abstract class SandboxContract extends ControlContract {
   }
 
   @Test
+  void outputsMayBeOpenedByName() throws IOException {
+    Assignment assignment = server.assign("c", "echo a; echo b >/dev/stdout && : >/dev/stderr");
+
+    assertThat(node.run(assignment).exitCode()).isZero();
+    assertThat(server.stdout(assignment)).isEqualTo("a\nb\n");
+  }
+
+  @Test
+  void logKeepsItsBeginningAndEndAndTheCommandGoesOn() throws Exception {
+    restartWith(Map.of("sga_command_log_limit", "14"));
+    Assignment assignment = server.assign("c", "seq 100000 999999 >&2 && seq 100000 999999");
+
+    assertThat(node.run(assignment).exitCode()).isZero();
+    String kept =
+        "100000\n\n[sga: 6299986 bytes cut here, because sga_command_log_limit is 14]\n999999\n";
+    assertThat(server.stdout(assignment)).isEqualTo(kept);
+    assertThat(server.returned(assignment).resolve(".cmds/logs/sga-stderr.log")).hasContent(kept);
+  }
+
+  @Test
+  void removesFoldersNestedBeyondTheLongestPath() throws IOException {
+    String line = "cd \"$HOME\" && mkdir -p " + ("d".repeat(200) + "/").repeat(30);
+
+    assertThat(node.run(server.assign("c", line)).exitCode()).isZero();
+    eventually(() -> Folders.list(node.work.scratch()).isEmpty());
+  }
+
+  @Test
   void signalsBecomeExitCodes() throws IOException {
     assertThat(node.run(server.assign("self", "kill -KILL $$")).exitCode()).isEqualTo(137);
     assertThat(node.run(server.assign("group", "kill 0")).exitCode()).isEqualTo(143);
@@ -138,7 +167,8 @@ abstract class SandboxContract extends ControlContract {
 
     Usage usage = node.run(server.assign("c", burn)).usage();
 
-    assertThat(usage.userMillis()).isBetween(100L, 200L);
+    assertThat(usage.userMillis()).isPositive();
+    assertThat(usage.userMillis() + usage.systemMillis()).isBetween(100L, 300L);
     assertThat(usage.wallMillis()).isPositive();
   }
 

@@ -3,6 +3,7 @@ package csgrid.cloud.executor;
 import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.executor.cache.NodeCache;
+import csgrid.cloud.executor.sandbox.Isolation;
 import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
@@ -27,6 +28,7 @@ final class TestNode implements AutoCloseable {
   final FakeChannel channel = new FakeChannel();
   final WorkFolder work;
   final NodeCache cache;
+  final Isolation isolation;
   private final FileStore store;
   private final Node node;
 
@@ -46,18 +48,14 @@ final class TestNode implements AutoCloseable {
     properties.put("sga_node_name", "node-1");
     properties.put("sga_heartbeat_interval", "1h");
     properties.put("sga_store_retry_time", "300ms");
+    properties.put("sga_sandbox", kind.name());
     properties.putAll(keys);
     ExecutorSettings settings = ExecutorSettings.read(new Settings(properties));
     work = WorkFolder.open(folder);
     cache = NodeCache.open(settings.cache(), work.root());
+    isolation = Isolation.open(settings.sandbox(), List.of(hidden), work.scratch());
     store = new FileStore(server.files, server.results);
-    node =
-        new Node(
-            settings,
-            new Cloud(store, channel),
-            work,
-            cache,
-            kind.open(List.of(hidden), work.scratch()));
+    node = new Node(settings, new Cloud(store, channel), work, cache, isolation);
     node.start();
   }
 

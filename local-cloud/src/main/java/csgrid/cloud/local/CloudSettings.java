@@ -111,7 +111,8 @@ final class CloudSettings {
   }
 
   void write(Path serverFile, Path executorFile) throws IOException {
-    Folders.writePrivate(executorFile, format(everyone));
+    // A laptop seldom has all that the full sandbox needs.
+    Folders.writePrivate(executorFile, format(everyone) + "sga_sandbox=auto\n");
     Folders.writePrivate(serverFile, format(forServer()));
   }
 

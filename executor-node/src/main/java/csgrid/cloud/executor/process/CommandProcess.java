@@ -3,16 +3,24 @@ package csgrid.cloud.executor.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import csgrid.cloud.executor.cgroup.Cgroup;
 import csgrid.cloud.protocol.message.Usage;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running command with all its processes. One thread starts, steers and closes it. */
 public final class CommandProcess implements AutoCloseable {
@@ -21,6 +29,7 @@ public final class CommandProcess implements AutoCloseable {
   /** Linux's limit on one argument. */
   private static final int ARGUMENT_LIMIT = 128 * 1024;
 
+  private static final Logger LOG = LoggerFactory.getLogger(CommandProcess.class);
   private static final long POLL_MILLIS = 20;
   private static final long EXECUTOR_START_TICKS = ProcessStat.self().startTicks();
   private static final Executor WATCHERS =
@@ -32,11 +41,12 @@ public final class CommandProcess implements AutoCloseable {
           });
 
   private final Launch launch;
+  private final @Nullable Cgroup group;
   private final Supervisor supervisor;
   private final CappedLog stdout;
   private final CappedLog stderr;
   private final Process process;
-  private final ProcessFamily family;
+  private final Supplier<List<Long>> members;
   private final UsageMeter meter;
   private boolean allGone;
 
@@ -51,15 +61,20 @@ public final class CommandProcess implements AutoCloseable {
       throw e;
     }
     try {
-      process = builder(supervisor.command(launch, job.commandLine()), job, launch).start();
+      process = builder(supervisor.command(job, launch), job, launch).start();
     } catch (IOException e) {
       closeLogs();
       throw e;
     }
-    meter = new UsageMeter(process.pid());
-    family =
-        ProcessFamily.ledBy(process.pid())
-            .with(ProcessFamily.marked(job.attemptKey(), EXECUTOR_START_TICKS));
+    Cgroup joined = job.group();
+    group = joined;
+    members =
+        joined != null
+            ? () -> CommandGroups.pids(joined)
+            : ProcessFamily.ledBy(process.pid())
+                    .with(ProcessFamily.marked(job.attemptKey(), EXECUTOR_START_TICKS))
+                ::pids;
+    meter = new UsageMeter(process.pid(), members);
   }
 
   /** Bubblewrap dies with the calling thread, which must therefore outlast the command. */
@@ -99,7 +114,8 @@ public final class CommandProcess implements AutoCloseable {
 
   public void resume() throws IOException, InterruptedException {
     meter.carryOn();
-    Signals.send("CONT", commandsOwn());
+    // Youngest first, so that a parent does not wake to find its child stopped.
+    Signals.send("CONT", commandsOwn().stream().sorted(Comparator.reverseOrder()).toList());
   }
 
   /**
@@ -126,7 +142,7 @@ public final class CommandProcess implements AutoCloseable {
       Thread.sleep(POLL_MILLIS);
       willing = commandsOwn().isEmpty();
     }
-    Signals.kill(this::commandsOwn);
+    Signals.killOnce(commandsOwn());
     Signals.send("CONT", supervisorPids());
     if (!process.waitFor(2, SECONDS)) {
       kill();
@@ -139,12 +155,16 @@ public final class CommandProcess implements AutoCloseable {
     process.waitFor();
     Optional<Supervisor.Exit> exit = supervisor.exit();
     allGone = exit.isPresent() && launch.ownsProcesses() && process.exitValue() == 0;
-    meter.end(
-        exit.map(Supervisor.Exit::userMillis).orElse(0L),
-        exit.map(Supervisor.Exit::systemMillis).orElse(0L));
     kill();
     if (!allGone) {
       throw new IOException("some of its processes survive SIGKILL");
+    }
+    if (group != null) {
+      meter.end(group.account());
+    } else {
+      meter.end(
+          exit.map(Supervisor.Exit::userMillis).orElse(0L),
+          exit.map(Supervisor.Exit::systemMillis).orElse(0L));
     }
     stdout.awaitDrained();
     stderr.awaitDrained();
@@ -158,12 +178,25 @@ public final class CommandProcess implements AutoCloseable {
   }
 
   public void kill() {
-    allGone = allGone || family.kill();
+    if (!allGone) {
+      // The first process may not have joined the cgroup yet.
+      process.toHandle().destroyForcibly();
+      allGone = Signals.kill(members);
+    }
+  }
+
+  /** Until then the command could swap a file for a link while the executor works on it. */
+  public boolean isGone() {
+    return allGone;
   }
 
   /** Measures the processes now, for {@link #usage}. Any thread may call these two. */
   public void sample() {
-    meter.sample();
+    try {
+      meter.sample(group == null ? null : group.account());
+    } catch (IOException | UncheckedIOException e) {
+      LOG.debug("The command's cgroup went while it was being read", e);
+    }
   }
 
   public Usage usage() {
@@ -189,6 +222,12 @@ public final class CommandProcess implements AutoCloseable {
             Thread.currentThread().interrupt();
           }
         });
+    CommandUser user = launch.user();
+    if (user != null) {
+      // Only a pipe's owner may open it again, as "echo >/dev/stderr" does.
+      user.give(Path.of("/proc/" + process.pid() + "/fd/1"));
+      user.give(Path.of("/proc/" + process.pid() + "/fd/2"));
+    }
     process.getOutputStream().write('\n');
     process.getOutputStream().flush();
   }
@@ -198,7 +237,7 @@ public final class CommandProcess implements AutoCloseable {
   }
 
   private List<Long> commandsOwn() {
-    return family.pids().stream()
+    return members.get().stream()
         .filter(pid -> pid != process.pid() && !Supervisor.isPartOfIt(pid))
         .toList();
   }

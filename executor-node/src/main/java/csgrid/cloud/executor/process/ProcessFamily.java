@@ -31,7 +31,7 @@ public final class ProcessFamily {
     return new ProcessFamily(known.or(other.known));
   }
 
-  List<ProcessStat> members() {
+  private List<ProcessStat> members() {
     List<ProcessStat> all = ProcessStat.all();
     Set<Long> pids = new HashSet<>();
     all.stream().filter(known).forEach(process -> pids.add(process.pid()));

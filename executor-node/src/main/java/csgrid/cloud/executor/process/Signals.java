@@ -19,12 +19,19 @@ final class Signals {
   private static final Duration KILL_PATIENCE = Duration.ofSeconds(30);
   private static final Duration KILL_PAUSE = Duration.ofMillis(1);
 
+  /** Processes that keep handing over to new ones must not hold up the wall-time limit. */
+  private static final int MOST_ROUNDS = 20;
+
   private Signals() {}
 
   /** Stops them all, looking again until no new one has appeared, and returns them. */
   static Set<Long> stop(Supplier<List<Long>> processes) throws IOException, InterruptedException {
     Set<Long> stopped = new HashSet<>();
-    for (List<Long> found = processes.get(); stopped.addAll(found); found = processes.get()) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      List<Long> found = processes.get();
+      if (!stopped.addAll(found)) {
+        break;
+      }
       send("STOP", found);
     }
     return stopped;
@@ -38,10 +45,14 @@ final class Signals {
         LOG.warn("Processes {} survive SIGKILL", left);
         return false;
       }
-      left.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+      killOnce(left);
       LockSupport.parkNanos(KILL_PAUSE.toNanos());
     }
     return true;
+  }
+
+  static void killOnce(List<Long> pids) {
+    pids.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
   }
 
   /** Java itself can send only TERM and KILL. A process that has ended is no error. */

@@ -2,6 +2,7 @@ package csgrid.cloud.executor.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.executor.cgroup.Cgroup;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,14 +18,22 @@ import java.util.regex.Pattern;
  * that could not be entered is never mistaken for a command that failed.
  */
 record Supervisor(Path report) {
-  /** Runs outside the sandbox, once the executor sends a line. The command's outputs move aside. */
+  private static final String NO_CGROUP = "cannot join the command's cgroup";
+
+  /**
+   * Runs outside the sandbox, once the executor sends a line. It moves the command's outputs aside,
+   * joins the cgroup, and offers the command to the kernel first should the machine lack memory.
+   */
   private static final String ENTER =
       """
       read -r _ || exit
       exec 3>&1 4>&2 >>"$1" 2>&1
+      while shift; [ "$1" != -- ]; do echo 0 >"$1" || { echo "%s"; exit; }; done
       shift
+      echo 500 2>/dev/null >/proc/self/oom_score_adj
       exec "$@"
-      """;
+      """
+          .formatted(NO_CGROUP);
 
   /** Only the executor holds the other end of standard input, so this fires however it dies. */
   private static final String DIE_WITH_EXECUTOR =
@@ -36,13 +45,14 @@ record Supervisor(Path report) {
 
   /**
    * The trap lets the supervisor survive a script that cleans up with "kill 0". The subshell keeps
-   * the supervisor's own remarks, such as "Killed", out of the command's log.
+   * the supervisor's own remarks, such as "Killed", out of the command's log. Only the command
+   * changes user, so it cannot tamper with its supervisor.
    */
   private static final String SUPERVISE =
       """
       trap : HUP INT TERM
       echo started
-      (exec /bin/sh -c "$1" </dev/null >&3 2>&4 3>&- 4>&-)
+      (exec $2 /bin/sh -c "$1" </dev/null >&3 2>&4 3>&- 4>&-)
       echo "exit $?"
       times
       """;
@@ -57,12 +67,19 @@ record Supervisor(Path report) {
 
   record Exit(int code, long userMillis, long systemMillis) {}
 
-  List<String> command(Launch launch, String commandLine) {
+  List<String> command(Job job, Launch launch) {
     List<String> command =
         new ArrayList<>(List.of("setsid", "/bin/sh", "-c", ENTER, "sga", report.toString()));
+    Cgroup group = job.group();
+    if (group != null) {
+      group.doors().forEach(door -> command.add(door.toString()));
+    }
+    command.add("--");
     command.addAll(launch.prefix());
     String script = launch.ownsProcesses() ? SUPERVISE : DIE_WITH_EXECUTOR + SUPERVISE;
-    command.addAll(List.of("/bin/sh", "-c", script, "sga", commandLine));
+    command.addAll(List.of("/bin/sh", "-c", script, "sga", job.commandLine()));
+    CommandUser user = launch.user();
+    command.add(user == null ? "" : user.shellPrefix());
     return command;
   }
 
@@ -82,6 +99,9 @@ record Supervisor(Path report) {
   /** Why there is no exit. */
   IOException failure() throws IOException {
     String text = read();
+    if (text.contains(NO_CGROUP)) {
+      return new IOException(text.strip());
+    }
     return text.isBlank() || text.lines().anyMatch("started"::equals)
         ? new IOException("the command was killed together with the shell that watches it")
         : new CommandProcess.NotStartedException(text.strip());

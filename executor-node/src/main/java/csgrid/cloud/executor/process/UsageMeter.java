@@ -2,13 +2,16 @@ package csgrid.cloud.executor.process;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import csgrid.cloud.executor.cgroup.Cgroup;
 import csgrid.cloud.protocol.message.ImmutableUsage;
 import csgrid.cloud.protocol.message.Usage;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Follows what a command's processes use, from samples while it runs and totals when it ends. */
 final class UsageMeter {
-  private final ProcessFamily family;
+  private final Supplier<List<Long>> processes;
   private long runningSince = System.nanoTime();
   private long earlierNanos;
   private boolean paused;
@@ -16,8 +19,8 @@ final class UsageMeter {
   private long peakKb = -1;
   private boolean ended;
 
-  UsageMeter(long pid) {
-    family = ProcessFamily.ledBy(pid);
+  UsageMeter(long pid, Supplier<List<Long>> processes) {
+    this.processes = processes;
     latest = ImmutableUsage.builder().pid(pid).wallMillis(0).userMillis(0).systemMillis(0).build();
   }
 
@@ -40,14 +43,27 @@ final class UsageMeter {
     paused = false;
   }
 
-  void sample() {
-    List<ProcessStat> members = family.members();
-    if (!members.isEmpty()) {
+  void sample(Cgroup.@Nullable Account account) {
+    List<ProcessStat> members =
+        processes.get().stream().flatMap(pid -> ProcessStat.of(pid).stream()).toList();
+    long residentKb = members.stream().mapToLong(ProcessStat::residentKb).sum();
+    if (account != null) {
+      record(account.userMillis(), account.systemMillis(), residentKb);
+    } else if (!members.isEmpty()) {
       record(
           members.stream().mapToLong(ProcessStat::userMillis).sum(),
           members.stream().mapToLong(ProcessStat::systemMillis).sum(),
-          members.stream().mapToLong(ProcessStat::residentKb).sum());
+          residentKb);
     }
+  }
+
+  /** A cgroup misses nothing, so its figures replace the samples. */
+  synchronized void end(Cgroup.Account account) {
+    latest = latest.withUserMillis(0).withSystemMillis(0);
+    if (account.peakKb() >= 0) {
+      peakKb = account.peakKb();
+    }
+    end(account.userMillis(), account.systemMillis());
   }
 
   /** Takes the kernel's totals. The samples add processes that the command never waited for. */

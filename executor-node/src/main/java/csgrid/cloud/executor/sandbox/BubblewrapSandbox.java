@@ -1,7 +1,8 @@
 package csgrid.cloud.executor.sandbox;
 
-import csgrid.cloud.executor.process.CommandProcess;
-import csgrid.cloud.executor.process.Job;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import csgrid.cloud.executor.process.CommandUser;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.protocol.message.Assignment;
 import java.io.IOException;
@@ -9,8 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a command's files in the work folder and mounts them in namespaces of its own. */
 final class BubblewrapSandbox implements Sandbox {
@@ -22,48 +23,53 @@ final class BubblewrapSandbox implements Sandbox {
           "--unshare-pid",
           "--as-pid-1",
           "--unshare-ipc",
+          "--unshare-uts",
+          "--unshare-cgroup-try",
           "--die-with-parent",
           "--new-session",
           "--cap-drop",
           "ALL");
 
+  /** What the supervisor keeps, to enter the command's folder and start it as its user. */
+  private static final List<String> TO_CHANGE_USER =
+      List.of("CAP_SETUID", "CAP_SETGID", "CAP_DAC_READ_SEARCH");
+
+  private static final Path HARDWARE = Path.of("/sys/devices/system");
   private static final Path TMP = Path.of("/tmp");
 
   private final SystemView system;
+  private final @Nullable CommandUser user;
+  private final boolean network;
+  private final String loopbackNames;
 
-  private BubblewrapSandbox(SystemView system) {
-    this.system = system;
-  }
-
-  /** Returns a sandbox in which a command has just been seen to run. */
-  static BubblewrapSandbox tryOut(List<Path> hidden, Path scratch)
-      throws IOException, InterruptedException {
-    BubblewrapSandbox sandbox = new BubblewrapSandbox(new SystemView(hidden));
-    Path trial = Files.createTempDirectory(scratch, "trial");
-    try {
-      Path inside = Path.of("/trial/sandbox");
-      Place place =
-          sandbox.new Mounts(new HostPaths(Path.of("/trial"), inside, inside, inside), trial);
-      Files.createDirectory(place.sandboxFolder());
-      Job job = new Job("trial", ": > file", trial, 1000);
-      try (CommandProcess process = CommandProcess.start(job, place.prepare(trial), () -> {})) {
-        Optional<Integer> code = process.awaitExit();
-        if (code.isEmpty()) {
-          throw process.failure();
-        }
-        if (code.get() != 0) {
-          throw new IOException(Files.readString(job.stderr()).strip());
-        }
-      }
-      return sandbox;
-    } finally {
-      Folders.delete(trial);
-    }
+  BubblewrapSandbox(List<Path> hidden, @Nullable CommandUser user, boolean network)
+      throws IOException {
+    this.system = new SystemView(hidden, network);
+    this.user = user;
+    this.network = network;
+    // Java and MPI look the machine's name up even when they stay on it.
+    String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    this.loopbackNames = "127.0.0.1 localhost " + machine + "\n::1 localhost\n";
   }
 
   @Override
   public Place reserve(Assignment assignment, HostPaths paths, Path scratch) {
+    return place(paths, scratch);
+  }
+
+  Place place(HostPaths paths, Path scratch) {
     return new Mounts(paths, scratch);
+  }
+
+  private Path handOver(Path folder) throws IOException {
+    if (user != null) {
+      try (Stream<Path> tree = Files.walk(folder)) {
+        for (Path file : tree.toList()) {
+          user.give(file, NOFOLLOW_LINKS);
+        }
+      }
+    }
+    return folder;
   }
 
   private final class Mounts implements Place {
@@ -83,10 +89,18 @@ final class BubblewrapSandbox implements Sandbox {
     @Override
     public Launch prepare(Path fetchedProgram) throws IOException {
       List<String> command = new ArrayList<>(ISOLATION);
+      if (user != null) {
+        TO_CHANGE_USER.forEach(capability -> add(command, "--cap-add", capability));
+      }
       command.addAll(system.arguments());
+      if (!network) {
+        Path hosts = Files.writeString(scratch.resolve("hosts"), loopbackNames);
+        add(command, "--unshare-net", "--ro-bind", handOver(hosts), "/etc/hosts");
+      }
       add(command, "--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc");
-      add(command, "--ro-bind-try", "/sys/devices/system", "/sys/devices/system");
-      add(command, "--bind", Files.createDirectory(scratch.resolve("tmp")), TMP);
+      add(command, "--chmod", "1777", "/dev/shm");
+      command.addAll(SystemView.mount("--ro-bind-try", HARDWARE, HARDWARE));
+      add(command, "--bind", handOver(Files.createDirectory(scratch.resolve("tmp"))), TMP);
       if (system.shows(paths.root())) {
         // Mount points cannot be made in a read-only folder.
         add(command, "--tmpfs", paths.root());
@@ -96,11 +110,11 @@ final class BubblewrapSandbox implements Sandbox {
           Folders.ensure(
               fetchedProgram, fetchedProgram.resolve(paths.program().relativize(paths.sandbox())));
         }
-        add(command, "--ro-bind", fetchedProgram, paths.program());
+        command.addAll(SystemView.mount("--ro-bind", handOver(fetchedProgram), paths.program()));
       }
-      add(command, "--bind", sandboxFolder(), paths.sandbox());
+      command.addAll(SystemView.mount("--bind", handOver(sandboxFolder()), paths.sandbox()));
       add(command, "--remount-ro", "/", "--chdir", paths.sandbox(), "--");
-      return new Launch(command, scratch, TMP, true);
+      return new Launch(command, scratch, TMP, true, user);
     }
   }
 

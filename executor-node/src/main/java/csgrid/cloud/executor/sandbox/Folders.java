@@ -8,9 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Work on folders that a command has had its hands on. No link is ever followed. */
@@ -18,17 +21,38 @@ public final class Folders {
   private static final Set<PosixFilePermission> OWNER_ALL =
       PosixFilePermissions.fromString("rwx------");
 
+  private static final int DEEP_CHARACTERS = 512;
+
   private Folders() {}
 
   /** Deletes a file, link or tree, read-only folders included. A missing one is no error. */
   public static void delete(Path path) throws IOException {
-    if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
-      makeUsable(path);
-      for (Path child : list(path)) {
-        delete(child);
-      }
+    Deque<Path> trees = new ArrayDeque<>();
+    empty(path, path, trees);
+    while (!trees.isEmpty()) {
+      Path tree = trees.remove();
+      empty(tree, path, trees);
+      Files.delete(tree);
     }
     Files.deleteIfExists(path);
+  }
+
+  // A command can nest folders beyond the longest path, so deep ones move to the top for later.
+  private static void empty(Path folder, Path top, Deque<Path> later) throws IOException {
+    if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+      return;
+    }
+    makeUsable(folder);
+    for (Path child : list(folder)) {
+      if (child.toString().length() - top.toString().length() > DEEP_CHARACTERS
+          && Files.isDirectory(child, NOFOLLOW_LINKS)) {
+        makeUsable(child);
+        later.add(Files.move(child, top.resolve(UUID.randomUUID().toString())));
+      } else {
+        empty(child, top, later);
+        Files.deleteIfExists(child);
+      }
+    }
   }
 
   /** Makes {@code base} and each step down to {@code folder} a real folder, whatever was there. */

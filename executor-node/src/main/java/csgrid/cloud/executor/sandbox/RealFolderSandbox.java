@@ -9,7 +9,6 @@ import csgrid.cloud.protocol.message.Assignment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.UUID;
 
 /** Puts a command's files at the host's paths themselves, which other executors may share. */
@@ -32,8 +31,7 @@ final class RealFolderSandbox implements Sandbox {
       if (paths.hasSeparateProgram()) {
         install(fetchedProgram, paths.program());
       }
-      return new Launch(
-          List.of(), paths.sandbox(), Files.createDirectory(scratch.resolve("tmp")), false);
+      return Launch.plain(paths.sandbox(), Files.createDirectory(scratch.resolve("tmp")));
     }
 
     @Override

@@ -17,7 +17,7 @@ final class SystemView {
 
   /** What programs need of /etc: libraries, names, time, certificates and language run-times. */
   private static final String ETC =
-      "{alternatives,ld.so.*,passwd,group,nsswitch.conf,hosts,host.conf,resolv.conf,gai.conf,"
+      "{alternatives,ld.so.*,passwd,group,nsswitch.conf,host.conf,gai.conf,"
           + "services,protocols,localtime,timezone,os-release,locale.alias,mime.types,magic,fonts,"
           + "terminfo,crypto-policies,java*,python*,perl,R,octave*,openmpi,ImageMagick*,texmf}";
 
@@ -27,11 +27,14 @@ final class SystemView {
           .map(Path::of)
           .toList();
 
+  private static final List<Path> NETWORK_NAMES =
+      List.of(Path.of("/etc/hosts"), Path.of("/etc/resolv.conf"));
+
   private final List<Path> shown = new ArrayList<>();
   private final List<Path> masked = new ArrayList<>();
   private final List<String> arguments = new ArrayList<>();
 
-  SystemView(List<Path> hidden) throws IOException {
+  SystemView(List<Path> hidden, boolean network) throws IOException {
     for (Path folder : FOLDERS) {
       if (Files.isSymbolicLink(folder) && folder.toFile().getCanonicalPath().startsWith("/usr/")) {
         arguments.addAll(
@@ -48,6 +51,11 @@ final class SystemView {
     for (Path path : CERTIFICATES) {
       show(path, hidden);
     }
+    if (network) {
+      for (Path path : NETWORK_NAMES) {
+        show(path, hidden);
+      }
+    }
   }
 
   List<String> arguments() {
@@ -63,6 +71,12 @@ final class SystemView {
     return all;
   }
 
+  /** Left to itself, bubblewrap makes a mount's parents such that only root may pass them. */
+  static List<String> mount(String option, Path source, Path target) {
+    String parent = target.resolve("..").normalize().toString();
+    return List.of("--dir", parent, option, source.toString(), target.toString());
+  }
+
   boolean shows(Path path) {
     return shown.stream().anyMatch(path::startsWith);
   }
@@ -72,7 +86,7 @@ final class SystemView {
       return;
     }
     shown.add(path);
-    arguments.addAll(List.of("--ro-bind-try", path.toString(), path.toString()));
+    arguments.addAll(mount("--ro-bind-try", path, path));
     Path real = path.toRealPath();
     for (Path secret : hidden) {
       if (Files.exists(secret) && secret.toRealPath().startsWith(real)) {

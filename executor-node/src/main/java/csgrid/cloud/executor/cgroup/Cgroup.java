@@ -1,0 +1,31 @@
+package csgrid.cloud.executor.cgroup;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The kernel's hold on one command's processes: it limits, lists and measures them. */
+public interface Cgroup {
+  /** Threads count as processes. */
+  record Limits(long memoryBytes, int processes) {}
+
+  /**
+   * What the kernel has counted so far.
+   *
+   * @param peakKb the most memory charged, file cache included, or -1 if this kernel does not say
+   */
+  record Account(
+      long userMillis, long systemMillis, long peakKb, long oomKills, long refusedProcesses) {}
+
+  void create(Limits limits) throws IOException;
+
+  /** A process with one thread joins by writing 0 to each of these files. */
+  List<Path> doors();
+
+  List<Long> pids() throws IOException;
+
+  Account account() throws IOException;
+
+  /** Removes a group that has no processes. A missing one is no error. */
+  void remove() throws IOException;
+}

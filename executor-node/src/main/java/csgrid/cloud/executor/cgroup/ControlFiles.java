@@ -1,0 +1,75 @@
+package csgrid.cloud.executor.cgroup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** The kernel's cgroup files. Streams, unlike channels, still work on an interrupted thread. */
+final class ControlFiles {
+  private static final int REMOVAL_TRIES = 200;
+  private static final Duration REMOVAL_PAUSE = Duration.ofMillis(5);
+
+  private ControlFiles() {}
+
+  static String read(Path file) throws IOException {
+    try (InputStream text = new FileInputStream(file.toFile())) {
+      return new String(text.readAllBytes(), UTF_8).strip();
+    }
+  }
+
+  static long number(Path file) throws IOException {
+    return Long.parseLong(read(file));
+  }
+
+  /** The number on the line that starts with {@code key}, or zero. */
+  static long field(Path file, String key) throws IOException {
+    return read(file)
+        .lines()
+        .filter(line -> line.startsWith(key + " "))
+        .mapToLong(line -> Long.parseLong(line.substring(key.length() + 1)))
+        .sum();
+  }
+
+  static List<Long> pids(Path group) throws IOException {
+    return read(group.resolve("cgroup.procs")).lines().map(Long::valueOf).sorted().toList();
+  }
+
+  static void write(Path file, Object value) throws IOException {
+    try (OutputStream text = new FileOutputStream(file.toFile())) {
+      text.write(value.toString().getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new IOException("cannot write " + value + " to " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  static void writeIfOffered(Path file, Object value) throws IOException {
+    if (Files.exists(file)) {
+      write(file, value);
+    }
+  }
+
+  /** A group stays busy for a moment after its last process has left its list. */
+  static void remove(Path group) throws IOException {
+    for (int tries = 1; ; tries++) {
+      try {
+        Files.deleteIfExists(group);
+        return;
+      } catch (FileSystemException e) {
+        if (tries == REMOVAL_TRIES || !String.valueOf(e.getReason()).contains("busy")) {
+          throw e;
+        }
+        LockSupport.parkNanos(REMOVAL_PAUSE.toNanos());
+      }
+    }
+  }
+}

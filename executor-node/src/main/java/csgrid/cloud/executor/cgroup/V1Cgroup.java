@@ -1,0 +1,62 @@
+package csgrid.cloud.executor.cgroup;
+
+import static csgrid.cloud.executor.cgroup.ControlFiles.field;
+import static csgrid.cloud.executor.cgroup.ControlFiles.number;
+import static csgrid.cloud.executor.cgroup.ControlFiles.write;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A group in version 1, where each controller may have a tree of its own. */
+record V1Cgroup(Path memory, Path processes, Path cpu) implements Cgroup {
+  @Override
+  public void create(Limits limits) throws IOException {
+    for (Path folder : folders()) {
+      Files.createDirectory(folder);
+    }
+    write(memory.resolve("memory.limit_in_bytes"), limits.memoryBytes());
+    ControlFiles.writeIfOffered(
+        memory.resolve("memory.memsw.limit_in_bytes"), limits.memoryBytes());
+    write(processes.resolve("pids.max"), limits.processes());
+  }
+
+  // Moving one thread spares the kernel a global lock, and the command some milliseconds.
+  @Override
+  public List<Path> doors() {
+    return folders().stream().map(folder -> folder.resolve("tasks")).toList();
+  }
+
+  @Override
+  public List<Long> pids() throws IOException {
+    return Files.exists(processes) ? ControlFiles.pids(processes) : List.of();
+  }
+
+  // The total is exact, but its split into user and system time is sampled at timer ticks.
+  @Override
+  public Account account() throws IOException {
+    long millis = Math.round(number(cpu.resolve("cpuacct.usage")) / 1e6);
+    long userTicks = field(cpu.resolve("cpuacct.stat"), "user");
+    long systemTicks = field(cpu.resolve("cpuacct.stat"), "system");
+    long systemMillis = millis * systemTicks / Math.max(1, userTicks + systemTicks);
+    return new Account(
+        millis - systemMillis,
+        systemMillis,
+        number(memory.resolve("memory.max_usage_in_bytes")) >> 10,
+        field(memory.resolve("memory.oom_control"), "oom_kill"),
+        field(processes.resolve("pids.events"), "max"));
+  }
+
+  @Override
+  public void remove() throws IOException {
+    for (Path folder : folders()) {
+      ControlFiles.remove(folder);
+    }
+  }
+
+  private List<Path> folders() {
+    return Stream.of(memory, processes, cpu).distinct().toList();
+  }
+}

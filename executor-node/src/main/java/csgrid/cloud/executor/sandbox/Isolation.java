@@ -1,0 +1,69 @@
+package csgrid.cloud.executor.sandbox;
+
+import csgrid.cloud.executor.process.CommandGroups;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What keeps commands in on this machine.
+ *
+ * @param lacks the parts of the full sandbox that were wanted and could not be had
+ */
+public record Isolation(Sandbox sandbox, @Nullable CommandGroups groups, List<Lack> lacks) {
+  private static final Logger LOG = LoggerFactory.getLogger(Isolation.class);
+
+  /** A missing part, with the reason and the administrator's fix. */
+  public record Lack(String part, String reason, String fix) {
+    String explain() {
+      return "no " + part + ", because " + reason + ". " + fix + ".";
+    }
+  }
+
+  /**
+   * Tries each part for real, since they are often installed but forbidden.
+   *
+   * @param hidden files and folders that commands must not see
+   * @param scratch a folder for the trials' files
+   */
+  public static Isolation open(SandboxSettings settings, List<Path> hidden, Path scratch)
+      throws IOException, InterruptedException {
+    if (settings.kind() == SandboxKind.NONE) {
+      LOG.warn("sga_sandbox is none: commands have no limits, and reach all that this user can");
+      return new Isolation(new RealFolderSandbox(), null, List.of());
+    }
+    Isolation found = new Trials(settings, hidden, scratch).run();
+    if (found.lacks().isEmpty()) {
+      LOG.info("Commands run in the full sandbox, as the user {}", settings.user());
+    } else if (settings.kind() == SandboxKind.FULL) {
+      throw new IOException(
+          found.lacks().stream()
+              .map(Lack::explain)
+              .collect(
+                  Collectors.joining(
+                      "\n  ",
+                      "sga_sandbox is full, but commands would have\n  ",
+                      "\nTo run trusted commands without these, set sga_sandbox to auto.")));
+    }
+    found.lacks().forEach(lack -> LOG.warn("Commands have {}", lack.explain()));
+    if (settings.network()) {
+      LOG.warn(
+          "sga_command_network is on: unless a firewall stops it, a command can ask the cloud's"
+              + " metadata service for this machine's identity");
+    }
+    return found;
+  }
+
+  /** A sentence for each command's result, or nothing. */
+  public String notice() {
+    return lacks.isEmpty()
+        ? ""
+        : lacks.stream()
+            .map(lack -> "no " + lack.part())
+            .collect(Collectors.joining("; ", "The sandbox was partial: ", "."));
+  }
+}

@@ -1,0 +1,71 @@
+package csgrid.cloud.executor.sandbox;
+
+import com.sun.management.OperatingSystemMXBean;
+import csgrid.cloud.executor.cache.CacheSettings;
+import csgrid.cloud.executor.cgroup.Cgroup;
+import csgrid.cloud.protocol.settings.Setting;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.ValueType;
+import java.lang.management.ManagementFactory;
+
+/** What the administrator allows a command. */
+public record SandboxSettings(
+    SandboxKind kind, String user, boolean network, Cgroup.Limits limits) {
+  private static final long LARGEST_RESERVE_BYTES = 512 << 20;
+
+  private static final Setting<SandboxKind> KIND =
+      Setting.of("sga_sandbox", ValueType.oneOf(SandboxKind.class), "how commands are isolated")
+          .withDefault("full");
+
+  private static final Setting<String> USER =
+      Setting.of(
+              "sga_command_user",
+              ValueType.matching("\\w[\\w.-]{0,63}", "a user's name"),
+              "the unprivileged user that commands run as")
+          .withDefault("nobody");
+
+  private static final Setting<Switch> NETWORK =
+      Setting.of(
+              "sga_command_network",
+              ValueType.oneOf(Switch.class),
+              "whether commands share the machine's network")
+          .withDefault("off");
+
+  private static final Setting<Long> MEMORY =
+      Setting.of("sga_command_memory_limit", CacheSettings.SIZE, "the most memory for a command");
+
+  private static final Setting<Integer> PROCESSES =
+      Setting.of(
+              "sga_command_process_limit",
+              ValueType.integer(8, 4_000_000),
+              "the most processes and threads of a command")
+          .withDefault("4096");
+
+  private enum Switch {
+    OFF,
+    ON
+  }
+
+  public static SandboxSettings read(Settings settings) {
+    return new SandboxSettings(
+        settings.get(KIND),
+        settings.get(USER),
+        settings.get(NETWORK) == Switch.ON,
+        new Cgroup.Limits(
+            settings.find(MEMORY).orElseGet(SandboxSettings::spareMemory),
+            settings.get(PROCESSES)));
+  }
+
+  /** An assignment may lower the node's memory limit. Zero leaves it. */
+  public Cgroup.Limits limitsFor(long memoryLimitMb) {
+    return memoryLimitMb > 0 && memoryLimitMb <= limits.memoryBytes() >> 20
+        ? new Cgroup.Limits(memoryLimitMb << 20, limits.processes())
+        : limits;
+  }
+
+  private static long spareMemory() {
+    long total =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    return total - Math.min(LARGEST_RESERVE_BYTES, total / 4);
+  }
+}
