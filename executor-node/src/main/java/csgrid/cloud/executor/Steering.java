@@ -19,6 +19,7 @@ final class Steering {
   private final long wallLimitMillis;
   private final Duration grace;
   private final Runnable report;
+  private boolean suspended;
 
   Steering(Wishes wishes, long wallLimitMillis, Duration grace, Runnable report) {
     this.wishes = wishes;
@@ -45,34 +46,36 @@ final class Steering {
 
   /** Returns when the command has ended, by itself or not. Its exit must stir the wishes. */
   Ending follow(CommandProcess process) throws IOException, InterruptedException {
-    boolean suspended = false;
     while (!process.hasEnded()) {
       Wanted wanted = wishes.latest();
       if (wanted.wish() == Wish.WITHDRAW) {
         process.kill();
         return new Ending(Reason.WITHDRAWN, "");
       }
-      long nanosLeft = suspended ? Long.MAX_VALUE : nanosLeft(process);
-      boolean mustEnd = wanted.isFinal() || nanosLeft <= 0;
+      boolean mustEnd = wanted.isFinal() || nanosLeft(process) <= 0;
       if (mustEnd && process.askToEnd()) {
         return end(process, wanted);
       }
-      boolean mustRest = wanted.wish() == Wish.SUSPEND;
-      if (!mustEnd && mustRest && !suspended) {
-        suspended = process.suspend();
-      } else if (!mustEnd && !mustRest && suspended) {
-        process.resume();
-        suspended = false;
-      }
-      if (mustEnd || mustRest != suspended) {
+      if (!mustEnd && setSuspended(process, wanted.wish() == Wish.SUSPEND)) {
+        acknowledge(wanted);
+        wishes.awaitStir(nanosLeft(process));
+      } else {
         // There was nothing to signal: the command is only just starting, or ending.
         wishes.awaitStir(RETRY_NANOS);
-      } else {
-        acknowledge(wanted);
-        wishes.awaitStir(suspended ? Long.MAX_VALUE : nanosLeft(process));
       }
     }
     return new Ending(Reason.EXITED, "");
+  }
+
+  private boolean setSuspended(CommandProcess process, boolean wanted)
+      throws IOException, InterruptedException {
+    if (wanted && !suspended) {
+      suspended = process.suspend();
+    } else if (!wanted && suspended) {
+      process.resume();
+      suspended = false;
+    }
+    return suspended == wanted;
   }
 
   private Ending end(CommandProcess process, Wanted wanted)
@@ -92,7 +95,7 @@ final class Steering {
   }
 
   private long nanosLeft(CommandProcess process) {
-    return wallLimitMillis <= 0
+    return wallLimitMillis <= 0 || suspended
         ? Long.MAX_VALUE
         : MILLISECONDS.toNanos(wallLimitMillis) - process.runningNanos();
   }
