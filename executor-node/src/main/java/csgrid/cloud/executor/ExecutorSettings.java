@@ -2,6 +2,7 @@ package csgrid.cloud.executor;
 
 import csgrid.cloud.executor.cache.CacheSettings;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
+import csgrid.cloud.protocol.settings.CommandSettings;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
@@ -25,14 +26,6 @@ record ExecutorSettings(
               "how long a machine repeats a failing transfer")
           .withDefault("2m");
 
-  private static final Setting<Duration> TERMINATE_GRACE =
-      Setting.of("sga_terminate_grace", ValueType.DURATION, "the time from SIGTERM to SIGKILL")
-          .withDefault("10s");
-
-  private static final Setting<Long> LOG_LIMIT =
-      Setting.of("sga_command_log_limit", CacheSettings.SIZE, "the most kept of each output")
-          .withDefault("64M");
-
   static ExecutorSettings read(Settings settings) {
     return new ExecutorSettings(
         settings.get(NodeSettings.NODE_NAME),
@@ -40,8 +33,8 @@ record ExecutorSettings(
         SandboxSettings.read(settings),
         settings.get(STORE_RETRY_TIME),
         settings.get(NodeSettings.ORPHAN_TIMEOUT),
-        settings.get(TERMINATE_GRACE),
-        settings.get(LOG_LIMIT),
+        settings.get(CommandSettings.TERMINATE_GRACE),
+        settings.get(CommandSettings.LOG_LIMIT),
         CacheSettings.read(settings));
   }
 }

@@ -8,22 +8,16 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The cache's levels, best first. There are none when it is off. */
 public record CacheSettings(List<LevelSettings> levels) {
   private static final int MAX_LEVELS = 3;
-  private static final Pattern SIZE_FORM = Pattern.compile("(\\d{1,15}) *(?:([KMGT])(?:I?B)?|B?)");
-  public static final ValueType<Long> SIZE =
-      new ValueType<>("a size above zero, such as 512M or 20G", 1L, CacheSettings::parseSize);
   private static final ValueType<Integer> WEIGHT = ValueType.integer(1, 1000);
 
-  private static final Setting<Switch> ENABLED =
-      Setting.of("sga_cache", ValueType.oneOf(Switch.class), "whether a machine keeps a cache")
+  private static final Setting<Boolean> ENABLED =
+      Setting.of("sga_cache", ValueType.YES_OR_NO, "whether a machine keeps a cache")
           .withDefault("on");
 
   private static final Setting<Ranking> RANKING =
@@ -35,11 +29,6 @@ public record CacheSettings(List<LevelSettings> levels) {
 
   /** An empty folder means the work folder, and an empty size one that suits the disk. */
   record LevelSettings(Optional<Path> folder, Optional<Long> size, int speed, int power) {}
-
-  private enum Switch {
-    ON,
-    OFF
-  }
 
   private enum Ranking {
     SPEED,
@@ -63,7 +52,7 @@ public record CacheSettings(List<LevelSettings> levels) {
     }
     Ranking ranking = settings.get(RANKING);
     levels.sort(Comparator.comparingInt(level -> -ranking.score(level)));
-    return new CacheSettings(settings.get(ENABLED) == Switch.ON ? List.copyOf(levels) : List.of());
+    return new CacheSettings(settings.get(ENABLED) ? List.copyOf(levels) : List.of());
   }
 
   private static Optional<LevelSettings> readLevel(Settings settings, int number, Set<Path> taken) {
@@ -71,7 +60,8 @@ public record CacheSettings(List<LevelSettings> levels) {
     Setting<Path> folderKey = Setting.of(prefix + "folder", ValueType.PATH, "this level's folder");
     Optional<Path> folder = settings.find(folderKey).map(Path::normalize);
     Optional<Long> size =
-        settings.find(Setting.of(prefix + "size", SIZE, "the most that this level may hold"));
+        settings.find(
+            Setting.of(prefix + "size", ValueType.SIZE, "the most that this level may hold"));
     Optional<Integer> speed =
         settings.find(Setting.of(prefix + "speed", WEIGHT, "a weight, higher for a faster level"));
     Optional<Integer> power =
@@ -87,18 +77,5 @@ public record CacheSettings(List<LevelSettings> levels) {
       settings.reject(folderKey, "another level has this folder. Give each level its own");
     }
     return Optional.of(new LevelSettings(folder, size, speed.orElse(1), power.orElse(1)));
-  }
-
-  private static long parseSize(String text) {
-    Matcher form = SIZE_FORM.matcher(text.toUpperCase(Locale.ROOT));
-    if (!form.matches()) {
-      throw new IllegalArgumentException();
-    }
-    long amount = Long.parseLong(form.group(1));
-    int shift = form.group(2) == null ? 0 : 10 * ("KMGT".indexOf(form.group(2)) + 1);
-    if (amount == 0 || amount > Long.MAX_VALUE >> shift) {
-      throw new IllegalArgumentException();
-    }
-    return amount << shift;
   }
 }

@@ -1,8 +1,8 @@
 package csgrid.cloud.executor.sandbox;
 
 import com.sun.management.OperatingSystemMXBean;
-import csgrid.cloud.executor.cache.CacheSettings;
 import csgrid.cloud.executor.cgroup.Cgroup;
+import csgrid.cloud.protocol.settings.CommandSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
@@ -24,36 +24,14 @@ public record SandboxSettings(
               "the unprivileged user that commands run as")
           .withDefault("nobody");
 
-  private static final Setting<Switch> NETWORK =
-      Setting.of(
-              "sga_command_network",
-              ValueType.oneOf(Switch.class),
-              "whether commands share the machine's network")
-          .withDefault("off");
-
-  private static final Setting<Long> MEMORY =
-      Setting.of("sga_command_memory_limit", CacheSettings.SIZE, "the most memory for a command");
-
-  private static final Setting<Integer> PROCESSES =
-      Setting.of(
-              "sga_command_process_limit",
-              ValueType.integer(8, 4_000_000),
-              "the most processes and threads of a command")
-          .withDefault("4096");
-
-  private enum Switch {
-    OFF,
-    ON
-  }
-
   public static SandboxSettings read(Settings settings) {
     return new SandboxSettings(
         settings.get(KIND),
         settings.get(USER),
-        settings.get(NETWORK) == Switch.ON,
+        settings.get(CommandSettings.NETWORK),
         new Cgroup.Limits(
-            settings.find(MEMORY).orElseGet(SandboxSettings::spareMemory),
-            settings.get(PROCESSES)));
+            settings.find(CommandSettings.MEMORY_LIMIT).orElseGet(SandboxSettings::spareMemory),
+            settings.get(CommandSettings.PROCESS_LIMIT)));
   }
 
   /** An assignment may lower the node's memory limit. Zero leaves it. */

@@ -28,6 +28,7 @@ import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.core.storage.CollectingBackend;
 import csgrid.cloud.protocol.channel.ServerChannel;
+import csgrid.cloud.protocol.settings.CommandSettings;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
@@ -62,6 +63,7 @@ final class AzurePlatform implements Platform {
           ManagementSettings.RESOURCE_GROUP);
 
   private final Settings settings;
+  private final Map<String, String> commandSettings;
   private final Limits limits;
   private final CollectionRules collection;
   private final AzureAccess access;
@@ -73,6 +75,7 @@ final class AzurePlatform implements Platform {
     this.settings = settings;
     AzurePools.complete(settings);
     limits = Limits.read(settings);
+    commandSettings = CommandSettings.stated(settings);
     collection = CollectionRules.read(settings);
     access = new AzureAccess(settings);
     bus = new ServiceBus(settings, access);
@@ -145,7 +148,7 @@ final class AzurePlatform implements Platform {
   }
 
   private Map<String, String> nodeSettings() {
-    Map<String, String> shared = new HashMap<>();
+    Map<String, String> shared = new HashMap<>(commandSettings);
     for (Setting<?> setting : SHARED_WITH_NODES) {
       shared.put(setting.key(), settings.text(setting).orElse(setting.defaultText()));
     }

@@ -55,6 +55,12 @@ public final class ValueType<T> {
             return Arrays.stream(text.split("[,\\s]+")).distinct().collect(Collectors.toList());
           });
 
+  /** Bytes, or powers of 1,024 of them. */
+  public static final ValueType<Long> SIZE =
+      new ValueType<>("a size above zero, such as 512M or 20G", 1L, ValueType::parseSize);
+
+  private static final Pattern SIZE_FORM = Pattern.compile("(\\d{1,15}) *(?:([KMGT])(?:I?B)?|B?)");
+
   private final String expected;
   private final T placeholder;
   private final Function<String, T> parser;
@@ -162,5 +168,18 @@ public final class ValueType<T> {
     if (!wellFormed) {
       throw new IllegalArgumentException();
     }
+  }
+
+  private static long parseSize(String text) {
+    Matcher form = SIZE_FORM.matcher(text.toUpperCase(Locale.ROOT));
+    if (!form.matches()) {
+      throw new IllegalArgumentException();
+    }
+    long amount = Long.parseLong(form.group(1));
+    int shift = form.group(2) == null ? 0 : 10 * ("KMGT".indexOf(form.group(2)) + 1);
+    if (amount == 0 || amount > Long.MAX_VALUE >> shift) {
+      throw new IllegalArgumentException();
+    }
+    return amount << shift;
   }
 }

@@ -6,6 +6,7 @@ import csgrid.cloud.core.policy.Policy;
 import csgrid.cloud.core.pools.Catalogue;
 import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.core.pools.PoolSettings;
+import csgrid.cloud.protocol.settings.CommandSettings;
 import csgrid.cloud.protocol.settings.NodeSettings;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
@@ -136,6 +137,9 @@ public interface Limits {
       settings.reject(
           NODE_TIMEOUT,
           "must be at least three times sga_heartbeat_interval. Raise it or lower the interval");
+    }
+    if (limits.terminateTimeout() <= settings.get(CommandSettings.TERMINATE_GRACE).toMillis()) {
+      settings.reject(TERMINATE_TIMEOUT, "must be longer than sga_terminate_grace. Raise it");
     }
     for (Pool pool : limits.catalogue().pools()) {
       if (pool.price() == 0 && settings.text(MAX_SPEND).isPresent()) {
