@@ -24,6 +24,7 @@
     <module>transfer-blob-plugin</module>
     <module>sga-azure-plugin</module>
     <module>executor-node</module>
+    <module>simulator</module>
     <module>csgrid-mock-server</module>
     <module>distribution</module>
     <module>system-tests</module>
@@ -107,6 +108,11 @@
       <dependency>
         <groupId>csgrid.cloud</groupId>
         <artifactId>executor-node</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>simulator</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -82,6 +82,10 @@
         <globmapper from="*" to="lib/executor/*"/>
       </mappedresources>
       <mappedresources>
+        <fileset dir="${project.root}/simulator/target/lib"/>
+        <globmapper from="*" to="lib/simulator/*"/>
+      </mappedresources>
+      <mappedresources>
         <resources>
           <file file="${project.root}/sga-azure-plugin/target/plugin/sga-azure-plugin.jar"/>
           <file file="${project.root}/transfer-blob-plugin/target/plugin/transfer-blob-plugin.jar"/>

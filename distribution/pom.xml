@@ -34,6 +34,17 @@
     </dependency>
     <dependency>
       <groupId>csgrid.cloud</groupId>
+      <artifactId>simulator</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
       <artifactId>sga-azure-plugin</artifactId>
       <scope>provided</scope>
       <exclusions>

@@ -25,6 +25,7 @@ class ArchitectureIT {
                       "transfer-blob-plugin",
                       "sga-azure-plugin",
                       "executor-node",
+                      "simulator",
                       "csgrid-mock-server",
                       "local-cloud")
                   .map(module -> SOURCES.resolve(module).resolve("target/classes"))
@@ -46,6 +47,8 @@ class ArchitectureIT {
         .definedBy("csgrid.cloud.loader..", "csgrid.cloud.entry..")
         .layer("executor")
         .definedBy("csgrid.cloud.executor..")
+        .layer("simulator")
+        .definedBy("csgrid.cloud.simulator..")
         .layer("mock")
         .definedBy("csgrid.cloud.mock..")
         .layer("local")
@@ -64,6 +67,8 @@ class ArchitectureIT {
         .mayOnlyAccessLayers("protocol")
         .whereLayer("plugins")
         .mayOnlyAccessLayers("protocol", "core", "connector")
+        .whereLayer("simulator")
+        .mayOnlyAccessLayers("protocol", "core")
         .whereLayer("mock")
         .mayOnlyAccessLayers("local")
         .check(PRODUCT);

@@ -9,15 +9,45 @@ public final class Durations {
   private final long[] latest = new long[KEPT];
   private long[] sorted = new long[0];
   private int next;
+  private double mean;
 
   void add(long millis) {
     latest[next] = millis;
     next = (next + 1) % KEPT;
     sorted = Arrays.copyOf(latest, Math.min(sorted.length + 1, KEPT));
     Arrays.sort(sorted);
+    mean = Arrays.stream(sorted).average().orElse(0);
   }
 
   public long median() {
     return sorted[sorted.length / 2];
+  }
+
+  double mean() {
+    return mean;
+  }
+
+  int size() {
+    return sorted.length;
+  }
+
+  /** Shortest first. */
+  long get(int rank) {
+    return sorted[rank];
+  }
+
+  /** How many are no longer than this. */
+  int upTo(long millis) {
+    int low = 0;
+    int high = sorted.length;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (sorted[middle] <= millis) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 }

@@ -21,6 +21,9 @@ public interface PoolView {
   /** First requested first. */
   Collection<? extends Member> starting();
 
+  /** Whether the cloud has yet to answer the request for one of them. */
+  boolean isCreating();
+
   /** Longest idle first. */
   Collection<? extends Member> idle();
 
@@ -47,6 +50,14 @@ public interface PoolView {
   /** How many whole machines hold this much work. Sums of shares are not exact. */
   static int machinesFor(double share) {
     return (int) Math.max(0, Math.ceil(share - 1e-6));
+  }
+
+  /**
+   * Whether commands wait and the pool has no machine. A policy must then ask for one at every
+   * call, or another pool may take the place that was cleared for this one.
+   */
+  default boolean isStranded() {
+    return waitingCommands() > 0 && ready() == 0 && starting().isEmpty();
   }
 
   /** How many machines have been idle for at least this long. */

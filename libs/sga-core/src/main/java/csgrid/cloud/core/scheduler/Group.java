@@ -99,6 +99,11 @@ final class Group implements PoolView {
   }
 
   @Override
+  public boolean isCreating() {
+    return starting.stream().anyMatch(Machine::isCreating);
+  }
+
+  @Override
   public Collection<Machine> idle() {
     return idle;
   }

@@ -87,6 +87,8 @@ class SgaDaemonTest {
             folder.toString(),
             "csbase_machine_time_seconds",
             "3600",
+            "sga_policy",
+            "eager",
             "sga_max_attempts",
             "1",
             "sga_max_machines",

@@ -1,0 +1,89 @@
+package csgrid.cloud.core.policy;
+
+/**
+ * Pays for a machine when it saves enough waiting. A start is taken to cost one boot time, and the
+ * dial sets how much waiting that must save.
+ */
+final class PredictivePolicy implements Policy {
+  /** The most spares for each busy machine, with the dial at balanced. */
+  private static final double SPARES = 0.03;
+
+  /** The seconds of waiting that are worth one second of a machine. */
+  private final double thrift;
+
+  private final Arrivals arrivals;
+  private final Surges surges = new Surges();
+  private final Lulls lulls;
+
+  PredictivePolicy(double dial) {
+    thrift = Math.pow(3, 1 - 2 * dial);
+    arrivals = new Arrivals(1 / (1 + thrift));
+    lulls = new Lulls(1 + 1 / thrift);
+  }
+
+  @Override
+  public void arrived(PoolView pool, Job job) {
+    arrivals.add(job, pool.now(), bootOf(pool));
+  }
+
+  @Override
+  public Plan plan(PoolView pool) {
+    long now = pool.now();
+    long boot = bootOf(pool);
+    double work = pool.runningShare() + pool.waitingShare();
+    lulls.observe(PoolView.machinesFor(work), now, boot);
+    double spares =
+        whole(Math.min(surges.largest(work, now, boot), pool.runningShare() * SPARES / thrift));
+    double arriving = arrivals.expected(now, boot);
+    double room = Outlook.roomIn(pool);
+    int starting = pool.starting().size();
+    if (arriving == 0 && pool.waitingCommands() == 0 && room + starting > spares - 1) {
+      return ImmutablePlan.builder()
+          .cancel(Math.min(starting, whole(room + starting - spares)))
+          .release(releasable(pool, room - spares, boot))
+          .build();
+    }
+    Outlook outlook = new Outlook(pool, boot, 2 + thrift, arriving, arrivals);
+    int start = Math.max(outlook.worthStarting(thrift), starved(pool, boot) - starting);
+    Outlook.Course course = outlook.play(start, 0);
+    // A queue that is not worth another machine is not worth spares either.
+    if (spares > 0 && course.roomAfterBoot > -1) {
+      start += whole(spares - course.roomAfterBoot);
+    }
+    int release = start > 0 ? 0 : releasable(pool, course.leastRoom - spares, boot);
+    // A machine that would soon be asked for again stays.
+    while (release > 0 && outlook.savedBy(1, release) >= thrift / 2) {
+      release /= 2;
+    }
+    return ImmutablePlan.builder().start(start).release(release).build();
+  }
+
+  private int releasable(PoolView pool, double surplus, long boot) {
+    if (whole(surplus) == 0 || pool.idle().isEmpty()) {
+      return 0;
+    }
+    int count = Math.min(whole(surplus), pool.idleFor(lulls.patience(pool.now(), boot)));
+    // One command often leads to another, so the last machine stays a little longer.
+    boolean last = count > 0 && count == pool.ready();
+    return last && pool.idleFor((long) (boot / 2.0 / thrift)) < count ? count - 1 : count;
+  }
+
+  /** Machines for the commands that have waited longer than any forecast would have let them. */
+  private int starved(PoolView pool, long boot) {
+    double share = 0;
+    for (Backlog backlog : pool.waiting()) {
+      if (pool.now() - backlog.since() > (1 + thrift) * boot) {
+        share += backlog.share();
+      }
+    }
+    return PoolView.machinesFor(share) - pool.idle().size();
+  }
+
+  private static int whole(double machines) {
+    return (int) Math.max(0, machines + 1e-6);
+  }
+
+  private static long bootOf(PoolView pool) {
+    return Math.max(1, pool.experience().bootMillis(pool.pool()));
+  }
+}

@@ -1,0 +1,62 @@
+package csgrid.cloud.simulator;
+
+import csgrid.cloud.core.journal.JournalCopy;
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.protocol.message.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A journal's commands, and a cloud with its median boot time. */
+record JournalHistory(Workload workload, CloudModel model) {
+  static JournalHistory read(Path file, Consumer<String> notes) throws IOException {
+    JournalCopy journal = JournalCopy.of(file);
+    List<Submission> commands = new ArrayList<>();
+    for (CommandRecord record : journal.commands()) {
+      long held = record.lastAttempt().map(JournalHistory::heldMillis).orElse(-1L);
+      if (held >= 0) {
+        commands.add(new Submission(record.id(), record.submittedAt(), held, record.needs()));
+      }
+    }
+    if (commands.isEmpty()) {
+      throw new IOException(
+          "The journal " + file + " has no command that ran to an end. Try again once one has");
+    }
+    int skipped = journal.commands().size() - commands.size();
+    if (skipped > 0) {
+      notes.accept("commands left out because they have not run to an end: " + skipped);
+    }
+    // The times include the files' transfer, and the journal counts a machine from its request.
+    return new JournalHistory(
+        Workload.ofLog(commands), new CloudModel(medianBoot(journal.machines()), 0, 0));
+  }
+
+  private static long heldMillis(Attempt attempt) {
+    Outcome outcome = attempt.outcome();
+    Long endedAt = attempt.endedAt();
+    if (outcome == null || endedAt == null || !outcome.reason().hasFiles()) {
+      return -1;
+    }
+    // The node's own times hold even if the SGA was away when the attempt ended.
+    long ran = outcome.usage().wallMillis();
+    return ran < 0
+        ? endedAt - attempt.assignedAt()
+        : ran + Math.max(0, outcome.fetchMillis()) + Math.max(0, outcome.returnMillis());
+  }
+
+  private static long medianBoot(List<MachineRecord> machines) {
+    List<Long> boots = new ArrayList<>();
+    for (MachineRecord machine : machines) {
+      Long readyAt = machine.readyAt();
+      if (readyAt != null) {
+        boots.add(Math.max(0, readyAt - machine.requestedAt()));
+      }
+    }
+    boots.sort(null);
+    return boots.isEmpty() ? CloudModel.DISSERTATION.bootMillis() : boots.get(boots.size() / 2);
+  }
+}

@@ -1,0 +1,63 @@
+package csgrid.cloud.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the default policy promises against the dissertation's, with default settings. */
+class TargetsTest {
+  @Test
+  void theModelReproducesThePublishedBurst() {
+    Cli run = Cli.run("--json --scenario burst --policy dissertation");
+
+    assertThat(run.figure("makespan_s")).isCloseTo(490, withinPercentage(10));
+    assertThat(run.figure("vm_seconds")).isCloseTo(3268, withinPercentage(10));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "burst, makespan_s, 350",
+    "burst, vm_seconds, 3100",
+    "burst --dial fast, makespan_s, 245",
+    "stream, mean_wait_s, 30",
+    "stream, vm_seconds, 31500",
+    "stream --dial fast, mean_wait_s, 25",
+    "stream --dial fast, vm_seconds, 34000"
+  })
+  void theDefaultPolicyMeets(String scenario, String figure, double most) {
+    assertThat(Cli.run("--json --scenario", scenario).figure(figure)).isBetween(1.0, most);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "2"})
+  void aSparseLogWaitsFarLessForLittleMore(String seed) {
+    Cli ours = Cli.run("--json --scenario sparse --seed", seed);
+    Cli theirs = Cli.run("--json --scenario sparse --policy dissertation --seed", seed);
+
+    assertThat(ours.figure("mean_wait_s")).isLessThan(0.3 * theirs.figure("mean_wait_s"));
+    assertThat(ours.figure("vm_seconds")).isLessThan(1.1 * theirs.figure("vm_seconds"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "burst --policy dissertation, 484, 3440, 106.5",
+    "burst, 340, 2980, 165.9",
+    "burst --dial cheap, 442, 2620, 216.9",
+    "burst --dial fast, 238, 3820, 120",
+    "burst --no-history, 238, 3700, 120",
+    "stream --policy dissertation, 1302, 40649, 29.7",
+    "stream, 1302, 30742, 24.9",
+    "stream --dial fast, 1302, 33174, 17.8"
+  })
+  void theManualsFiguresHold(String scenario, double makespan, double vmSeconds, double wait) {
+    Cli run = Cli.run("--json --scenario", scenario);
+
+    assertThat(run.figure("makespan_s")).isEqualTo(makespan);
+    assertThat(run.figure("vm_seconds")).isEqualTo(vmSeconds);
+    assertThat(Math.round(run.figure("mean_wait_s") * 10) / 10.0).isEqualTo(wait);
+  }
+}
