@@ -109,6 +109,17 @@ class PoliciesTest {
   }
 
   @Test
+  void predictiveDoesNotCountOnAnEndThatIsOnlyPossible() throws Exception {
+    remember(20, 100);
+    remember(20, 50_000);
+    submit(2, 0, 0, 50_000);
+    submit(1, 150, 0, 100);
+
+    // One of the two is expected to end in time, but one time in four neither does.
+    assertThat(times(run(), Kind.REQUEST)).containsExactly(0L, 0L, 150L);
+  }
+
+  @Test
   void predictiveLearnsTheBootTime() throws Exception {
     remember(20, 100);
     submit(1, 0, 0, 100);
@@ -131,12 +142,12 @@ class PoliciesTest {
   @Test
   void predictiveKeepsSparesUnderLoadUntilTheWorkStopsGrowing() throws Exception {
     submit(200, 0, 0, 20_000);
-    submit(5, 1000, 0, 20_000);
+    submit(3, 1000, 0, 20_000);
 
     Result result = run();
 
-    assertThat(times(result, Kind.START)).filteredOn(time -> time == 1000).hasSize(5);
-    assertThat(times(result, Kind.DELETE)).filteredOn(time -> time < 6000).hasSize(6);
+    assertThat(times(result, Kind.START)).filteredOn(time -> time == 1000).hasSize(3);
+    assertThat(times(result, Kind.DELETE)).filteredOn(time -> time < 6000).hasSize(3);
   }
 
   @Test

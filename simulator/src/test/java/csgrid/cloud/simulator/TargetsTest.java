@@ -50,8 +50,8 @@ class TargetsTest {
     "burst --dial fast, 238, 3820, 120",
     "burst --no-history, 238, 3700, 120",
     "stream --policy dissertation, 1302, 40649, 29.7",
-    "stream, 1302, 30742, 24.9",
-    "stream --dial fast, 1302, 33174, 17.8"
+    "stream, 1302, 30726, 24.9",
+    "stream --dial fast, 1302, 33176, 18"
   })
   void theManualsFiguresHold(String scenario, double makespan, double vmSeconds, double wait) {
     Cli run = Cli.run("--json --scenario", scenario);

@@ -21,6 +21,12 @@ public final class Main {
       description = "Show this help.")
   boolean help;
 
+  /** Only for the help: bin/sga starts the simulator itself, on a class path of its own. */
+  @CommandLine.Command(
+      name = "simulate",
+      description = "Compare scaling policies on a scenario, a trace or a journal.")
+  private static final class SimulateEntry {}
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -36,6 +42,7 @@ public final class Main {
         .addSubcommand(new CommandLine(new RunCommand(interruption)).setStopAtPositional(true))
         .addSubcommand(new CloudCommand(interruption))
         .addSubcommand(new GcCommand())
+        .addSubcommand(new SimulateEntry())
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((problem, arguments) -> refuse(problem))
         .setExecutionExceptionHandler(

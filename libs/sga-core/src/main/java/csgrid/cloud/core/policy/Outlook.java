@@ -1,9 +1,5 @@
 package csgrid.cloud.core.policy;
 
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 /**
  * Plays a pool's next few boot times forward, with expected amounts in place of single commands.
  * Amounts are in machines, and time goes in steps.
@@ -15,10 +11,9 @@ final class Outlook {
   private static final int KINDS_SAMPLED = 64;
 
   private final PoolView pool;
-  private final double stepMillis;
   private final double arrivingPerStep;
   private final double room;
-  private final Map<String, Program> programs = new HashMap<>();
+  private final Endings endings;
 
   /** The room that running commands and starting machines add in each step. */
   private final double[] freed;
@@ -31,17 +26,13 @@ final class Outlook {
 
   Outlook(PoolView pool, long boot, double boots, double arriving, Arrivals arrivals) {
     this.pool = pool;
-    this.stepMillis = (double) boot / STEPS_PER_BOOT;
     this.arrivingPerStep = arriving / STEPS_PER_BOOT;
     this.room = roomIn(pool);
-    this.freed = new double[(int) Math.ceil(boots * STEPS_PER_BOOT)];
-    this.lasting = new double[freed.length];
-    long now = pool.now();
-    for (Job job : pool.running()) {
-      program(job.program()).addRunning(now - job.since(), job.share());
-    }
+    this.lasting = new double[(int) Math.ceil(boots * STEPS_PER_BOOT)];
+    this.endings = new Endings(pool.experience(), (double) boot / STEPS_PER_BOOT, lasting.length);
+    this.freed = endings.ofRunning(pool);
     for (PoolView.Member machine : pool.starting()) {
-      spread(freed, Math.max(0, machine.since() + boot - now), 1);
+      endings.spread(freed, Math.max(0, machine.since() + boot - pool.now()), 1);
     }
     pool.waiting().stream()
         .limit(KINDS_SAMPLED)
@@ -128,63 +119,8 @@ final class Outlook {
   }
 
   private void sample(String program, double share, int commands) {
-    program(program).addEndings(lasting, -1, share);
+    endings.addNew(lasting, program, share);
     sampledShare += share;
     sampledCommands += commands;
-  }
-
-  private Program program(String name) {
-    Program program = programs.get(name);
-    if (program == null) {
-      program = new Program(pool.experience().runsOf(name).orElse(null));
-      programs.put(name, program);
-    }
-    return program;
-  }
-
-  /** Divides an amount between the two steps around a time. */
-  private void spread(double[] steps, long millis, double amount) {
-    double position = millis / stepMillis;
-    int step = (int) position;
-    if (step < steps.length) {
-      steps[step] += amount * (step + 1 - position);
-    }
-    if (step < steps.length - 1) {
-      steps[step + 1] += amount * (position - step);
-    }
-  }
-
-  /** A command is expected to end as one of its program's runs that lasted longer than it has. */
-  private final class Program {
-    private final @Nullable Durations runs;
-
-    /** Its running commands that have outlived every run seen. They are taken to have no end. */
-    private int overdue;
-
-    Program(@Nullable Durations runs) {
-      this.runs = runs;
-    }
-
-    void addRunning(long age, double share) {
-      if (runs != null && age > runs.get(runs.size() - 1) + stepMillis) {
-        overdue++;
-      } else {
-        addEndings(freed, age - 1, share);
-      }
-    }
-
-    void addEndings(double[] steps, long age, double share) {
-      if (runs == null) {
-        return;
-      }
-      int first = runs.upTo(age);
-      // One endless run is added for doubt. One overdue command is chance, but many are a change.
-      double endless = 1 + (double) overdue * overdue;
-      double each = share / (runs.size() - first + endless);
-      double horizon = age + stepMillis * steps.length;
-      for (int rank = first; rank < runs.size() && runs.get(rank) < horizon; rank++) {
-        spread(steps, runs.get(rank) - age, each);
-      }
-    }
   }
 }

@@ -8,6 +8,11 @@ final class PredictivePolicy implements Policy {
   /** The most spares for each busy machine, with the dial at balanced. */
   private static final double SPARES = 0.03;
 
+  /** A forecast visits each running command, so with more it is made only five times a second. */
+  private static final int FEW_COMMANDS = 200;
+
+  private final Metronome rounds = new Metronome(200);
+
   /** The seconds of waiting that are worth one second of a machine. */
   private final double thrift;
 
@@ -37,18 +42,28 @@ final class PredictivePolicy implements Policy {
     double arriving = arrivals.expected(now, boot);
     double room = Outlook.roomIn(pool);
     int starting = pool.starting().size();
-    if (arriving == 0 && pool.waitingCommands() == 0 && room + starting > spares - 1) {
+    if (pool.waitingCommands() > 0 && pool.ready() + starting >= pool.pool().max()) {
+      return Plan.nothing();
+    }
+    if (arriving == 0 && pool.waitingCommands() == 0 && room + starting > spares / 2 - 1) {
       return ImmutablePlan.builder()
           .cancel(Math.min(starting, whole(room + starting - spares)))
           .release(releasable(pool, room - spares, boot))
           .build();
     }
+    boolean due = rounds.strikes(now) || pool.running().size() <= FEW_COMMANDS;
+    return due ? lookAhead(pool, boot, arriving, spares) : Plan.nothing();
+  }
+
+  private Plan lookAhead(PoolView pool, long boot, double arriving, double spares) {
+    int starting = pool.starting().size();
     Outlook outlook = new Outlook(pool, boot, 2 + thrift, arriving, arrivals);
     int start = Math.max(outlook.worthStarting(thrift), starved(pool, boot) - starting);
     Outlook.Course course = outlook.play(start, 0);
+    // Spares are topped up only to half, so that machines do not come and go with every ripple.
     // A queue that is not worth another machine is not worth spares either.
     if (spares > 0 && course.roomAfterBoot > -1) {
-      start += whole(spares - course.roomAfterBoot);
+      start += whole(spares / 2 - course.roomAfterBoot);
     }
     int release = start > 0 ? 0 : releasable(pool, course.leastRoom - spares, boot);
     // A machine that would soon be asked for again stays.
