@@ -11,7 +11,7 @@ import java.util.Map;
 /** Copies the same new files up and down with the plugin and with rclone, in turns. */
 final class RcloneComparison {
   private static final Duration FAR = Duration.ofMillis(100);
-  private static final int WARM_UP_ROUNDS = 3;
+  private static final int WARM_UP_ROUNDS = 5;
   private static final int WARM_UP_OBJECTS = 1000;
   private static final int UNPACKED_BYTES = 260 << 10;
   private static final int RCLONE_WARM_UP_FILES = 100;
@@ -54,7 +54,7 @@ final class RcloneComparison {
       pluginRound(direct, objects, WARM_UP_OBJECTS, new Tally(), new Tally());
     }
     // A round of single calls already runs the code thousands of times.
-    for (int i = 0; i < (work == Work.CALLS ? 1 : WARM_UP_ROUNDS); i++) {
+    for (int i = 0; i < (work == Work.CALLS ? 2 : WARM_UP_ROUNDS); i++) {
       Path source = Samples.fill(rig.newFolder(), files, work.fileBytes);
       pluginRound(direct, source, files, new Tally(), new Tally());
     }

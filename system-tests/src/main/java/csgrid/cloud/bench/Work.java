@@ -23,9 +23,9 @@ enum Work {
     return far && this == CALLS ? FAR_CALLS : files;
   }
 
-  /** One round of single calls is already the sum of many. */
+  /** A large file's rounds are short, and vary most. */
   int rounds() {
-    return this == CALLS ? 1 : 3;
+    return this == FILE ? 7 : 3;
   }
 
   boolean isFileByFile() {

@@ -1,33 +1,24 @@
 package csgrid.cloud.azure.blob;
 
-import com.azure.core.util.BinaryData;
+import com.azure.core.http.HttpMethod;
+import com.azure.core.http.HttpResponse;
 import com.azure.core.util.Context;
 import com.azure.core.util.polling.LongRunningOperationStatus;
 import com.azure.storage.blob.BlobClient;
 import com.azure.storage.blob.BlobContainerClient;
-import com.azure.storage.blob.models.AppendBlobRequestConditions;
 import com.azure.storage.blob.models.BlobBeginCopySourceRequestConditions;
-import com.azure.storage.blob.models.BlobDownloadHeaders;
 import com.azure.storage.blob.models.BlobErrorCode;
-import com.azure.storage.blob.models.BlobProperties;
-import com.azure.storage.blob.models.BlobRange;
 import com.azure.storage.blob.models.BlobRequestConditions;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.options.AppendBlobCreateOptions;
 import com.azure.storage.blob.options.BlobBeginCopyOptions;
-import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
-import csgrid.cloud.protocol.store.Digests;
 import csgrid.cloud.protocol.store.ObjectInfo;
 import csgrid.cloud.protocol.store.ObjectPage;
 import csgrid.cloud.protocol.store.ObjectPart;
 import csgrid.cloud.protocol.store.ObjectStore;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -69,8 +60,7 @@ public final class BlobObjectStore implements ObjectStore {
   @Override
   public Optional<ObjectInfo> head(String name) throws IOException {
     try {
-      BlobProperties blob = blob(name).getProperties();
-      return Optional.of(info(blob.getBlobSize(), blob.getETag(), blob.getMetadata()));
+      return Optional.of(BlobCall.infoOf(call(HttpMethod.HEAD, name, "").send()));
     } catch (RuntimeException e) {
       if (status(e) == NOT_FOUND) {
         return Optional.empty();
@@ -83,7 +73,9 @@ public final class BlobObjectStore implements ObjectStore {
   public Optional<ObjectPart> read(String name, long offset, int length) throws IOException {
     while (true) {
       try {
-        return Optional.of(download(name, offset, length));
+        HttpResponse part = call(HttpMethod.GET, name, "").range(offset, length).send();
+        return Optional.of(
+            new ObjectPart(BlobCall.infoOf(part), part.getBodyAsBinaryData().toBytes()));
       } catch (RuntimeException e) {
         if (status(e) == NOT_FOUND) {
           return Optional.empty();
@@ -102,7 +94,7 @@ public final class BlobObjectStore implements ObjectStore {
   @Override
   public boolean readTo(String name, int length, OutputStream out) throws IOException {
     try {
-      download(name, 0, length, out);
+      new BlobStream(out).fetch(client.get(), name, length);
       return true;
     } catch (RuntimeException e) {
       // Only an empty blob has no first byte.
@@ -115,12 +107,12 @@ public final class BlobObjectStore implements ObjectStore {
 
   @Override
   public boolean putIfAbsent(String name, byte[] bytes) throws IOException {
-    BlockBlobSimpleUploadOptions upload =
-        new BlockBlobSimpleUploadOptions(BinaryData.fromBytes(bytes))
-            .setContentMd5(md5(bytes))
-            .setRequestConditions(expecting(null));
     try {
-      blob(name).getBlockBlobClient().uploadWithResponse(upload, null, Context.NONE);
+      call(HttpMethod.PUT, name, "")
+          .with("x-ms-blob-type", "BlockBlob")
+          .with("If-None-Match", "*")
+          .body(bytes)
+          .send();
       return true;
     } catch (RuntimeException e) {
       if (lostRace(e)) {
@@ -134,7 +126,7 @@ public final class BlobObjectStore implements ObjectStore {
   public boolean refresh(String name) throws IOException {
     try {
       // Any write of metadata renews the ETag and the modification time.
-      blob(name).setMetadata(Collections.singletonMap("reused", "true"));
+      call(HttpMethod.PUT, name, "?comp=metadata").with("x-ms-meta-reused", true).send();
       return true;
     } catch (RuntimeException e) {
       if (status(e) == NOT_FOUND) {
@@ -170,22 +162,13 @@ public final class BlobObjectStore implements ObjectStore {
   @Override
   public Optional<String> append(String name, byte[] bytes, String etag, long length)
       throws IOException {
-    AppendBlobRequestConditions unchanged =
-        new AppendBlobRequestConditions().setIfMatch(quoted(etag)).setAppendPosition(length);
+    BlobCall append =
+        call(HttpMethod.PUT, name, "?comp=appendblock")
+            .with("If-Match", quoted(etag))
+            .with("x-ms-blob-condition-appendpos", length)
+            .body(bytes);
     try {
-      return Optional.of(
-          unquoted(
-              blob(name)
-                  .getAppendBlobClient()
-                  .appendBlockWithResponse(
-                      new ByteArrayInputStream(bytes),
-                      bytes.length,
-                      md5(bytes),
-                      unchanged,
-                      null,
-                      Context.NONE)
-                  .getValue()
-                  .getETag()));
+      return Optional.of(BlobCall.etagOf(append.send()));
     } catch (RuntimeException e) {
       if (lostRace(e)) {
         return Optional.empty();
@@ -256,20 +239,8 @@ public final class BlobObjectStore implements ObjectStore {
     return client.get().getBlobClient(name);
   }
 
-  private ObjectPart download(String name, long offset, int length) {
-    PartCollector bytes = new PartCollector(length);
-    BlobDownloadHeaders headers = download(name, offset, length, bytes);
-    String range = headers.getContentRange();
-    long total =
-        range == null ? bytes.size() : Long.parseLong(range.substring(range.indexOf('/') + 1));
-    return new ObjectPart(info(total, headers.getETag(), headers.getMetadata()), bytes.take());
-  }
-
-  private BlobDownloadHeaders download(String name, long offset, int length, OutputStream out) {
-    return blob(name)
-        .downloadStreamWithResponse(
-            out, new BlobRange(offset, (long) length), null, null, false, null, Context.NONE)
-        .getDeserializedHeaders();
+  private BlobCall call(HttpMethod method, String name, String query) {
+    return new BlobCall(client.get(), method, name, query);
   }
 
   /** Asks about a blob, which needs fewer rights than asking about the container. */
@@ -280,11 +251,6 @@ public final class BlobObjectStore implements ObjectStore {
     } catch (RuntimeException e) {
       return has(e, BlobErrorCode.BLOB_NOT_FOUND);
     }
-  }
-
-  private static ObjectInfo info(long length, String etag, @Nullable Map<String, String> metadata) {
-    return ObjectInfo.of(
-        length, unquoted(etag), metadata == null ? Collections.emptyMap() : metadata);
   }
 
   private static BlobRequestConditions expecting(@Nullable String etag) {
@@ -298,15 +264,6 @@ public final class BlobObjectStore implements ObjectStore {
 
   private static String unquoted(String etag) {
     return etag.replace("\"", "");
-  }
-
-  /** Lets the service refuse bytes that were damaged on the way. */
-  private static byte[] md5(byte[] bytes) {
-    try {
-      return Digests.inTurn(MessageDigest.getInstance("MD5"), bytes);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM provides MD5", e);
-    }
   }
 
   private static boolean lostRace(RuntimeException e) {

@@ -35,7 +35,10 @@ final class ChunkSink extends OutputStream {
     digest.update(bytes, offset, count);
     if (received + count <= length) {
       try {
-        LocalFiles.write(channel, start + received, bytes, offset, count);
+        // The kernel takes one write to a file at a time, and makes the others spin.
+        synchronized (channel) {
+          LocalFiles.write(channel, start + received, bytes, offset, count);
+        }
       } catch (IOException e) {
         diskFault = e;
         throw e;
