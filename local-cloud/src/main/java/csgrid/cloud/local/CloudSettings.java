@@ -81,6 +81,7 @@ final class CloudSettings {
     serverOnly.setProperty("sga_idle_timeout", "30s");
     serverOnly.setProperty("sga_heartbeat_interval", "2s");
     serverOnly.setProperty("sga_node_timeout", "15s");
+    serverOnly.setProperty("sga_boot_time", "5s");
     serverOnly.setProperty("sga_boot_timeout", "90s");
   }
 

@@ -46,7 +46,7 @@ public final class CommandBenchmark {
             MockServer.builder(folder.resolve("server")).plugins(dist.resolve("plugins")).open()) {
       Properties settings = cloud.settings();
       settings.setProperty("sga_max_machines", Integer.toString(NODES));
-      settings.setProperty("sga_idle_timeout", "1h");
+      settings.setProperty("sga_pool_default_min", Integer.toString(NODES));
       CommandRequest noOp =
           CommandRequest.of(
                   server.createProject("bench", "no-op"),

@@ -54,6 +54,18 @@ class BrokerFaultsIT extends Stage {
 
     assertRanOnce(running);
     assertRanOnce(queued);
+
+    // Probes now leave, and only their echoes show that nothing arrives.
+    cloud.broker().pauseDeliveries(true);
+    try {
+      await()
+          .during(NODE_TIMEOUT.plusSeconds(2))
+          .atMost(PATIENCE)
+          .until(() -> cloud.machines().equals(List.of(machine)));
+    } finally {
+      cloud.broker().pauseDeliveries(false);
+    }
+    assertRanOnce(submit("echo ran"));
   }
 
   @Test

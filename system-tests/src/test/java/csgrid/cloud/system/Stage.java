@@ -123,6 +123,8 @@ abstract class Stage {
 
   private void startSga(Map<String, String> changes) throws Exception {
     Properties all = cloud.settings();
+    // The tests count machines, so none is started on a forecast.
+    all.setProperty("sga_policy", "eager");
     all.setProperty("sga_idle_timeout", "10m");
     all.setProperty("sga_heartbeat_interval", "500ms");
     all.setProperty("csbase_machine_time_seconds", "1");

@@ -8,10 +8,12 @@ import csgrid.cloud.mock.Project;
 import csgrid.cloud.mock.Sga;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -52,6 +54,7 @@ final class DemoCommand implements Callable<Integer> {
         display.event(
             "Submitting %d commands that each compress %s (%s)"
                 .formatted(COMMANDS, INPUT, megabytes(DemoInput.SIZE)));
+        Set<String> warnings = new HashSet<>();
         Map<Command, Path> archives = new LinkedHashMap<>();
         for (int number = 1; number <= COMMANDS; number++) {
           String archive = "readings-" + number + ".csv.gz";
@@ -60,7 +63,11 @@ final class DemoCommand implements Callable<Integer> {
               project.folder().resolve(archive));
         }
         for (Map.Entry<Command, Path> entry : archives.entrySet()) {
-          commandsByMachine.merge(verify(entry.getKey(), entry.getValue(), input), 1, Integer::sum);
+          Result result = verify(entry.getKey(), entry.getValue(), input);
+          commandsByMachine.merge(result.node(), 1, Integer::sum);
+          if (!result.detail().isEmpty() && warnings.add(result.detail())) {
+            display.event("Warning: " + result.detail());
+          }
         }
         display.event("All results are back. Waiting for the idle machines to be released");
         awaitRelease(cloud);
@@ -73,8 +80,7 @@ final class DemoCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** Gives the machine that made a correct archive. */
-  private static String verify(Command command, Path archive, DemoInput input) throws Exception {
+  private static Result verify(Command command, Path archive, DemoInput input) throws Exception {
     Result result = Result.of(command, command.await(WAIT_LIMIT));
     if (result.exitCode() != 0) {
       throw new Failure(
@@ -84,7 +90,7 @@ final class DemoCommand implements Callable<Integer> {
     if (!input.isContentOf(archive)) {
       throw new Failure(archive.getFileName() + " does not decompress to " + INPUT);
     }
-    return result.node();
+    return result;
   }
 
   private static void awaitRelease(LocalCloud cloud) throws InterruptedException, Failure {

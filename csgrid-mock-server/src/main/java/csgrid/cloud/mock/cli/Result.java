@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What the SGA's {@code sga-result.json} says, since the contract has no exit code. */
-record Result(int exitCode, String node, String summary, List<String> refused) {
+record Result(int exitCode, String node, String summary, String detail, List<String> refused) {
   /** As with {@code timeout}. A command that is cut short must not pass for a success. */
   private static final int TIMED_OUT = 124;
 
@@ -43,10 +43,10 @@ record Result(int exitCode, String node, String summary, List<String> refused) {
     String where = node.isEmpty() ? " before it had a machine" : " on " + node;
     String reason = result.path("reason").asText();
     if (reason.equals("timed_out")) {
-      return new Result(TIMED_OUT, node, "Ended at its time limit" + where, refused);
+      return new Result(TIMED_OUT, node, "Ended at its time limit" + where, "", refused);
     }
     if (reason.equals("terminated")) {
-      return new Result(TERMINATED, node, "Terminated on request" + where, refused);
+      return new Result(TERMINATED, node, "Terminated on request" + where, "", refused);
     }
     if (!result.path("exit_code").isInt()) {
       throw new Failure(
@@ -54,6 +54,7 @@ record Result(int exitCode, String node, String summary, List<String> refused) {
               .formatted(reason, result.path("detail").asText("")));
     }
     int exitCode = result.path("exit_code").asInt();
-    return new Result(exitCode, node, "Exit code " + exitCode + where, refused);
+    return new Result(
+        exitCode, node, "Exit code " + exitCode + where, result.path("detail").asText(""), refused);
   }
 }

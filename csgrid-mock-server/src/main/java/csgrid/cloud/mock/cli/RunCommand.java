@@ -120,6 +120,9 @@ final class RunCommand implements Callable<Integer> {
     command.files().skipped().forEach((name, why) -> display.event("Warning: " + name + " " + why));
     Result result = Result.of(command, outcome);
     result.refused().forEach(file -> display.event("Warning: not returned: " + file));
+    if (!result.detail().isEmpty()) {
+      display.event("Warning: " + result.detail());
+    }
     int changed = command.files().fetched().size();
     display.event(
         "%s; %d %s came back"

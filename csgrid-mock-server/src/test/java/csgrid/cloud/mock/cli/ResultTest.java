@@ -12,7 +12,7 @@ class ResultTest {
     assertThat(
             parse(
                 "{'version':1,'exit_code':7,'node':'vm','refused':[{'path':'pipe','reason':'special'}]}"))
-        .isEqualTo(new Result(7, "vm", "Exit code 7 on vm", List.of("pipe: special")));
+        .isEqualTo(new Result(7, "vm", "Exit code 7 on vm", "", List.of("pipe: special")));
   }
 
   @Test
@@ -26,9 +26,10 @@ class ResultTest {
   @Test
   void aCommandThatWasCutShortIsNoSuccessWhateverItsOwnCode() throws Exception {
     assertThat(parse("{'version':1,'exit_code':0,'reason':'timed_out','node':'vm'}"))
-        .isEqualTo(new Result(124, "vm", "Ended at its time limit on vm", List.of()));
+        .isEqualTo(new Result(124, "vm", "Ended at its time limit on vm", "", List.of()));
     assertThat(parse("{'version':1,'exit_code':null,'reason':'terminated','node':null}"))
-        .isEqualTo(new Result(143, "", "Terminated on request before it had a machine", List.of()));
+        .isEqualTo(
+            new Result(143, "", "Terminated on request before it had a machine", "", List.of()));
   }
 
   @Test

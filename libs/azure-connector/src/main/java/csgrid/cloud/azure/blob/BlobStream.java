@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Streams a blob that never changes. A connection that breaks midway is followed by another. */
 final class BlobStream implements WritableByteChannel {
@@ -15,7 +16,7 @@ final class BlobStream implements WritableByteChannel {
 
   private final OutputStream out;
   private final byte[] piece = new byte[PIECE_BYTES];
-  private volatile long written;
+  private final AtomicLong written = new AtomicLong();
   private volatile boolean outFailed;
 
   BlobStream(OutputStream out) {
@@ -23,9 +24,11 @@ final class BlobStream implements WritableByteChannel {
   }
 
   void fetch(BlobContainerClient container, String name, int length) throws IOException {
-    for (int tries = 1; written < length; tries++) {
+    for (int tries = 1; written.get() < length; tries++) {
       HttpResponse response =
-          new BlobCall(container, HttpMethod.GET, name, "").range(written, length - written).open();
+          new BlobCall(container, HttpMethod.GET, name, "")
+              .range(written.get(), length - written.get())
+              .open();
       try {
         response.writeBodyTo(this);
         return;
@@ -45,7 +48,7 @@ final class BlobStream implements WritableByteChannel {
     outFailed = true;
     out.write(piece, 0, count);
     outFailed = false;
-    written += count;
+    written.addAndGet(count);
     return count;
   }
 
