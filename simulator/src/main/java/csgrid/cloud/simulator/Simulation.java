@@ -1,6 +1,6 @@
 package csgrid.cloud.simulator;
 
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.core.scheduler.ImmutableLimits;
 import csgrid.cloud.core.scheduler.ImmutableSharing;

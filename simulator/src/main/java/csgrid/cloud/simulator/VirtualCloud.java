@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.scheduler.Effects;
 import csgrid.cloud.core.scheduler.Scheduler;
 import csgrid.cloud.protocol.message.Assignment;

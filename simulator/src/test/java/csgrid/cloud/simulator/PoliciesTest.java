@@ -51,6 +51,18 @@ class PoliciesTest {
 
   @ParameterizedTest
   @EnumSource(Policies.Name.class)
+  void theSpendCapDelaysLongCommandsAndLosesNone(Policies.Name policy) throws Exception {
+    submit(40, 0, 0, 3000);
+    submit(3, 0, 0, 36_000);
+
+    Result result =
+        run("sga_policy=" + policy, "sga_pool_default_price=1", "sga_max_spend_per_day=20");
+
+    assertThat(result.count(Kind.FINISH)).isEqualTo(43);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Policies.Name.class)
   void theSpendCapHolds(Policies.Name policy) throws Exception {
     submit(200, 0, 10, 400);
 

@@ -2,8 +2,8 @@ package csgrid.cloud.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;

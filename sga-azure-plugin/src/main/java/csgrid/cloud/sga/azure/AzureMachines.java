@@ -8,7 +8,7 @@ import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
 import com.azure.resourcemanager.compute.implementation.ComputeManagementClientBuilder;
 import csgrid.cloud.azure.machine.ManagementPipeline;
 import csgrid.cloud.core.elastic.MachineProvider;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;

@@ -2,7 +2,7 @@ package csgrid.cloud.core.daemon;
 
 import csgrid.cloud.core.model.Capacity;
 import csgrid.cloud.core.model.Control;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.protocol.message.NodeFigures;

@@ -3,7 +3,7 @@ package csgrid.cloud.core.elastic;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.Threads;
 import csgrid.cloud.core.model.CommandRecord;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.scheduler.Effects;
 import csgrid.cloud.core.scheduler.Fleet;
 import csgrid.cloud.core.scheduler.Scheduler;

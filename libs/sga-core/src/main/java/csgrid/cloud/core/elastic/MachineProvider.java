@@ -1,6 +1,6 @@
 package csgrid.cloud.core.elastic;
 
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 

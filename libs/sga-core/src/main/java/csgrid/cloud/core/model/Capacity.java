@@ -1,6 +1,5 @@
 package csgrid.cloud.core.model;
 
-import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.protocol.message.NodeFigures;
 import java.util.List;
 import org.immutables.value.Value;

@@ -1,6 +1,6 @@
 package csgrid.cloud.core.policy;
 
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import java.util.Collection;
 import java.util.List;
 

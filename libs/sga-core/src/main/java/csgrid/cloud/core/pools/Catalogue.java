@@ -1,6 +1,7 @@
 package csgrid.cloud.core.pools;
 
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.model.Pool;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

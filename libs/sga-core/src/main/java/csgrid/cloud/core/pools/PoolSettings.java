@@ -1,5 +1,7 @@
 package csgrid.cloud.core.pools;
 
+import csgrid.cloud.core.model.ImmutablePool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;

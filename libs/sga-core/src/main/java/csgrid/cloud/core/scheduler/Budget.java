@@ -1,7 +1,7 @@
 package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.MachineRecord;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 
 /**
  * Keeps a day's spend, in UTC, under its cap. A machine counts from its request to its deletion.

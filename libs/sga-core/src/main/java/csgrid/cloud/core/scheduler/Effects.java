@@ -1,7 +1,7 @@
 package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.CommandRecord;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Task;
 

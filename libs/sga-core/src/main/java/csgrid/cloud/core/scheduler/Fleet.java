@@ -4,7 +4,7 @@ import csgrid.cloud.core.model.ImmutableCapacity;
 import csgrid.cloud.core.model.ImmutableMachineRecord;
 import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.core.model.MachineRecord.State;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.message.NodeStatus;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -134,6 +134,10 @@ public final class Fleet {
     return limits.maxSpendPerDay() == Double.POSITIVE_INFINITY
         || budget.allowsAnother(
             group.pool, group.experience().bootMillis(group.pool), surroundings.now());
+  }
+
+  Funds funds() {
+    return new Funds(limits.maxSpendPerDay(), budget.spentToday(surroundings.now()), groups());
   }
 
   boolean isSavingMoney() {

@@ -1,10 +1,10 @@
 package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.policy.Experience;
 import csgrid.cloud.core.policy.Policy;
 import csgrid.cloud.core.policy.PoolView;
-import csgrid.cloud.core.pools.Pool;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;

@@ -3,12 +3,12 @@ package csgrid.cloud.core.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.model.ImmutableCapacity;
+import csgrid.cloud.core.model.ImmutablePool;
 import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.policy.Experience;
 import csgrid.cloud.core.policy.Plan;
-import csgrid.cloud.core.pools.ImmutablePool;
-import csgrid.cloud.core.pools.Pool;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.policy.Policies;
 import csgrid.cloud.core.policy.Policy;
 import csgrid.cloud.core.pools.Catalogue;
-import csgrid.cloud.core.pools.Pool;
 import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.protocol.settings.CommandSettings;
 import csgrid.cloud.protocol.settings.NodeSettings;

@@ -47,8 +47,9 @@ final class Placer {
     unplaced.clear();
     List<Lane> lanes = line.ranked();
     lanes.forEach(lane -> lane.stuck = false);
+    Funds funds = fleet.funds();
     // Each placement changes its user's share, and so the order.
-    while (!fleet.isSavingMoney() && placeOne(lanes)) {
+    while (!fleet.isSavingMoney() && placeOne(lanes, funds)) {
       lanes = line.ranked();
     }
     return lanes;
@@ -66,7 +67,7 @@ final class Placer {
         .anyMatch(machine -> machine.cache != null && machine.cache.entries() > 0);
   }
 
-  private boolean placeOne(List<Lane> lanes) {
+  private boolean placeOne(List<Lane> lanes, Funds funds) {
     boolean room = fleet.groups().stream().anyMatch(group -> !group.withRoom.isEmpty());
     for (Lane lane : lanes) {
       if (!room && !lane.needs.interactive()) {
@@ -75,8 +76,9 @@ final class Placer {
       if (lane.stuck) {
         continue;
       }
-      Machine machine = isHeldBack(lane) ? null : machineFor(lane);
+      Machine machine = (isHeldBack(lane) || funds.covers(lane, 1) == 0) ? null : machineFor(lane);
       if (machine != null) {
+        funds.setAside(lane, 1);
         lane.servedAt = surroundings.now();
         assign.accept(lane.first(), machine);
         return true;

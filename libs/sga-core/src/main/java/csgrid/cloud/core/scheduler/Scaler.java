@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.policy.Plan;
+import csgrid.cloud.core.policy.PoolView;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,7 +29,7 @@ final class Scaler {
   private static final String POOL_CAP =
       "Its pools have all the machines allowed, and they are in use";
   private static final String SPEND_CAP =
-      "Another machine would pass sga_max_spend_per_day; the day ends at 00:00 UTC";
+      "More work would pass sga_max_spend_per_day; the day ends at 00:00 UTC";
 
   private final Limits limits;
   private final Surroundings surroundings;
@@ -47,29 +48,32 @@ final class Scaler {
 
   void resize(List<Lane> lanes) {
     int before = fleet.size();
-    for (Group group : allotAll(lanes)) {
+    Funds funds = fleet.funds();
+    for (Group group : allotAll(lanes, funds)) {
       Plan plan = group.policy.plan(group);
-      shrink(group, plan);
-      grow(group, Math.max(plan.start(), group.pool.min() - group.live()));
+      shrink(group, plan, funds);
+      int wanted = Math.max(plan.start(), group.pool.min() - group.live());
+      int needed = PoolView.machinesFor(group.waitingShare()) - group.starting.size();
+      grow(group, funds.allowsSpares() ? wanted : Math.min(wanted, needed));
     }
     if (fleet.size() != before) {
       // The new machines change why commands wait.
-      allotAll(lanes);
+      allotAll(lanes, fleet.funds());
     }
   }
 
   /** Returns the pools in the order of their first commands, which is their call on the caps. */
-  private Set<Group> allotAll(List<Lane> lanes) {
+  private Set<Group> allotAll(List<Lane> lanes, Funds funds) {
     Set<Group> inTurn = new LinkedHashSet<>();
     fleet.groups().forEach(Group::clearDemand);
     lanes.forEach(
         lane -> lane.account.allowance = (long) lane.account.maxCores - lane.account.cores);
-    lanes.forEach(lane -> allot(lane, inTurn));
+    lanes.forEach(lane -> allot(lane, funds, inTurn));
     inTurn.addAll(fleet.groups());
     return inTurn;
   }
 
-  private void allot(Lane lane, Set<Group> inTurn) {
+  private void allot(Lane lane, Funds funds, Set<Group> inTurn) {
     Account account = lane.account;
     int left =
         (int) Math.max(0, Math.min(lane.commands.size(), account.allowance / lane.needs.cores()));
@@ -77,7 +81,14 @@ final class Scaler {
       explain(lane, limits.misfit(lane.needs).orElse(USER_CAP));
       return;
     }
+    left = funds.covers(lane, left);
+    if (left == 0) {
+      explain(lane, SPEND_CAP);
+      return;
+    }
+    funds.setAside(lane, left);
     account.allowance -= (long) left * lane.needs.cores();
+    boolean allPaidFor = funds.covers(lane, 1) > 0 || left == lane.commands.size();
     String reason = null;
     for (int i = 0; i < lane.groups.size() && left > 0; i++) {
       Group group = lane.groups.get(i);
@@ -91,7 +102,7 @@ final class Scaler {
       inTurn.add(group);
       left -= taken;
     }
-    explain(lane, requireNonNull(reason));
+    explain(lane, allPaidFor ? requireNonNull(reason) : SPEND_CAP);
   }
 
   /** How many more such commands the pool's starting and possible machines would hold. */
@@ -158,8 +169,8 @@ final class Scaler {
     return group.starting.stream().anyMatch(machine -> group.backoff.isTrial(machine.since()));
   }
 
-  private void shrink(Group group, Plan plan) {
-    if (fleet.isSavingMoney()) {
+  private void shrink(Group group, Plan plan, Funds funds) {
+    if (fleet.isSavingMoney() || (!funds.allowsSpares() && group.waitingCommands() == 0)) {
       new ArrayList<>(group.idle)
           .forEach(machine -> fleet.release(machine, "the day's spend is near its cap"));
     }

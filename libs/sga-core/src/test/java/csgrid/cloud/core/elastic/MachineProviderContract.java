@@ -2,8 +2,8 @@ package csgrid.cloud.core.elastic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.core.pools.ImmutablePool;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.ImmutablePool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.protocol.settings.Settings;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package csgrid.cloud.core.faults;
 
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.message.Samples;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -8,7 +8,7 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.Needs;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.scheduler.Effects;
 import csgrid.cloud.core.scheduler.Scheduler;
 import csgrid.cloud.core.scheduler.Surroundings;

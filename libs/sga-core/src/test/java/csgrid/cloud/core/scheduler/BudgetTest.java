@@ -3,7 +3,6 @@ package csgrid.cloud.core.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -14,12 +13,13 @@ class BudgetTest {
   private final World world = new World(SETTINGS);
 
   @Test
-  void startsOnlyWhatTheDayCanPayFor() {
+  void startsOnlyWhatTheDayCanPayForAndMoreOnceTheProgramIsKnown() {
     IntStream.range(0, 50).forEach(i -> world.submit("c" + i));
-    assertThat(world.machines).hasSize(5);
-    assertThat(world.why("c49")).containsAnyOf("starting", "sga_max_spend_per_day");
-    List.copyOf(world.machines.keySet()).forEach(world::boot);
+    assertThat(world.machines).hasSize(1);
     assertThat(world.why("c49")).contains("sga_max_spend_per_day");
+    world.boot("m1");
+    world.finish("c0");
+    assertThat(world.machines).hasSize(5);
   }
 
   @Test

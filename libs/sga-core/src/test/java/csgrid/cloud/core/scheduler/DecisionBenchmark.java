@@ -4,7 +4,7 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.NodeStatus;

@@ -10,7 +10,7 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.MachineRecord;
-import csgrid.cloud.core.pools.Pool;
+import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;

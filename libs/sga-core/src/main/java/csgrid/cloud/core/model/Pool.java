@@ -1,6 +1,5 @@
-package csgrid.cloud.core.pools;
+package csgrid.cloud.core.model;
 
-import csgrid.cloud.core.model.Needs;
 import java.util.Optional;
 import java.util.Set;
 import org.immutables.value.Value;
