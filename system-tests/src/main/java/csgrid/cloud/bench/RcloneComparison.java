@@ -103,6 +103,7 @@ final class RcloneComparison {
             work.isFileByFile() ? writer.upEach(source, remote, files) : writer.up(source, remote));
     Path copy = rig.newFolder();
     reader.connect(account);
+    levelMemory();
     down.add(
         () ->
             work.isFileByFile() ? reader.downEach(remote, copy, files) : reader.down(remote, copy));
@@ -114,16 +115,28 @@ final class RcloneComparison {
     String remote = Rclone.CONTAINER + "/" + source.getFileName();
     tallies.up.add(() -> rclone.copy(account, source, remote, work.rcloneTransfers()));
     Path copy = rig.newFolder();
+    levelMemory();
     Copy down =
         () -> tallies.down.add(() -> rclone.copy(account, remote, copy, work.rcloneTransfers()));
     if (work == Work.FILE) {
       tallies.downChecked.add(() -> down.seconds() + rclone.check(account, remote, copy));
       check(source, copy);
+      levelMemory();
       tallies.downWhole.add(() -> rclone.copyWhole(account, remote, copy));
     } else {
       down.seconds();
     }
     check(source, copy);
+  }
+
+  /**
+   * On a virtual machine, memory that was never touched is far slower to fill than memory just
+   * freed. So every large download, of either program, follows the deletion of a file of its size.
+   */
+  private void levelMemory() throws IOException {
+    if (work == Work.FILE) {
+      Folders.deleteTree(Samples.fill(rig.newFolder(), 1, work.fileBytes));
+    }
   }
 
   private void readBack() throws IOException {

@@ -12,11 +12,13 @@ import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.common.Utility;
 import csgrid.cloud.protocol.store.Digests;
 import csgrid.cloud.protocol.store.ObjectInfo;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import reactor.core.publisher.Flux;
 
 /**
  * One request through the SDK's pipeline, which signs and repeats it. The SDK's typed clients build
@@ -67,9 +69,12 @@ final class BlobCall {
     return checked(container.getHttpPipeline().sendSync(request, BUFFERED));
   }
 
-  /** The caller reads the answer's body and closes it. */
-  HttpResponse open() {
-    return checked(container.getHttpPipeline().sendSync(request, Context.NONE));
+  /** The answer's body, piece by piece, on the connection's own thread. */
+  Flux<ByteBuffer> stream() {
+    return container
+        .getHttpPipeline()
+        .send(request)
+        .flatMapMany(response -> checked(response).getBody());
   }
 
   static String etagOf(HttpResponse response) {

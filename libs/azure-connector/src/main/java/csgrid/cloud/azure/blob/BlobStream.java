@@ -1,23 +1,21 @@
 package csgrid.cloud.azure.blob;
 
 import com.azure.core.http.HttpMethod;
-import com.azure.core.http.HttpResponse;
+import com.azure.core.util.FluxUtil;
 import com.azure.storage.blob.BlobContainerClient;
+import com.azure.storage.blob.models.BlobStorageException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.WritableByteChannel;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Streams a blob that never changes. A connection that breaks midway is followed by another. */
-final class BlobStream implements WritableByteChannel {
+final class BlobStream {
   private static final int TRIES = 5;
-  private static final int PIECE_BYTES = 128 << 10;
 
   private final OutputStream out;
-  private final byte[] piece = new byte[PIECE_BYTES];
   private final AtomicLong written = new AtomicLong();
-  private volatile boolean outFailed;
 
   BlobStream(OutputStream out) {
     this.out = out;
@@ -25,38 +23,37 @@ final class BlobStream implements WritableByteChannel {
 
   void fetch(BlobContainerClient container, String name, int length) throws IOException {
     for (int tries = 1; written.get() < length; tries++) {
-      HttpResponse response =
+      BlobCall rest =
           new BlobCall(container, HttpMethod.GET, name, "")
-              .range(written.get(), length - written.get())
-              .open();
+              .range(written.get(), length - written.get());
       try {
-        response.writeBodyTo(this);
+        // Written as it arrives: a queue before the disk could come to hold every chunk in flight.
+        rest.stream().doOnNext(this::write).blockLast();
         return;
-      } catch (IOException | RuntimeException e) {
-        response.close();
-        if (outFailed || tries == TRIES || Thread.currentThread().isInterrupted()) {
+      } catch (UncheckedIOException e) {
+        throw new IOException(e.getMessage(), e);
+      } catch (RuntimeException e) {
+        if (e instanceof BlobStorageException
+            || written.get() == 0
+            || tries == TRIES
+            || Thread.currentThread().isInterrupted()) {
           throw e;
         }
       }
     }
   }
 
-  @Override
-  public int write(ByteBuffer bytes) throws IOException {
-    int count = Math.min(bytes.remaining(), piece.length);
-    bytes.get(piece, 0, count);
-    outFailed = true;
-    out.write(piece, 0, count);
-    outFailed = false;
+  private void write(ByteBuffer piece) {
+    int count = piece.remaining();
+    try {
+      if (piece.hasArray()) {
+        out.write(piece.array(), piece.arrayOffset() + piece.position(), count);
+      } else {
+        out.write(FluxUtil.byteBufferToArray(piece));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     written.addAndGet(count);
-    return count;
   }
-
-  @Override
-  public boolean isOpen() {
-    return true;
-  }
-
-  @Override
-  public void close() {}
 }

@@ -77,7 +77,7 @@ final class Funds {
             .orElse(UNKNOWN_RUN_MILLIS);
     for (Attempt attempt : command.record.attempts()) {
       Long endedAt = attempt.endedAt();
-      likely = Math.max(likely, endedAt == null ? 0 : 2 * (endedAt - attempt.assignedAt()));
+      likely = Math.max(likely, endedAt == null ? 0 : 4 * (endedAt - attempt.assignedAt()));
     }
     return likely;
   }
