@@ -2,9 +2,13 @@ package csgrid.cloud.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import csgrid.cloud.mock.Command;
+import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -68,5 +72,36 @@ class PoolsIT extends Stage {
     assertThat(sgaLog().substring(logged))
         .containsSubsequence("in pool cheap", "SkuNotAvailable", "in pool large");
     assertThat(sga.properties()).containsEntry("sga_pool_large_size", "Standard_D16s_v5");
+  }
+
+  @Test
+  void aCommandGoesToTheMachineThatHasItsInput() throws Exception {
+    restartWith(Map.of("sga_pool_cheap_min", "2", "sga_pool_cheap_max", "2"));
+    Map<String, String> machineOf = new LinkedHashMap<>();
+    Map<Command, Gate> first = new LinkedHashMap<>();
+    for (String input : List.of("one", "other")) {
+      Files.writeString(project.folder().resolve(input), input.repeat(200_000));
+      Gate gate = new Gate();
+      Command command = sga.submit(request(gate.script()).withInputs(input));
+      machineOf.put(input, runningOn(command));
+      first.put(command, gate);
+    }
+    for (Map.Entry<Command, Gate> running : first.entrySet()) {
+      // A later figure comes in a heartbeat, which also says what the machine has cached.
+      await()
+          .atMost(PATIENCE)
+          .until(
+              () ->
+                  Integer.parseInt(running.getKey().poll().get("csbase_command_wall_time_sec"))
+                      > 0);
+      running.getValue().open();
+      finish(running.getKey());
+    }
+
+    for (String input : machineOf.keySet()) {
+      JsonNode result = finish(sga.submit(request("true").withInputs(input)));
+      assertThat(result.path("node").asText()).isEqualTo(machineOf.get(input));
+      assertThat(result.path("cache").path("bytes_saved").asLong()).isGreaterThanOrEqualTo(600_000);
+    }
   }
 }
