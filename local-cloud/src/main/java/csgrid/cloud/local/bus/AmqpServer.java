@@ -4,6 +4,7 @@ import csgrid.cloud.local.http.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.NetworkChannel;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import javax.net.ssl.SSLContext;
 import org.apache.qpid.proton.engine.TransportException;
@@ -180,14 +182,36 @@ public final class AmqpServer implements AutoCloseable {
       dropAll();
       // A registered channel keeps its port until the next selection.
       selector.selectNow();
-      listener =
-          wanted
-              ? listen(selector, address)
-              : SocketChannel.open()
-                  .setOption(StandardSocketOptions.SO_REUSEADDR, true)
-                  .bind(address);
+      awaitPort();
+      listener = wanted ? listen(selector, address) : reservePort();
     } catch (IOException e) {
       throw new UncheckedIOException("The broker lost its port " + port(), e);
+    }
+  }
+
+  /** A child process that is just being started holds a copy of the closed socket for a moment. */
+  private void awaitPort() throws IOException {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(10);
+    while (true) {
+      try {
+        reservePort().close();
+        return;
+      } catch (BindException e) {
+        if (System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+      }
+    }
+  }
+
+  private SocketChannel reservePort() throws IOException {
+    SocketChannel channel = SocketChannel.open();
+    try {
+      return channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address);
+    } catch (IOException e) {
+      channel.close();
+      throw e;
     }
   }
 
