@@ -14,13 +14,16 @@ final class SmallHeap {
 
   private SmallHeap() {}
 
-  static void run(Path dist) throws IOException, CannotRun {
+  static void largeFile(Path dist) throws IOException, CannotRun {
     Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
     if (Files.getFileStore(scratch).getUsableSpace() < DISK_BYTES) {
       throw new CannotRun(
           "This row needs " + DISK_BYTES / GIB + " GiB free in " + scratch + "; make room there");
     }
     print("1 GiB, 4 GiB", copy(dist, 1, GIB), copy(dist, 1, 4 * GIB));
+  }
+
+  static void manyFiles(Path dist) throws IOException {
     print("25,000 and 100,000 files", copy(dist, 25_000, 4096), copy(dist, 100_000, 4096));
   }
 

@@ -34,7 +34,8 @@ public final class TransferBenchmark {
       rows.put(work.row + "-far", () -> RcloneComparison.run(dist, work, true));
     }
     rows.put("shared", () -> SharedInput.run(dist));
-    rows.put("heap", () -> SmallHeap.run(dist));
+    rows.put("heap", () -> SmallHeap.largeFile(dist));
+    rows.put("many", () -> SmallHeap.manyFiles(dist));
     rows.put("listing", () -> CrowdedListing.run(dist));
     return rows;
   }
