@@ -21,8 +21,12 @@
     <module>local-cloud</module>
     <module>libs/sga-core</module>
     <module>libs/azure-connector</module>
+    <module>libs/ssh-client</module>
+    <module>libs/ssh-link</module>
     <module>transfer-blob-plugin</module>
+    <module>transfer-ssh-plugin</module>
     <module>sga-azure-plugin</module>
+    <module>sga-fogbow-plugin</module>
     <module>executor-node</module>
     <module>simulator</module>
     <module>csgrid-mock-server</module>
@@ -104,6 +108,32 @@
         <groupId>csgrid.cloud</groupId>
         <artifactId>transfer-blob-plugin</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>ssh-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>ssh-link</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>transfer-ssh-plugin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>sga-fogbow-plugin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>ssh-client</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>csgrid.cloud</groupId>

@@ -86,10 +86,7 @@
         <globmapper from="*" to="lib/simulator/*"/>
       </mappedresources>
       <mappedresources>
-        <resources>
-          <file file="${project.root}/sga-azure-plugin/target/plugin/sga-azure-plugin.jar"/>
-          <file file="${project.root}/transfer-blob-plugin/target/plugin/transfer-blob-plugin.jar"/>
-        </resources>
+        <fileset dir="${project.root}" includes="*-plugin/target/plugin/*-plugin.jar"/>
         <chainedmapper>
           <flattenmapper/>
           <globmapper from="*" to="plugins/*"/>

@@ -65,6 +65,28 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>transfer-ssh-plugin</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-fogbow-plugin</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
