@@ -38,7 +38,7 @@ final class GcCommand implements Callable<Integer> {
   /** The SDK gets a class loader of its own, since the host's class path must stay free of it. */
   @Override
   public Integer call() throws IOException, Failure, ReflectiveOperationException {
-    Properties settings = RunCommand.read(config);
+    Properties settings = ConfigFile.read(config);
     // The SDK logs stack traces for faults that the connector reports itself.
     System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
     System.setProperty("slf4j.internal.verbosity", "ERROR");

@@ -41,6 +41,8 @@ public final class Main {
         .addSubcommand(new DemoCommand(interruption))
         .addSubcommand(new CommandLine(new RunCommand(interruption)).setStopAtPositional(true))
         .addSubcommand(new CloudCommand(interruption))
+        .addSubcommand(new DoctorCommand(interruption))
+        .addSubcommand(new InstallCommand())
         .addSubcommand(new GcCommand())
         .addSubcommand(new SimulateEntry())
         .setExpandAtFiles(false)

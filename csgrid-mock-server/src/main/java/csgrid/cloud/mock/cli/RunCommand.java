@@ -10,8 +10,6 @@ import csgrid.cloud.mock.Outcome;
 import csgrid.cloud.mock.Sga;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.io.Reader;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,7 +71,7 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     checkOptions();
-    Properties given = config == null ? null : read(config);
+    Properties given = config == null ? null : ConfigFile.read(config);
     Display display = Display.onStandardError();
     try (Session session = new Session(interruption, display)) {
       if (session.folder().startsWith(project.toRealPath())) {
@@ -143,19 +141,6 @@ final class RunCommand implements Callable<Integer> {
     if (!Files.isDirectory(project)) {
       throw new Failure("--project " + project + " is not a folder");
     }
-  }
-
-  static Properties read(Path file) throws IOException, Failure {
-    if (!Files.exists(file) || Files.isDirectory(file)) {
-      throw new Failure("--config " + file + " is not a file. 'sga cloud --dir DIR' writes one");
-    }
-    Properties settings = new Properties();
-    try (Reader reader = Files.newBufferedReader(file)) {
-      settings.load(reader);
-    } catch (CharacterCodingException | IllegalArgumentException e) {
-      throw new Failure("--config " + file + " is not a Java properties file in UTF-8");
-    }
-    return settings;
   }
 
   private static void replay(Command command, String log, PrintStream out) throws IOException {
