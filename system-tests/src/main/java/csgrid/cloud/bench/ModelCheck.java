@@ -8,20 +8,25 @@ import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
 import csgrid.cloud.mock.Sga;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
 
 /** Runs a scaled-down burst on the local cloud and in the simulator; see docs/policies.md. */
 public final class ModelCheck {
-  private static final Duration BOOT_DELAY = Duration.ofSeconds(40);
-  private static final int RUN_SECONDS = 34;
-  private static final int COMMANDS = 12;
+  // Half the published burst, in each of the three.
+  private static final Duration BOOT_DELAY = Duration.ofSeconds(60);
+  private static final int RUN_SECONDS = 50;
+  private static final int COMMANDS = 10;
+
   private static final double TOLERANCE = 0.1;
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
@@ -67,7 +72,7 @@ public final class ModelCheck {
   private boolean compare(Sga sga, CommandRequest request, Path dist, Path file) throws Exception {
     // One command first gives the model its two times, and the policy its history.
     Command pilot = runToRest(sga, request, 1).get(0);
-    JsonNode times = new ObjectMapper().readTree(pilot.output("sga-result.json")).path("times");
+    JsonNode times = resultOf(pilot).path("times");
     double boot = secondsBetween(times, "submitted", "assigned");
     double overhead = secondsBetween(times, "assigned", "ended") - RUN_SECONDS;
     List<Command> burst = runToRest(sga, request, COMMANDS);
@@ -95,6 +100,7 @@ public final class ModelCheck {
         boot,
         overhead,
         cloud.machinesCreated());
+    System.out.println("the burst's machines took work after (s): " + firstAssignments(burst));
     boolean inTime =
         agree("the burst's length (s)", end - begin, model.path("makespan_s").asDouble() - begin);
     boolean inCost = agree("machine-seconds", machineSeconds, model.path("vm_seconds").asDouble());
@@ -128,6 +134,21 @@ public final class ModelCheck {
       counted = now;
     }
     return commands;
+  }
+
+  /** Shows how far executors that start together, on shared cores, lag the pilot's boot. */
+  private static List<Double> firstAssignments(List<Command> burst) throws IOException {
+    Map<String, Double> byNode = new HashMap<>();
+    for (Command command : burst) {
+      JsonNode result = resultOf(command);
+      double waited = secondsBetween(result.path("times"), "submitted", "assigned");
+      byNode.merge(result.path("node").asText(), waited, Math::min);
+    }
+    return byNode.values().stream().sorted().toList();
+  }
+
+  private static JsonNode resultOf(Command command) throws IOException {
+    return new ObjectMapper().readTree(command.output("sga-result.json"));
   }
 
   private double secondsAt(long nanos) {
