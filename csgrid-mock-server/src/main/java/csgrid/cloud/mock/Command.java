@@ -260,7 +260,7 @@ public final class Command {
 
   private void fetchChanges() {
     try {
-      if (sandbox.isCopied()) {
+      if (sandbox.isCopiedByHost()) {
         sandbox.fetchChanges(sga.transfer());
       }
       file.add(FETCHED, "true");

@@ -9,22 +9,29 @@ import java.util.regex.Pattern;
 final class CommandScript {
   static final String FILE_NAME = "script.ksh";
 
-  private static final String SHELL =
-      Files.isExecutable(Paths.get("/bin/ksh")) ? "/bin/ksh" : "/bin/sh";
+  private static final String POSIX_SHELL = "/bin/sh";
+  private static final String KORN_SHELL = "/bin/ksh";
   private static final Pattern PLAIN_WORD = Pattern.compile("[A-Za-z0-9_./-]+");
 
   private CommandScript() {}
 
-  static String text(String workingFolder, String executable, List<String> arguments) {
-    StringBuilder script = new StringBuilder("#!" + SHELL + "\n");
+  static String text(
+      String shell, String workingFolder, String executable, List<String> arguments) {
+    StringBuilder script = new StringBuilder("#!" + shell + "\n");
     script.append("cd ").append(quote(workingFolder)).append(" || exit\n");
     script.append("exec ").append(quote(executable));
     arguments.forEach(argument -> script.append(' ').append(quote(argument)));
     return script.append('\n').toString();
   }
 
-  static String commandLine(String scriptPath) {
-    return SHELL + " " + quote(scriptPath);
+  /** A machine that is reached by file maps may be a stock image, which has no ksh. */
+  static String shell(Delivery delivery) {
+    boolean korn = delivery != Delivery.FILE_MAPS && Files.isExecutable(Paths.get(KORN_SHELL));
+    return korn ? KORN_SHELL : POSIX_SHELL;
+  }
+
+  static String commandLine(String shell, String scriptPath) {
+    return shell + " " + quote(scriptPath);
   }
 
   private static String quote(String word) {

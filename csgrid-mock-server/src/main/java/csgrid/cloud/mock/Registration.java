@@ -115,6 +115,9 @@ final class Registration {
         && !own.containsKey(ISGADataTransfer.ROOT)) {
       throw refuse(name + " names a transfer plugin but lacks " + ISGADataTransfer.ROOT);
     }
+    if (Delivery.of(own) == Delivery.FILE_MAPS && !own.containsKey(ISGADataTransfer.ROOT)) {
+      throw refuse(name + " asks for file maps but lacks " + ISGADataTransfer.ROOT);
+    }
     List<Map<String, String>> described = new ArrayList<>();
     for (Pair[] node : offered.nodesProperties) {
       described.add(read(node, "a node of " + name, host.mandatoryNodeProperties));

@@ -1,11 +1,13 @@
 package csgrid.cloud.mock;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -34,18 +36,26 @@ final class Sandbox {
   private final String name;
   private final Path commandFolder;
   private final FileRecord record = new FileRecord();
+  private final Delivery delivery;
   private final @Nullable String root;
   private final String platform;
   private final String remoteProgram;
   private volatile Map<String, Long> timesSent = Collections.emptyMap();
+  private volatile Map<String, String> fileMaps = Collections.emptyMap();
 
   /** A null {@code root} means that the SGA shares the server's disk, and nothing is copied. */
   Sandbox(
-      Host host, String commandId, CommandRequest request, @Nullable String root, String platform) {
+      Host host,
+      String commandId,
+      CommandRequest request,
+      Delivery delivery,
+      @Nullable String root,
+      String platform) {
     this.request = request;
     this.host = host;
     this.name = commandId.replace('@', '_').replace('.', '_');
     this.commandFolder = host.folder.resolve("commands").resolve(name);
+    this.delivery = delivery;
     this.root = root == null ? null : root.replaceAll("/+$", "");
     this.platform = platform;
     this.remoteProgram = request.program.remoteFolder(platform);
@@ -62,8 +72,13 @@ final class Sandbox {
             Collections.emptyList(),
             Collections.emptyList(),
             file.below("parameter."));
+    String root = file.find("root");
+    Map<String, String> fileMaps = file.below("map.");
+    Delivery copied = fileMaps.isEmpty() ? Delivery.TRANSFER_PLUGIN : Delivery.FILE_MAPS;
+    Delivery delivery = root == null ? Delivery.SHARED_DISK : copied;
     Sandbox sandbox =
-        new Sandbox(host, file.get("id"), request, file.find("root"), file.get("platform"));
+        new Sandbox(host, file.get("id"), request, delivery, root, file.get("platform"));
+    sandbox.fileMaps = fileMaps;
     Map<String, Long> times = new HashMap<>();
     file.below("sent.").forEach((path, time) -> times.put(path, Long.parseLong(time)));
     sandbox.timesSent = times;
@@ -84,6 +99,7 @@ final class Sandbox {
       facts.put("root", root);
     }
     request.parameters.forEach((key, value) -> facts.put("parameter." + key, value));
+    fileMaps.forEach((key, value) -> facts.put("map." + key, value));
     timesSent.forEach((path, time) -> facts.put("sent." + path, time.toString()));
     return facts;
   }
@@ -91,6 +107,7 @@ final class Sandbox {
   void writeScript() throws IOException {
     String script =
         CommandScript.text(
+            CommandScript.shell(delivery),
             onNode(remoteFolder(), request.project.folder()),
             programOnNode() + "/" + request.program.executable(),
             request.arguments);
@@ -105,6 +122,25 @@ final class Sandbox {
     new Mirror(host, transfer, request.program.folder(), remoteProgram).send(everything, record);
     commandMirror(transfer).send(everything, record);
     timesSent = project.send(request.inputs, record);
+  }
+
+  /** Names what {@link #send} would copy, and what {@link #fetchChanges} would bring back. */
+  void mapFiles() throws IOException {
+    Path project = request.project.folder();
+    FileMaps maps = new FileMaps();
+    maps.input(request.program.folder(), remoteProgram);
+    for (String input : request.inputs) {
+      Path path = LocalTree.inside(project, input);
+      if (!Files.exists(path, NOFOLLOW_LINKS)) {
+        throw new NoSuchFileException(path.toString());
+      }
+      maps.input(
+          path, remoteFolder() + (path.equals(project) ? "" : "/" + project.relativize(path)));
+    }
+    maps.input(commandFolder, remoteCommandFolder());
+    maps.output(project, remoteFolder());
+    maps.output(Files.createDirectories(outputFolder()), remoteCommandFolder() + "/" + LOGS);
+    fileMaps = maps.parameters();
   }
 
   /**
@@ -134,12 +170,13 @@ final class Sandbox {
     }
   }
 
-  boolean isCopied() {
-    return root != null;
+  boolean isCopiedByHost() {
+    return delivery == Delivery.TRANSFER_PLUGIN;
   }
 
   String commandLine() {
-    return CommandScript.commandLine(commandFolderOnNode() + "/" + CommandScript.FILE_NAME);
+    return CommandScript.commandLine(
+        CommandScript.shell(delivery), commandFolderOnNode() + "/" + CommandScript.FILE_NAME);
   }
 
   Map<String, String> parameters() {
@@ -147,6 +184,7 @@ final class Sandbox {
     parameters.put(COMMAND_EXECUTION_PATH.value, programOnNode());
     parameters.put(COMMAND_EXECUTION_OUTPUT_PATH.value, commandFolderOnNode() + "/" + LOGS);
     parameters.put(COMMAND_EXECUTION_SANDBOX_PATHS_SEQ.value + ".1", name);
+    parameters.putAll(fileMaps);
     parameters.putAll(request.parameters);
     return parameters;
   }

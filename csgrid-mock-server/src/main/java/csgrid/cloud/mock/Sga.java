@@ -119,20 +119,23 @@ public final class Sga {
     service.forget();
   }
 
-  /** Creates the sandbox and copies the program, the script and the inputs. Runs nothing. */
+  /**
+   * Writes the script and, if the SGA names a transfer plugin, copies it to a new sandbox with the
+   * program and the inputs. Runs nothing.
+   */
   public Command prepare(CommandRequest request) throws IOException, SGADataTransferException {
     Map<String, String> registered = properties();
-    String root =
-        registered.containsKey(ISGADataTransfer.TRANSFER_NAME_PROPERTY)
-            ? registered.get(ISGADataTransfer.ROOT)
-            : null;
+    Delivery delivery = Delivery.of(registered);
+    String root = delivery == Delivery.SHARED_DISK ? null : registered.get(ISGADataTransfer.ROOT);
     String platform = nodes().get(0).getOrDefault(SGA_NODE_PLATFORM_ID.value, "any");
     String id = Commands.newId(request.project);
-    Sandbox sandbox = new Sandbox(host, id, request, root, platform);
+    Sandbox sandbox = new Sandbox(host, id, request, delivery, root, platform);
     synchronized (host.submission) {
       sandbox.writeScript();
-      if (sandbox.isCopied()) {
+      if (delivery == Delivery.TRANSFER_PLUGIN) {
         sandbox.send(transfer());
+      } else if (delivery == Delivery.FILE_MAPS) {
+        sandbox.mapFiles();
       }
     }
     return commands.add(id, sandbox);
@@ -180,6 +183,11 @@ public final class Sga {
       transferConfiguredFor = current;
     }
     return plugin;
+  }
+
+  /** Whether the SGA moves commands' files by itself, so that {@link Command#files} stays empty. */
+  public boolean copiesFilesItself() {
+    return Delivery.of(properties()) == Delivery.FILE_MAPS;
   }
 
   public boolean isRegistered() {

@@ -47,10 +47,14 @@ abstract class PuppetStage {
             .patience(Duration.ZERO)
             .pollInterval(Duration.ofMillis(10))
             .open();
+    sga = server.startSga("puppet", settings());
+  }
+
+  Properties settings() {
     Properties settings = PuppetSga.settings();
     settings.setProperty(ISGADataTransfer.TRANSFER_NAME_PROPERTY, "folder");
     settings.setProperty(ISGADataTransfer.ROOT, root.toString());
-    sga = server.startSga("puppet", settings);
+    return settings;
   }
 
   @AfterEach

@@ -1,6 +1,5 @@
 package csgrid.cloud.mock.cli;
 
-import csgrid.cloud.local.LocalCloud;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.Program;
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 
 @CommandLine.Command(
     name = "demo",
@@ -30,26 +30,29 @@ final class DemoCommand implements Callable<Integer> {
 
   private final Interruption interruption;
 
+  @Mixin BackendOption on = new BackendOption();
+
   DemoCommand(Interruption interruption) {
     this.interruption = interruption;
   }
 
   @Override
   public Integer call() throws Exception {
+    Backend backend = on.backend(null);
     Display display = Display.onStandardOutput();
     try (Session session = new Session(interruption, display)) {
-      LocalCloud cloud = session.startCloud(BOOT_DELAY);
+      StandIn cloud = session.startCloud(backend, BOOT_DELAY);
       Properties settings = cloud.settings();
       settings.setProperty("sga_max_machines", Integer.toString(MACHINES));
       settings.setProperty("sga_idle_timeout", "2s");
-      Sga sga = session.startSga(settings);
+      Sga sga = session.startSga(backend, settings);
       Project project = session.server().createProject("admin", "demo");
       Program gzip = session.server().installScript("gzip", "1.0.0", "gzip -c < \"$1\" > \"$2\"");
       DemoInput input = new DemoInput();
       input.writeTo(project.folder().resolve(INPUT));
 
       Map<String, Integer> commandsByMachine = new TreeMap<>();
-      Progress progress = new Progress(display, sga, cloud::machines, COMMANDS);
+      Progress progress = new Progress(display, sga, cloud.machines(), COMMANDS);
       try (progress) {
         display.event(
             "Submitting %d commands that each compress %s (%s)"
@@ -93,18 +96,18 @@ final class DemoCommand implements Callable<Integer> {
     return result;
   }
 
-  private static void awaitRelease(LocalCloud cloud) throws InterruptedException, Failure {
+  private static void awaitRelease(StandIn cloud) throws InterruptedException, Failure {
     long deadline = System.nanoTime() + WAIT_LIMIT.toNanos();
-    while (!cloud.machines().isEmpty()) {
+    while (!cloud.machines().get().isEmpty()) {
       if (System.nanoTime() - deadline > 0) {
-        throw new Failure("The idle machines " + cloud.machines() + " were not released");
+        throw new Failure("The idle machines " + cloud.machines().get() + " were not released");
       }
       Thread.sleep(50);
     }
   }
 
   private static void summarize(
-      Map<String, Integer> commandsByMachine, LocalCloud cloud, Display display) {
+      Map<String, Integer> commandsByMachine, StandIn cloud, Display display) {
     int verified = commandsByMachine.values().stream().mapToInt(Integer::intValue).sum();
     System.out.printf(
         Locale.ROOT,
@@ -113,8 +116,8 @@ final class DemoCommand implements Callable<Integer> {
         verified,
         COMMANDS,
         display.seconds(),
-        cloud.machinesCreated(),
-        cloud.machines().size());
+        cloud.machinesCreated().getAsInt(),
+        cloud.machines().get().size());
     commandsByMachine.forEach((name, count) -> System.out.println("  " + name + " ran " + count));
   }
 

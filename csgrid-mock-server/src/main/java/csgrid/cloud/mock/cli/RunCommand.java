@@ -2,7 +2,6 @@ package csgrid.cloud.mock.cli;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import csgrid.cloud.local.LocalCloud;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
@@ -20,6 +19,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -48,8 +48,7 @@ final class RunCommand implements Callable<Integer> {
       description = "The plugin's settings. Without them, a local cloud is started for this run.")
   @Nullable Path config;
 
-  @Option(names = "--on", paramLabel = "CLOUD", description = "Where to run: azure.")
-  String on = "azure";
+  @Mixin BackendOption on = new BackendOption();
 
   @Option(names = "--nodes", paramLabel = "N", description = "Machines for the command: 1.")
   int nodes = 1;
@@ -72,6 +71,7 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     checkOptions();
     Properties given = config == null ? null : ConfigFile.read(config);
+    Backend backend = on.backend(given);
     Display display = Display.onStandardError();
     try (Session session = new Session(interruption, display)) {
       if (session.folder().startsWith(project.toRealPath())) {
@@ -79,10 +79,10 @@ final class RunCommand implements Callable<Integer> {
             "The project " + project + " holds sga's own temporary folder. Give a narrower one");
       }
       if (given != null) {
-        return run(session, display, session.startSga(given), List::of);
+        return run(session, display, session.startSga(backend, given), List::of);
       }
-      LocalCloud cloud = session.startCloud(Duration.ZERO);
-      return run(session, display, session.startSga(cloud.settings()), cloud::machines);
+      StandIn cloud = session.startCloud(backend, Duration.ZERO);
+      return run(session, display, session.startSga(backend, cloud.settings()), cloud.machines());
     }
   }
 
@@ -122,16 +122,12 @@ final class RunCommand implements Callable<Integer> {
       display.event("Warning: " + result.detail());
     }
     int changed = command.files().fetched().size();
-    display.event(
-        "%s; %d %s came back"
-            .formatted(result.summary(), changed, changed == 1 ? "file" : "files"));
+    String files = "; %d %s came back".formatted(changed, changed == 1 ? "file" : "files");
+    display.event(result.summary() + (sga.copiesFilesItself() ? "" : files));
     return result.exitCode();
   }
 
   private void checkOptions() throws Failure {
-    if (!on.equals("azure")) {
-      throw new Failure("--on " + on + " is not supported. The only cloud is azure");
-    }
     if (nodes != 1) {
       throw new Failure("--nodes " + nodes + " is not supported. A command runs on 1 node");
     }

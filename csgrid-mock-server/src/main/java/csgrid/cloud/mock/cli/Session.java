@@ -3,7 +3,6 @@ package csgrid.cloud.mock.cli;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
-import csgrid.cloud.local.LocalCloud;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.MockServer;
 import csgrid.cloud.mock.Sga;
@@ -25,7 +24,6 @@ import sgaidl.JobControlAction;
 
 /** A mock server for the length of one {@code sga} command, with the cloud it may have started. */
 final class Session implements AutoCloseable {
-  private static final String CONNECTOR = "azure";
   private static final Duration TERMINATION_LIMIT = Duration.ofSeconds(60);
 
   private final Interruption interruption;
@@ -33,7 +31,7 @@ final class Session implements AutoCloseable {
   private final Distribution distribution = Distribution.locate();
   private final Path folder = Files.createTempDirectory("sga-").toRealPath();
   private @Nullable MockServer server;
-  private @Nullable LocalCloud cloud;
+  private @Nullable StandIn cloud;
   private @Nullable Sga sga;
   private boolean terminated;
 
@@ -59,20 +57,16 @@ final class Session implements AutoCloseable {
     return server;
   }
 
-  LocalCloud startCloud(Duration bootDelay) throws IOException {
+  StandIn startCloud(Backend backend, Duration bootDelay) throws IOException, Failure {
     display.event("Starting a local cloud");
-    cloud =
-        LocalCloud.builder(folder.resolve("cloud"))
-            .executor(distribution.executor())
-            .bootDelay(bootDelay)
-            .progress(display::event)
-            .start();
+    cloud = backend.startLocally(folder.resolve("cloud"), distribution, bootDelay, display::event);
     return cloud;
   }
 
-  Sga startSga(Properties settings) throws IOException, SGADaemonException, InterruptedException {
-    display.event("Starting the " + CONNECTOR + " plugin");
-    sga = server().startSga(CONNECTOR, settings);
+  Sga startSga(Backend backend, Properties settings)
+      throws IOException, SGADaemonException, InterruptedException {
+    display.event("Starting the " + backend.connector() + " plugin");
+    sga = server().startSga(backend.connector(), settings);
     return sga;
   }
 
@@ -133,7 +127,7 @@ final class Session implements AutoCloseable {
     } finally {
       try {
         if (cloud != null) {
-          cloud.close();
+          cloud.stop().run();
         }
       } finally {
         delete(folder);

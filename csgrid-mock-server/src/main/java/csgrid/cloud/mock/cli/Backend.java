@@ -1,0 +1,49 @@
+package csgrid.cloud.mock.cli;
+
+import csgrid.cloud.local.LocalCloud;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.function.Consumer;
+
+/** What {@code --on} chooses. A new back end needs an entry here and nothing elsewhere. */
+enum Backend {
+  AZURE,
+  FOGBOW;
+
+  /** The first back end that has keys in these settings, or Azure if none has. */
+  static Backend of(Properties settings) {
+    for (Backend backend : values()) {
+      String prefix = backend.connector() + "_";
+      if (settings.stringPropertyNames().stream().anyMatch(key -> key.startsWith(prefix))) {
+        return backend;
+      }
+    }
+    return AZURE;
+  }
+
+  /** The name of the SGA's extension, and the word after {@code --on}. */
+  String connector() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Starts only the stand-ins that this back end needs. */
+  StandIn startLocally(
+      Path folder, Distribution distribution, Duration bootDelay, Consumer<String> progress)
+      throws IOException, Failure {
+    return switch (this) {
+      case AZURE -> {
+        LocalCloud cloud =
+            LocalCloud.builder(folder)
+                .executor(distribution.executor())
+                .bootDelay(bootDelay)
+                .progress(progress)
+                .start();
+        yield new StandIn(cloud.settings(), cloud::machines, cloud::machinesCreated, cloud::close);
+      }
+      case FOGBOW -> throw new Failure("--on fogbow needs --config");
+    };
+  }
+}
