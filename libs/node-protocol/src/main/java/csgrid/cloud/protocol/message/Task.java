@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import csgrid.cloud.protocol.store.Snapshot;
 import csgrid.cloud.protocol.store.TreePath;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** What a command needs in order to run on any machine. */
 @Value.Immutable
@@ -27,4 +28,7 @@ public interface Task {
 
   /** The sandbox and the program as they were at submission. */
   Snapshot snapshot();
+
+  /** Present where there is no store, and the SGA copies the files. */
+  @Nullable FileMaps fileMaps();
 }

@@ -7,14 +7,14 @@ import java.util.Collections;
 import java.util.List;
 
 /** Decides which of a command's links may return to the server. */
-final class Links {
+public final class Links {
   private Links() {}
 
   /**
    * Whether a link stays inside the sandbox whatever the other links in it are. A {@code ..} after
    * a name could climb out of another link's target, so it is allowed only at the start.
    */
-  static boolean isConfined(Entry link, TreePath sandbox) {
+  public static boolean isConfined(Entry link, TreePath sandbox) {
     String target = link.linkTarget();
     if (target.isEmpty()
         || target.startsWith("/")
@@ -36,7 +36,7 @@ final class Links {
   }
 
   /** Rewrites an absolute link into the sandbox, which the command saw at {@code visible}. */
-  static Entry relative(Entry link, TreePath sandbox, Path visible) {
+  public static Entry relative(Entry link, TreePath sandbox, Path visible) {
     Path target = Paths.get(link.linkTarget());
     if (!target.startsWith(visible)) {
       return link;

@@ -1,5 +1,7 @@
 package csgrid.cloud.core.daemon;
 
+import static java.util.Objects.requireNonNull;
+
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.store.FileStore;
@@ -7,6 +9,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** What sets one kind of SGA apart, made from settings that have not yet been checked. */
 public interface Platform {
@@ -25,7 +28,18 @@ public interface Platform {
     /** Not yet started. The daemon closes it. */
     Backend backend();
 
-    FileStore store();
+    /** Give this or {@link #files}. */
+    @Nullable FileStore store();
+
+    @Value.Default
+    default CommandFiles files() {
+      return new StoredFiles(requireNonNull(store()));
+    }
+
+    @Value.Default
+    default Tenants tenants() {
+      return parameters -> "";
+    }
 
     /** Registered with the host for the transfer plugin, so it must hold no secret. */
     Map<String, String> transferProperties();

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.store.Entry;
-import csgrid.cloud.protocol.store.FileStore;
+import csgrid.cloud.protocol.store.Snapshot;
 import csgrid.cloud.protocol.store.TreePath;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,21 +22,21 @@ import sgaidl.MissingParameterException;
 import sgaidl.PathNotFoundException;
 import sgaidl.SGAPath;
 
-/** The store as the host names it: by absolute paths below {@code csbase_csfs_root_dir}. */
+/** The files as the host names them: by absolute paths below {@code csbase_csfs_root_dir}. */
 final class RemoteFiles {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteFiles.class);
   private static final String COMMANDS_FOLDER = ".cmds";
 
   private final String root;
-  private final FileStore store;
+  private final CommandFiles files;
 
-  RemoteFiles(String root, FileStore store) {
+  RemoteFiles(String root, CommandFiles files) {
     this.root = root;
-    this.store = store;
+    this.files = files;
   }
 
   /**
-   * Checks a submission and takes the snapshot of its files.
+   * Checks a submission and locates its files.
    *
    * @throws IllegalArgumentException for a path that a command may not use
    */
@@ -67,15 +66,17 @@ final class RemoteFiles {
               + root
               + ", or it would see every user's files");
     }
-    return ImmutableTask.builder()
-        .commandId(requireNonNull(commandId))
-        .commandLine(requireNonNull(commandLine))
-        .rootFolder(root)
-        .sandbox(sandbox)
-        .program(program)
-        .outputFolder(output)
-        .snapshot(store.snapshot(Arrays.asList(sandbox, program)))
-        .build();
+    Task task =
+        ImmutableTask.builder()
+            .commandId(requireNonNull(commandId))
+            .commandLine(requireNonNull(commandLine))
+            .rootFolder(root)
+            .sandbox(sandbox)
+            .program(program)
+            .outputFolder(output)
+            .snapshot(Snapshot.empty())
+            .build();
+    return files.locate(task, parameters);
   }
 
   SGAPath describe(@Nullable String path) throws InvalidPathException, PathNotFoundException {
@@ -88,7 +89,7 @@ final class RemoteFiles {
       throw new InvalidPathException(path + " is not a folder");
     }
     try {
-      return store.children(folder.path()).stream().map(this::toSgaPath).toArray(SGAPath[]::new);
+      return files.children(folder.path()).stream().map(this::toSgaPath).toArray(SGAPath[]::new);
     } catch (IOException e) {
       throw unreadable(path, e);
     }
@@ -99,7 +100,7 @@ final class RemoteFiles {
       throw new InvalidPathException("The path is empty. Give one below " + root);
     }
     try {
-      return store
+      return files
           .stat(parse(path))
           .orElseThrow(() -> new PathNotFoundException(path + " does not exist"));
     } catch (IllegalArgumentException e) {
@@ -139,8 +140,7 @@ final class RemoteFiles {
 
   /** The contract has no exception for an outage, and "not found" would be a wrong answer. */
   private static InvalidPathException unreadable(@Nullable String path, IOException cause) {
-    LOG.error("Cannot read {} from the store", path, cause);
-    return new InvalidPathException(
-        "Cannot read " + path + " from the store: " + cause.getMessage());
+    LOG.error("Cannot read {}", path, cause);
+    return new InvalidPathException("Cannot read " + path + ": " + cause.getMessage());
   }
 }

@@ -5,6 +5,7 @@ import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csbase.server.plugin.service.sgaservice.ISGAService;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
@@ -73,7 +74,8 @@ public class SgaDaemon implements ISGADaemon {
     try {
       Map<String, String> parameters = Pairs.toMap(extraParams);
       Task task = current.files.prepare(command, commandId, parameters);
-      return current.commands.submit(task, current.needs.read(task, parameters));
+      ImmutableNeeds needs = ImmutableNeeds.copyOf(current.needs.read(task, parameters));
+      return current.commands.submit(task, needs.withTenant(current.tenants.admit(parameters)));
     } catch (IOException | SettingsException | RuntimeException e) {
       // The exception's text does not cross IIOP, so the log must have it.
       LOG.error("Command {} is refused: {}", commandId, e.getMessage());
@@ -180,7 +182,11 @@ public class SgaDaemon implements ISGADaemon {
     // The host may call as soon as it has the registration.
     session =
         new Session(
-            commands, new RemoteFiles(host.rootFolder(), parts.store()), needs, advertisement);
+            commands,
+            new RemoteFiles(host.rootFolder(), parts.files()),
+            needs,
+            parts.tenants(),
+            advertisement);
     commands.start();
   }
 
@@ -194,10 +200,16 @@ public class SgaDaemon implements ISGADaemon {
     final HostCommands commands;
     final RemoteFiles files;
     final NeedsReader needs;
+    final Tenants tenants;
     final Advertisement advertisement;
 
     Session(
-        HostCommands commands, RemoteFiles files, NeedsReader needs, Advertisement advertisement) {
+        HostCommands commands,
+        RemoteFiles files,
+        NeedsReader needs,
+        Tenants tenants,
+        Advertisement advertisement) {
+      this.tenants = tenants;
       this.needs = needs;
       this.commands = commands;
       this.files = files;

@@ -48,8 +48,13 @@ final class CloudEffects implements Effects, AutoCloseable {
 
   @Override
   public void createMachine(String name, Pool pool) {
+    createMachine(name, pool, "");
+  }
+
+  @Override
+  public void createMachine(String name, Pool pool, String tenant) {
     callProvider(
-        provider -> provider.create(name, pool),
+        provider -> provider.create(name, pool, tenant),
         (fleet, done) -> fleet.created(name),
         (fleet, reason) -> fleet.createFailed(name, reason));
   }

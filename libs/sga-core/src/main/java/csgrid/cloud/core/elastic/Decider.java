@@ -14,6 +14,7 @@ import csgrid.cloud.core.scheduler.Effects;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.core.scheduler.Scheduler;
 import csgrid.cloud.core.scheduler.Surroundings;
+import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Task;
 import java.io.IOException;
@@ -80,7 +81,7 @@ public final class Decider {
       LOG.warn("Command {} was submitted before and does not run again", task.commandId());
       return known.get();
     }
-    int size = Messages.encode(task).length;
+    int size = Messages.encode(ImmutableTask.copyOf(task).withFileMaps(null)).length;
     if (size > MAX_TASK_BYTES) {
       throw new IOException(
           String.format(

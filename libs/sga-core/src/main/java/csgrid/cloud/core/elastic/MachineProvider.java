@@ -15,6 +15,11 @@ public interface MachineProvider {
    */
   CompletableFuture<Void> create(String name, Pool pool);
 
+  /** The same, with the credential that a command brought, where the cloud takes such. */
+  default CompletableFuture<Void> create(String name, Pool pool, String tenant) {
+    return create(name, pool);
+  }
+
   /** The names of the machines that this owner created, and no others. */
   CompletableFuture<Set<String>> list();
 

@@ -10,21 +10,22 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.protocol.Json;
 import csgrid.cloud.protocol.message.CacheUse;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.protocol.store.ChangeSet;
+import csgrid.cloud.protocol.store.Refusal;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@code sga-result.json}, which carries what CSGrid's contract cannot. */
-final class ResultFile {
-  static final String NAME = "sga-result.json";
+public final class ResultFile {
+  public static final String NAME = "sga-result.json";
   private static final int VERSION = 1;
 
   private ResultFile() {}
 
-  static byte[] render(CommandRecord command, ChangeSet changes) throws IOException {
+  public static byte[] render(CommandRecord command, List<Refusal> refusals) throws IOException {
     Optional<Attempt> attempt = command.lastAttempt();
     Outcome outcome = command.outcome();
     ObjectNode result =
@@ -43,7 +44,7 @@ final class ResultFile {
             .put("attempts", command.attempts().size())
             .put("peak_memory_kb", outcome.usage().memoryKb());
     ArrayNode refused = result.putArray("refused");
-    changes.refused().forEach(refusal -> refused.add(Json.MAPPER.<JsonNode>valueToTree(refusal)));
+    refusals.forEach(refusal -> refused.add(Json.MAPPER.<JsonNode>valueToTree(refusal)));
     result
         .putObject("times")
         .put("submitted", instant(command.submittedAt()))

@@ -72,6 +72,7 @@ public final class StoreWorkspace implements Workspace {
         task.sandbox(),
         changes,
         Collections.singletonMap(
-            task.outputFolder().resolve(ResultFile.NAME), ResultFile.render(command, changes)));
+            task.outputFolder().resolve(ResultFile.NAME),
+            ResultFile.render(command, changes.refused())));
   }
 }

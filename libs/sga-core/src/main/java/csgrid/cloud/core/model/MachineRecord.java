@@ -36,6 +36,15 @@ public interface MachineRecord {
     return 0;
   }
 
+  /** The credential that it was ordered with; see {@link Needs#tenant}. */
+  @Value.Default
+  default String tenant() {
+    return "";
+  }
+
+  /** The only user whose commands it takes, if there is one. */
+  @Nullable String user();
+
   State state();
 
   long requestedAt();

@@ -28,6 +28,12 @@ public interface Needs {
     return "";
   }
 
+  /** Names the cloud credential that it brought. Empty for the SGA's own. Never a secret. */
+  @Value.Default
+  default String tenant() {
+    return "";
+  }
+
   @Nullable String pool();
 
   @Value.Default

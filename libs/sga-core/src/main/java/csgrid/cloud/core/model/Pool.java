@@ -25,6 +25,12 @@ public interface Pool {
     return false;
   }
 
+  /** Whether a machine runs one command in its life. */
+  @Value.Default
+  default boolean singleUse() {
+    return false;
+  }
+
   int cores();
 
   int memoryMb();
@@ -45,7 +51,7 @@ public interface Pool {
 
   /** Changes when machines made earlier are no longer what the pool promises. */
   default String recipe() {
-    return size() + " " + image() + " " + spot();
+    return size() + " " + image() + " " + spot() + (singleUse() ? " once" : "");
   }
 
   /** The memory set aside for a command. One that states none gets its cores' share. */
@@ -57,7 +63,7 @@ public interface Pool {
 
   /** The part of a machine that a command takes when it is filled with its like. */
   default double shareOf(Needs needs) {
-    int byCores = cores() / needs.cores();
+    int byCores = singleUse() ? 1 : cores() / needs.cores();
     int memory = memoryFor(needs);
     return 1.0 / Math.max(1, memory == 0 ? byCores : Math.min(byCores, memoryMb() / memory));
   }

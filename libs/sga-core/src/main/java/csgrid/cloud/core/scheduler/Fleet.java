@@ -87,7 +87,7 @@ public final class Fleet {
           machines.remove(name);
           deletedSinceSweep.add(name);
           deleting--;
-          machine.group.machines--;
+          machine.group.count(-1);
           budget.changeRate(-machine.record.price(), now);
           change(machine, record -> record.withState(State.DELETED).withDeletedAt(now));
           LOG.info("Machine {} is deleted; {} left", name, machines.size());
@@ -206,10 +206,12 @@ public final class Fleet {
                 .pool(pool.name())
                 .recipe(pool.recipe())
                 .price(pool.price())
+                .tenant(group.clientele.tenant())
+                .user(group.clientele.user())
                 .build());
     machine.timed = true;
     decisions.save(machine.record);
-    decisions.then(world -> world.createMachine(machine.name(), pool));
+    decisions.then(world -> world.createMachine(machine.name(), pool, group.clientele.tenant()));
     LOG.info(
         "Starting machine {} in pool {}; {} of at most {}",
         machine.name(),
@@ -333,10 +335,9 @@ public final class Fleet {
     Group group = groups.of(record);
     Machine machine = new Machine(record, group, surroundings.now());
     // The catalogue may have changed since it was made.
-    machine.draining =
-        group.machines >= group.pool.max() || !group.pool.recipe().equals(record.recipe());
+    machine.draining = group.roomInPool() <= 0 || !group.pool.recipe().equals(record.recipe());
     machines.put(record.name(), machine);
-    group.machines++;
+    group.count(1);
     group.file(machine);
     budget.changeRate(record.price(), surroundings.now());
     return machine;

@@ -1,5 +1,6 @@
 package csgrid.cloud.core.scheduler;
 
+import csgrid.cloud.core.model.ImmutablePool;
 import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.policy.Experience;
@@ -10,10 +11,12 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** One pool's machines, its policy, and the commands that run on it or wait for it. */
+/** One pool's machines for one clientele, their policy, and the commands that run or wait. */
 final class Group implements PoolView {
   final Pool pool;
+  final Clientele clientele;
   final Policy policy;
   final Backoff backoff = new Backoff();
   final Set<Machine> starting = new LinkedHashSet<>();
@@ -23,22 +26,51 @@ final class Group implements PoolView {
   /** The ready machines that have been heard from and have a free core. */
   final Set<Machine> withRoom = new LinkedHashSet<>();
 
-  /** Every machine on the bill, draining and deleting ones too. */
-  int machines;
+  /** The pool's group for everyone, where that is another. It counts the whole pool. */
+  private final @Nullable Group open;
 
   private final Surroundings surroundings;
   private final Experience experience;
   private final Set<Command> running = new LinkedHashSet<>();
   private final List<Demand> waiting = new ArrayList<>();
+  private int machines;
+  private int machinesInPool;
   private double runningShare;
   private double waitingShare;
   private int waitingCommands;
 
   Group(Pool pool, Policy policy, Surroundings surroundings, Experience experience) {
     this.pool = pool;
+    this.clientele = Clientele.everyone();
+    this.open = null;
     this.policy = policy;
     this.surroundings = surroundings;
     this.experience = experience;
+  }
+
+  /** The part of a pool that is restricted to a clientele. The pool's minimum is not for it. */
+  Group(Group open, Clientele clientele, Policy policy) {
+    this.pool = ImmutablePool.copyOf(open.pool).withMin(0);
+    this.clientele = clientele;
+    this.open = open;
+    this.policy = policy;
+    this.surroundings = open.surroundings;
+    this.experience = open.experience;
+  }
+
+  /** Its machines on the bill, draining and deleting ones too. */
+  int machines() {
+    return machines;
+  }
+
+  /** How many more machines the pool may have, whoever they are for. */
+  int roomInPool() {
+    return pool.max() - (open == null ? this : open).machinesInPool;
+  }
+
+  void count(int moreMachines) {
+    machines += moreMachines;
+    (open == null ? this : open).machinesInPool += moreMachines;
   }
 
   /** The machines that take commands, or will. */

@@ -12,24 +12,29 @@ import csgrid.cloud.core.policy.Plan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The catalogue's pools as they stand. */
+/** The catalogue's pools as they stand, each split by whose commands its machines may take. */
 final class Groups {
   private final Limits limits;
-  private final Map<String, Group> byName = new HashMap<>();
+  private final Map<String, Group> open = new HashMap<>();
+  private final Map<Group, Map<Clientele, Group>> restricted = new HashMap<>();
   private final List<Group> all = new ArrayList<>();
+  private final int maxCores;
 
   /** Holds strays, and machines whose pool has left the catalogue. */
   private final Group retired;
 
   Groups(Limits limits, Surroundings surroundings, Experience experience) {
     this.limits = limits;
+    this.maxCores = maxCores(limits);
     for (Pool pool : limits.catalogue().pools()) {
       Group group = new Group(pool, limits.policies().get(), surroundings, experience);
-      byName.put(pool.name(), group);
+      open.put(pool.name(), group);
       all.add(group);
     }
     Pool none =
@@ -51,21 +56,36 @@ final class Groups {
   }
 
   Group of(MachineRecord machine) {
-    return byName.getOrDefault(machine.pool(), retired);
+    Group pool = open.get(machine.pool());
+    // A machine that was made under another rule may have served other users.
+    return pool == null || (machine.user() != null) != limits.keepsUsersApart()
+        ? retired
+        : partOf(pool, ImmutableClientele.of(machine.tenant(), machine.user()));
   }
 
   /** Best first. */
   List<Group> fitting(Needs needs) {
+    Clientele clientele =
+        ImmutableClientele.of(needs.tenant(), limits.keepsUsersApart() ? needs.user() : null);
     return limits.catalogue().rank(needs).stream()
-        .map(pool -> requireNonNull(byName.get(pool.name())))
+        .map(pool -> partOf(requireNonNull(open.get(pool.name())), clientele))
         .collect(Collectors.toList());
   }
 
+  /** Forgets the restricted groups that have no machine and nothing waiting for one. */
+  void prune(List<Lane> lanes) {
+    if (all.size() == open.size()) {
+      return;
+    }
+    Set<Group> kept = new HashSet<>(open.values());
+    lanes.forEach(lane -> kept.addAll(lane.groups));
+    all.stream().filter(group -> group.machines() > 0).forEach(kept::add);
+    all.retainAll(kept);
+    restricted.values().forEach(parts -> parts.values().retainAll(kept));
+  }
+
   void describe(ImmutableCapacity.Builder capacity) {
-    capacity
-        .pools(limits.catalogue().pools())
-        .maxMachines(limits.maxMachines())
-        .maxCores(maxCores());
+    capacity.pools(limits.catalogue().pools()).maxMachines(limits.maxMachines()).maxCores(maxCores);
     capacity.startFailure(
         all.stream()
             .map(group -> group.backoff.failure())
@@ -81,7 +101,22 @@ final class Groups {
     }
   }
 
-  private int maxCores() {
+  private Group partOf(Group pool, Clientele clientele) {
+    if (clientele.equals(pool.clientele)) {
+      return pool;
+    }
+    return restricted
+        .computeIfAbsent(pool, unused -> new HashMap<>())
+        .computeIfAbsent(
+            clientele,
+            unused -> {
+              Group part = new Group(pool, clientele, limits.policies().get());
+              all.add(part);
+              return part;
+            });
+  }
+
+  private static int maxCores(Limits limits) {
     List<Pool> largestFirst = new ArrayList<>(limits.catalogue().pools());
     largestFirst.sort(Comparator.comparingInt(Pool::cores).reversed());
     long cores = 0;

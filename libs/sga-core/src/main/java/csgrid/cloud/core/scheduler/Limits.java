@@ -1,9 +1,11 @@
 package csgrid.cloud.core.scheduler;
 
+import csgrid.cloud.core.model.ImmutablePool;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.policy.Policies;
 import csgrid.cloud.core.policy.Policy;
+import csgrid.cloud.core.policy.SingleUsePolicy;
 import csgrid.cloud.core.pools.Catalogue;
 import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.protocol.settings.CommandSettings;
@@ -12,6 +14,8 @@ import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.immutables.value.Value;
@@ -96,6 +100,21 @@ public interface Limits {
 
   /** Zero is no limit. */
   long maxWallTime();
+
+  /** Whether a machine takes the commands of only one user in its life. */
+  @Value.Default
+  default boolean keepsUsersApart() {
+    return false;
+  }
+
+  /** The same limits for machines that each run one command. The policy setting has no say. */
+  default Limits forSingleUse() {
+    List<Pool> pools = new ArrayList<>();
+    catalogue().pools().forEach(pool -> pools.add(ImmutablePool.copyOf(pool).withSingleUse(true)));
+    return ImmutableLimits.copyOf(this)
+        .withCatalogue(new Catalogue(pools))
+        .withPolicies(SingleUsePolicy::new);
+  }
 
   /** Why such a command could never run, and the fix. */
   default Optional<String> misfit(Needs needs) {

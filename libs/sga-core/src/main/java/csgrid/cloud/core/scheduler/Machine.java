@@ -80,6 +80,7 @@ final class Machine implements PoolView.Member {
     command.machine = this;
     command.share = group.pool.shareOf(command.needs());
     command.since = command.attempt().assignedAt();
+    draining |= group.pool.singleUse();
     commands.add(command);
     group.began(command);
     recount();

@@ -160,7 +160,7 @@ final class Placer {
     }
     Stream<Group> sources = Stream.of(group);
     if (group.live() == 0 && scaler.isShutOut(group) && !group.backoff.isFailing()) {
-      sources = fleet.groups().stream().filter(other -> other.live() > other.pool.min());
+      sources = scaler.rivalsOf(group);
     }
     sources
         .flatMap(source -> source.withRoom.stream())

@@ -125,7 +125,7 @@ final class Scaler {
     } else if (fleet.size() >= limits.maxMachines()) {
       own = MACHINE_CAP;
     } else {
-      own = group.machines >= group.pool.max() ? POOL_CAP : BUSY;
+      own = group.roomInPool() <= 0 ? POOL_CAP : BUSY;
     }
     return ofBetterPool != null && ofBetterPool.startsWith("Pool ")
         ? ofBetterPool + ". " + own
@@ -134,8 +134,7 @@ final class Scaler {
 
   private int headroom(Group group) {
     return fleet.affords(group)
-        ? Math.max(
-            0, Math.min(group.pool.max() - group.machines, limits.maxMachines() - fleet.size()))
+        ? Math.max(0, Math.min(group.roomInPool(), limits.maxMachines() - fleet.size()))
         : 0;
   }
 
@@ -151,8 +150,7 @@ final class Scaler {
     boolean needed =
         group.waitingShare() > group.starting.size() || group.live() < group.pool.min();
     if (left > 0 && needed && isShutOut(group) && !fleet.isReleasing()) {
-      fleet.groups().stream()
-          .filter(other -> !other.equals(group) && other.live() > other.pool.min())
+      rivalsOf(group)
           .flatMap(other -> other.idle.stream())
           .min(Comparator.comparingLong(Machine::since))
           .ifPresent(
@@ -160,9 +158,17 @@ final class Scaler {
     }
   }
 
-  /** Whether only the other pools' machines keep this one from growing. */
+  /** Whether only the other groups' machines keep this one from growing. */
   boolean isShutOut(Group group) {
-    return fleet.size() >= limits.maxMachines() && group.machines < group.pool.max();
+    return (fleet.size() >= limits.maxMachines() || group.roomInPool() <= 0)
+        && group.machines() < group.pool.max();
+  }
+
+  /** The groups that could make room for one that is shut out. */
+  Stream<Group> rivalsOf(Group group) {
+    return fleet.groups().stream()
+        .filter(other -> !other.equals(group) && other.live() > other.pool.min())
+        .filter(other -> group.roomInPool() > 0 || other.pool.name().equals(group.pool.name()));
   }
 
   private static boolean hasTrial(Group group) {

@@ -43,6 +43,7 @@ public final class Scheduler {
   private final Limits limits;
   private final Surroundings surroundings;
   private final Decisions decisions = new Decisions();
+  private final Groups groups;
   private final Fleet fleet;
   private final Dispatch dispatch;
   private final WaitingLine line;
@@ -56,7 +57,7 @@ public final class Scheduler {
 
   public Scheduler(Limits limits, Surroundings surroundings) {
     Experience experience = new Experience();
-    Groups groups = new Groups(limits, surroundings, experience);
+    this.groups = new Groups(limits, surroundings, experience);
     this.limits = limits;
     this.surroundings = surroundings;
     this.dispatch = new Dispatch(limits, surroundings, decisions);
@@ -259,6 +260,7 @@ public final class Scheduler {
   /** Call it several times a second. */
   public void checkDeadlines() {
     fleet.checkDeadlines();
+    groups.prune(line.lanes());
     onNodes.forEach(dispatch::repeatIfUnanswered);
   }
 

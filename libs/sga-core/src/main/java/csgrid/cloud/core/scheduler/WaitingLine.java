@@ -33,6 +33,11 @@ final class WaitingLine {
     return size;
   }
 
+  /** In no particular order. */
+  List<Lane> lanes() {
+    return lanes;
+  }
+
   Account accountOf(Needs needs) {
     return accounts.computeIfAbsent(
         needs.user(), user -> new Account(sharing.maxCoresOf(user), sharing.halfLife()));

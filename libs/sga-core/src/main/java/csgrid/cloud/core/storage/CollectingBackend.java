@@ -1,15 +1,11 @@
 package csgrid.cloud.core.storage;
 
 import csgrid.cloud.core.Backend;
-import csgrid.cloud.core.InvalidControlException;
+import csgrid.cloud.core.ForwardingBackend;
 import csgrid.cloud.core.Threads;
 import csgrid.cloud.core.model.Attempt;
-import csgrid.cloud.core.model.Capacity;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
-import csgrid.cloud.core.model.Control;
-import csgrid.cloud.core.model.Needs;
-import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.store.CollectionReport;
 import csgrid.cloud.protocol.store.Collector;
 import csgrid.cloud.protocol.store.ImmutablePin;
@@ -29,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * Adds the upkeep of storage to a back end: it pins the commands that stay open, and collects now
  * and then. The retention alone protects a new command, so a short one costs no request.
  */
-public final class CollectingBackend implements Backend {
+public final class CollectingBackend extends ForwardingBackend {
   private static final Logger LOG = LoggerFactory.getLogger(CollectingBackend.class);
   private static final long SHORTEST_PERIOD_MILLIS = 100;
   private static final long LONGEST_PIN_PERIOD_MILLIS = 30_000;
@@ -39,7 +35,6 @@ public final class CollectingBackend implements Backend {
   // One for each job, so that a long collection does not hold up pinning.
   private final Threads threads = new Threads("storage", 2);
   private final Map<String, CommandRecord> open = new ConcurrentHashMap<>();
-  private final Backend backend;
   private final Pins pins;
   private final Collector collector;
   private final long collectPeriodMillis;
@@ -50,7 +45,7 @@ public final class CollectingBackend implements Backend {
 
   /** It closes {@code backend}. */
   public CollectingBackend(Backend backend, Pins pins, Collector collector, Duration retention) {
-    this.backend = backend;
+    super(backend);
     this.pins = pins;
     this.collector = collector;
     collectPeriodMillis =
@@ -60,7 +55,7 @@ public final class CollectingBackend implements Backend {
 
   @Override
   public void start(Listener listener) throws IOException {
-    backend.start(
+    super.start(
         new Listener() {
           @Override
           public void changed(CommandView view) {
@@ -95,20 +90,9 @@ public final class CollectingBackend implements Backend {
   }
 
   @Override
-  public CommandRecord submit(Task task, Needs needs) throws IOException {
-    return backend.submit(task, needs);
-  }
-
-  @Override
-  public void control(String commandId, Control action)
-      throws InvalidControlException, IOException {
-    backend.control(commandId, action);
-  }
-
-  @Override
   public void abandon(String reason) {
     closed = true;
-    backend.abandon(reason);
+    super.abandon(reason);
     threads.end();
     started = false;
   }
@@ -116,12 +100,7 @@ public final class CollectingBackend implements Backend {
   @Override
   public void reported(String commandId) {
     open.remove(commandId);
-    backend.reported(commandId);
-  }
-
-  @Override
-  public Capacity capacity() {
-    return backend.capacity();
+    super.reported(commandId);
   }
 
   /** Pins before the back end closes, which can take long, and again for what changed meanwhile. */
@@ -130,7 +109,7 @@ public final class CollectingBackend implements Backend {
     closed = true;
     threads.end();
     boolean pinned = started && pin(0);
-    backend.close();
+    super.close();
     if (pinned) {
       pin(0);
     }

@@ -40,8 +40,8 @@ class PlantedBugsTest {
             "A busy machine was deleted"),
         Arguments.of(
             "scheduler/Scaler.java",
-            "group.pool.max() - group.machines",
-            "group.pool.max() - group.live()",
+            "Math.min(group.roomInPool(),",
+            "Math.min(group.pool.max() - group.live(),",
             "Too many machines"),
         Arguments.of(
             "scheduler/Fleet.java",

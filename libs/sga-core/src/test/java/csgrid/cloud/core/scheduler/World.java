@@ -50,7 +50,11 @@ final class World implements Surroundings, Effects {
 
   /** Takes settings such as {@code "sga_a=1 sga_b=2"}. */
   World(String settings) {
-    limits = limits(settings);
+    this(limits(settings));
+  }
+
+  World(Limits limits) {
+    this.limits = limits;
     scheduler = new Scheduler(limits, this);
   }
 
@@ -163,7 +167,11 @@ final class World implements Surroundings, Effects {
   }
 
   List<String> restartWith(String settings) {
-    limits = limits(settings);
+    return restartWith(limits(settings));
+  }
+
+  List<String> restartWith(Limits next) {
+    limits = next;
     return restart();
   }
 
