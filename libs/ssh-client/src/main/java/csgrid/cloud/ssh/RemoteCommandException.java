@@ -1,0 +1,29 @@
+package csgrid.cloud.ssh;
+
+import java.io.IOException;
+
+/** The connection held, and the remote command itself failed, for example on a full disk. */
+public final class RemoteCommandException extends IOException {
+  private static final long serialVersionUID = 1;
+  private static final int SHOWN_CHARACTERS = 1000;
+
+  private final int exitCode;
+
+  /** The action completes the sentence "Cannot ...". */
+  public RemoteCommandException(String action, int exitCode, String stderr) {
+    super("Cannot " + action + " (exit code " + exitCode + "): " + summary(stderr));
+    this.exitCode = exitCode;
+  }
+
+  public int exitCode() {
+    return exitCode;
+  }
+
+  private static String summary(String stderr) {
+    String line = stderr.trim().replace("\n", "; ").replaceAll("\\p{Cntrl}", "?");
+    if (line.isEmpty()) {
+      return "it gave no reason";
+    }
+    return line.length() > SHOWN_CHARACTERS ? line.substring(0, SHOWN_CHARACTERS) + "..." : line;
+  }
+}

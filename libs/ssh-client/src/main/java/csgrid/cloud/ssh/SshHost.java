@@ -1,0 +1,105 @@
+package csgrid.cloud.ssh;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs POSIX {@code sh} scripts on one host, from any number of threads. It connects when needed,
+ * keeps connections for later calls, and never runs a script twice by itself.
+ *
+ * <p>A call fails with {@link ConnectionLostException}, {@link LoginRefusedException}, {@link
+ * HostKeyException}, or a plain {@link IOException} for a bad key file or a missing algorithm.
+ */
+public final class SshHost implements AutoCloseable {
+  private final SshTarget target;
+  private final ConnectionPool pool;
+
+  public SshHost(SshTarget target) {
+    this.target = target;
+    this.pool = new ConnectionPool(target);
+  }
+
+  public SshTarget target() {
+    return target;
+  }
+
+  /** Runs a script to its end. Any exit code is a result. It may print up to 64 MiB. */
+  public CommandResult run(String script) throws IOException {
+    return run(script, new byte[0]);
+  }
+
+  public CommandResult run(String script, byte[] input) throws IOException {
+    return feed(script, stdin -> stdin.write(input), null);
+  }
+
+  /** Gives up with {@link ConnectionLostException} if the script runs for longer than the limit. */
+  public CommandResult run(String script, byte[] input, Duration limit) throws IOException {
+    return feed(script, stdin -> stdin.write(input), limit);
+  }
+
+  /** Starts a script. The caller closes it. */
+  public RemoteCommand open(String script) throws IOException {
+    return start(script, false, null);
+  }
+
+  /** Ends every connection and thread. Calls in progress fail. */
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  /** Writes a script's input. */
+  interface Input {
+    void writeTo(OutputStream stdin) throws IOException;
+  }
+
+  CommandResult feed(String script, Input input, @Nullable Duration limit) throws IOException {
+    try (RemoteCommand command = start(script, true, limit)) {
+      try {
+        input.writeTo(command.stdin());
+      } catch (RemoteCommand.InputRefusedException | ConnectionLostException early) {
+        // The result says why the script stopped reading.
+      }
+      return command.finish();
+    }
+  }
+
+  private RemoteCommand start(String script, boolean collecting, @Nullable Duration limit)
+      throws IOException {
+    byte[] firstLine = ScriptLauncher.firstLine(script);
+    RemoteCommand command = startShell(collecting, limit);
+    try {
+      command.stdin().write(firstLine);
+      command.stdin().flush();
+    } catch (RemoteCommand.InputRefusedException early) {
+      // Waiting for the command says why there is no shell.
+    } catch (IOException e) {
+      command.close();
+      throw e;
+    }
+    return command;
+  }
+
+  private RemoteCommand startShell(boolean collecting, @Nullable Duration limit)
+      throws IOException {
+    Connection kept = pool.takeIdle();
+    if (kept != null) {
+      try {
+        return new RemoteCommand(pool, kept, collecting, limit);
+      } catch (IOException stale) {
+        // The script has not been sent yet, so starting over is safe.
+        pool.discard(kept);
+        pool.discardIdle();
+      }
+    }
+    Connection fresh = pool.connect();
+    try {
+      return new RemoteCommand(pool, fresh, collecting, limit);
+    } catch (IOException e) {
+      pool.discard(fresh);
+      throw e;
+    }
+  }
+}

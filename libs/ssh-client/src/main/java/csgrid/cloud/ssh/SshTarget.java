@@ -1,0 +1,50 @@
+package csgrid.cloud.ssh;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import org.immutables.value.Value;
+
+/** Where to log in, as whom, and how to recognise the host. */
+@Value.Immutable
+public abstract class SshTarget {
+  public static ImmutableSshTarget.Builder builder() {
+    return ImmutableSshTarget.builder();
+  }
+
+  public abstract String host();
+
+  @Value.Default
+  public int port() {
+    return 22;
+  }
+
+  public abstract String user();
+
+  /** A key file without a passphrase. It is read for each new connection. */
+  public abstract Path privateKey();
+
+  public abstract HostKeys hostKeys();
+
+  /** How long logging in may take, and how long the login shell may take to start a script. */
+  @Value.Default
+  public Duration connectTimeout() {
+    return Duration.ofSeconds(30);
+  }
+
+  /** A connection is given up when the host has answered nothing for about this long. */
+  @Value.Default
+  public Duration silenceTimeout() {
+    return Duration.ofSeconds(60);
+  }
+
+  /** An unused connection is closed after this long, and its thread ends. */
+  @Value.Default
+  public Duration idleTimeout() {
+    return Duration.ofSeconds(60);
+  }
+
+  @Override
+  public String toString() {
+    return user() + "@" + host() + ":" + port();
+  }
+}

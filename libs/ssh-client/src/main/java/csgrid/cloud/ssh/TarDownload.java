@@ -1,0 +1,68 @@
+package csgrid.cloud.ssh;
+
+import csgrid.cloud.protocol.store.LocalFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+
+/**
+ * Brings files back from a host that is not trusted. Nothing is written outside the folder or
+ * through a link. Links that may lead out, devices and FIFOs are refused, a hard link becomes a
+ * copy, and setuid, setgid and sticky bits are dropped.
+ */
+public final class TarDownload {
+  /** More than any tar pads its end with. */
+  private static final int TRAILING_BYTES = 1 << 20;
+
+  private TarDownload() {}
+
+  /**
+   * Merges the tar that a script prints into a folder, which is created. A script that prints
+   * nothing and succeeds has sent no files. After a failure the files that arrived whole remain.
+   *
+   * @throws RemoteCommandException if the script's exit code is not 0
+   */
+  public static Fetched fetch(SshHost host, String script, Path localFolder) throws IOException {
+    String action = "fetch files from " + host.target() + " into '" + localFolder + "'";
+    try (RemoteCommand command = host.open(script)) {
+      command.stdin().close();
+      Fetched fetched;
+      try {
+        fetched = new TarExtractor(command.stdout(), localFolder).extract();
+      } catch (ConnectionLostException | InterruptedIOException e) {
+        throw e;
+      } catch (IOException e) {
+        if (command.hasPrintedAll()) {
+          requireSuccess(command, action);
+        }
+        throw new IOException("Cannot " + action + ": " + LocalFiles.describe(e), e);
+      }
+      skipPadding(command.stdout(), action);
+      requireSuccess(command, action);
+      return fetched;
+    }
+  }
+
+  private static void skipPadding(InputStream in, String action) throws IOException {
+    byte[] padding = new byte[16 << 10];
+    int total = 0;
+    for (int count = in.read(padding); count >= 0; count = in.read(padding)) {
+      total += count;
+      boolean blank = total <= TRAILING_BYTES;
+      for (int i = 0; i < count; i++) {
+        blank &= padding[i] == 0;
+      }
+      if (!blank) {
+        throw new IOException("Cannot " + action + ": more data follows the end of the tar");
+      }
+    }
+  }
+
+  private static void requireSuccess(RemoteCommand command, String action) throws IOException {
+    int exitCode = command.waitFor();
+    if (exitCode != 0) {
+      throw new RemoteCommandException(action, exitCode, command.stderr());
+    }
+  }
+}
