@@ -19,6 +19,17 @@
       <artifactId>local-cloud</artifactId>
     </dependency>
     <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>node-protocol</artifactId>
+      <!-- Only its settings are used, and a host's class path has no room for our slf4j. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>net.sf.jpf</groupId>
       <artifactId>jpf</artifactId>
     </dependency>

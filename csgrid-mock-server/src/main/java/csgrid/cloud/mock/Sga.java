@@ -4,6 +4,7 @@ import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
+import csgrid.cloud.protocol.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ public final class Sga {
   private final Host host;
   private final String connector;
   private final Properties settings;
+  private final Properties understood;
   private final Commands commands;
   private final Object lifeCycle = new Object();
   private volatile SgaService service;
@@ -40,6 +42,7 @@ public final class Sga {
     this.host = host;
     this.connector = connector;
     this.settings = copy(settings);
+    this.understood = new Settings(settings).properties();
     this.commands = new Commands(host, this);
     commands.recover();
     this.service = newService();
@@ -150,7 +153,7 @@ public final class Sga {
   }
 
   public String name() {
-    return settings.getProperty(SGA_NAME.value, connector).trim();
+    return understood.getProperty(SGA_NAME.value, connector).trim();
   }
 
   /** The running plugin itself. */
@@ -250,7 +253,7 @@ public final class Sga {
 
   private SgaService newService() {
     // A malformed interval is left for the plugin to refuse.
-    String seconds = settings.getProperty(UPDATE_INTERVAL, "").trim();
+    String seconds = understood.getProperty(UPDATE_INTERVAL, "").trim();
     Duration interval =
         seconds.matches("\\d{1,8}")
             ? Duration.ofSeconds(Long.parseLong(seconds))

@@ -1,15 +1,15 @@
 package csgrid.cloud.executor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import csgrid.cloud.protocol.settings.Secret;
+import csgrid.cloud.protocol.settings.Settings;
+import csgrid.cloud.protocol.settings.SettingsFile;
 import java.io.IOException;
-import java.io.Reader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The merged text of the executor's settings files.
@@ -17,22 +17,25 @@ import java.util.Properties;
  * @param confidential the files themselves and those that they name as holding secrets
  */
 record SettingsFiles(Properties properties, List<Path> confidential) {
+  private static final Logger LOG = LoggerFactory.getLogger(SettingsFiles.class);
+
+  /** The SGA marks its custom data with this key, which is no setting. */
+  private static final String FORMAT_KEY = "sga_custom_data_version";
+
   /** A later file overrides an earlier one. */
   static SettingsFiles read(List<Path> files) throws IOException {
     Properties properties = new Properties();
     for (Path file : files) {
-      try (Reader text = Files.newBufferedReader(file, UTF_8)) {
-        properties.load(text);
-      } catch (IOException | IllegalArgumentException e) {
-        throw new IOException(
-            "Cannot read the settings in "
-                + file
-                + " ("
-                + e
-                + "). It must be a readable UTF-8 properties file",
-            e);
+      try {
+        properties.putAll(new Settings(SettingsFile.read(file)).properties());
+      } catch (IOException e) {
+        throw new IOException("Cannot read the settings in " + file + " (" + e + ")", e);
       }
     }
+    Settings stated = new Settings(properties);
+    stated.warnings().stream()
+        .filter(warning -> !warning.startsWith(FORMAT_KEY))
+        .forEach(warning -> LOG.warn("Check the settings: {}", warning));
     List<Path> confidential = new ArrayList<>(files);
     for (String key : properties.stringPropertyNames()) {
       String value = properties.getProperty(key).trim();

@@ -9,10 +9,11 @@ import csgrid.cloud.core.policy.Policies;
 import csgrid.cloud.core.scheduler.ImmutableLimits;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.core.scheduler.Sharing;
+import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
+import csgrid.cloud.protocol.settings.SettingsFile;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.StringReader;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -290,20 +291,27 @@ public final class SimulateCommand implements Callable<Integer> {
   private Map<String, String> settings() throws IOException {
     Map<String, String> settings = new HashMap<>();
     if (config != null) {
-      Properties file = new Properties();
-      file.load(
-          new StringReader(new String(Files.readAllBytes(config), UTF_8).replace("\uFEFF", "")));
-      file.stringPropertyNames().forEach(key -> settings.put(key, file.getProperty(key).strip()));
+      settings.putAll(understood(SettingsFile.read(config), config.toString()));
       // A real SGA has a cap even when its settings name none.
       settings.putIfAbsent(
           Limits.MAX_MACHINES.key(), requireNonNull(Limits.MAX_MACHINES.defaultText()));
     }
-    settings.putAll(overrides);
+    Properties typed = new Properties();
+    typed.putAll(overrides);
+    settings.putAll(understood(typed, "--set"));
     if (dial != null) {
       settings.put(Policies.DIAL.key(), dial);
     }
     settings.values().removeIf(String::isEmpty);
     return settings;
+  }
+
+  private Map<String, String> understood(Properties written, String origin) {
+    Settings settings = new Settings(written);
+    settings.warnings().forEach(warning -> err.println("sga: Warning: " + origin + ": " + warning));
+    Map<String, String> texts = new HashMap<>();
+    settings.properties().forEach((key, value) -> texts.put(key.toString(), value.toString()));
+    return texts;
   }
 
   private void checkFiles(@Nullable Path picture) throws IOException {

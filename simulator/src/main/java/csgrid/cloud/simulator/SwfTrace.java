@@ -1,7 +1,9 @@
 package csgrid.cloud.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.protocol.settings.SettingsFile;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -43,7 +45,7 @@ final class SwfTrace {
   static Workload read(Path file, Consumer<String> notes) throws IOException {
     SwfTrace trace = new SwfTrace(file);
     try (InputStream bytes = Files.newInputStream(file);
-        BufferedReader lines = new BufferedReader(new InputStreamReader(unzip(bytes), UTF_8))) {
+        BufferedReader lines = text(unzip(bytes))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         trace.take(line);
       }
@@ -68,6 +70,14 @@ final class SwfTrace {
     in.unread(magic);
     boolean zipped = magic.length == 2 && magic[0] == 0x1f && magic[1] == (byte) 0x8b;
     return zipped ? new GZIPInputStream(in) : in;
+  }
+
+  private static BufferedReader text(InputStream bytes) throws IOException {
+    PushbackInputStream in = new PushbackInputStream(bytes, 2);
+    byte[] mark = in.readNBytes(2);
+    in.unread(mark);
+    return new BufferedReader(
+        new InputStreamReader(in, SettingsFile.isUtf16(mark) ? UTF_16 : UTF_8));
   }
 
   private void take(String line) throws IOException {

@@ -70,7 +70,7 @@ class ArchitectureIT {
         .whereLayer("simulator")
         .mayOnlyAccessLayers("protocol", "core")
         .whereLayer("mock")
-        .mayOnlyAccessLayers("local")
+        .mayOnlyAccessLayers("local", "protocol")
         .check(PRODUCT);
     slices().matching("csgrid.cloud.core.(*)..").should().beFreeOfCycles().check(PRODUCT);
   }

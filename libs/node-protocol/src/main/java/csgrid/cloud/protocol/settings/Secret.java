@@ -1,9 +1,6 @@
 package csgrid.cloud.protocol.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Paths;
 
@@ -39,7 +36,7 @@ public final class Secret {
 
   private static String read(String file) {
     try {
-      return new String(Files.readAllBytes(Paths.get(file)), UTF_8);
+      return SettingsFile.text(Paths.get(file));
     } catch (IOException | InvalidPathException e) {
       throw new IllegalArgumentException(
           "cannot read the file " + file + ". Check its path and permissions", e);

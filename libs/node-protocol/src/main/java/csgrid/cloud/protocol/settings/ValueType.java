@@ -1,6 +1,7 @@
 package csgrid.cloud.protocol.settings;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.net.URI;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -9,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,7 +18,10 @@ import java.util.stream.Collectors;
 
 /** How a setting's text becomes a value. */
 public final class ValueType<T> {
-  private static final Pattern DURATION_FORM = Pattern.compile("(\\d{1,9}) *(ms|s|m|h|d|)");
+  private static final Pattern DURATION_PART =
+      Pattern.compile(
+          "\\G(\\d{1,9}(?:\\.\\d{1,2})?)\\h*"
+              + "(ms|(?:sec|second|min|minute|hr|hour|day)s?|[smhd])\\h*");
 
   public static final ValueType<String> TEXT = new ValueType<>("text", "", text -> text);
 
@@ -35,14 +40,14 @@ public final class ValueType<T> {
           Duration.ofSeconds(1),
           ValueType::parseDuration);
 
-  /** Takes true, yes, on and their opposites, in any case. */
+  /** Takes true, yes, on, 1 and their opposites, in any case. */
   public static final ValueType<Boolean> YES_OR_NO =
       new ValueType<>(
           "true or false",
           false,
           text -> {
-            require(text.matches("(?i)true|yes|on|false|no|off"));
-            return text.matches("(?i)true|yes|on");
+            require(text.matches("(?i)true|yes|on|1|false|no|off|0"));
+            return text.matches("(?i)true|yes|on|1");
           });
 
   /** Names with commas or spaces between them, each kept once. */
@@ -59,7 +64,8 @@ public final class ValueType<T> {
   public static final ValueType<Long> SIZE =
       new ValueType<>("a size above zero, such as 512M or 20G", 1L, ValueType::parseSize);
 
-  private static final Pattern SIZE_FORM = Pattern.compile("(\\d{1,15}) *(?:([KMGT])(?:I?B)?|B?)");
+  private static final Pattern SIZE_FORM =
+      Pattern.compile("(\\d{1,15}(?:\\.\\d{1,2})?)\\h*(?:([KMGT])(?:I?B)?|B?)");
 
   private final String expected;
   private final T placeholder;
@@ -100,7 +106,7 @@ public final class ValueType<T> {
         });
   }
 
-  /** One of an enum's constants, in any letter case. */
+  /** One of an enum's constants, in any letter case, with dashes or underscores. */
   public static <E extends Enum<E>> ValueType<E> oneOf(Class<E> type) {
     E[] constants = type.getEnumConstants();
     String names =
@@ -108,7 +114,9 @@ public final class ValueType<T> {
             .map(constant -> constant.name().toLowerCase(Locale.ROOT))
             .collect(Collectors.joining(", "));
     return new ValueType<>(
-        "one of " + names, constants[0], text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT)));
+        "one of " + names,
+        constants[0],
+        text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT).replace('-', '_')));
   }
 
   public static ValueType<String> matching(String regex, String expected) {
@@ -146,21 +154,32 @@ public final class ValueType<T> {
   }
 
   private static Duration parseDuration(String text) {
-    Matcher form = DURATION_FORM.matcher(text);
-    require(form.matches());
-    long amount = Long.parseLong(form.group(1));
-    require(amount > 0);
-    switch (form.group(2)) {
-      case "ms":
-        return Duration.ofMillis(amount);
-      case "m":
-        return Duration.ofMinutes(amount);
-      case "h":
-        return Duration.ofHours(amount);
-      case "d":
-        return Duration.ofDays(amount);
+    String spelt = text.matches("\\d+") ? text + "s" : text.toLowerCase(Locale.ROOT);
+    Matcher part = DURATION_PART.matcher(spelt);
+    long millis = 0;
+    long previousUnit = Long.MAX_VALUE;
+    int end = 0;
+    while (part.find()) {
+      long unit = unitOf(part.group(2)).toMillis(1);
+      require(unit < previousUnit);
+      millis += new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)).longValue();
+      previousUnit = unit;
+      end = part.end();
+    }
+    require(end == spelt.length() && millis > 0);
+    return Duration.ofMillis(millis);
+  }
+
+  private static TimeUnit unitOf(String word) {
+    switch (word.charAt(0)) {
+      case 'm':
+        return word.equals("ms") ? TimeUnit.MILLISECONDS : TimeUnit.MINUTES;
+      case 'h':
+        return TimeUnit.HOURS;
+      case 'd':
+        return TimeUnit.DAYS;
       default:
-        return Duration.ofSeconds(amount);
+        return TimeUnit.SECONDS;
     }
   }
 
@@ -172,14 +191,11 @@ public final class ValueType<T> {
 
   private static long parseSize(String text) {
     Matcher form = SIZE_FORM.matcher(text.toUpperCase(Locale.ROOT));
-    if (!form.matches()) {
-      throw new IllegalArgumentException();
-    }
-    long amount = Long.parseLong(form.group(1));
+    require(form.matches());
     int shift = form.group(2) == null ? 0 : 10 * ("KMGT".indexOf(form.group(2)) + 1);
-    if (amount == 0 || amount > Long.MAX_VALUE >> shift) {
-      throw new IllegalArgumentException();
-    }
-    return amount << shift;
+    BigDecimal amount = new BigDecimal(form.group(1));
+    BigInteger bytes = amount.multiply(BigDecimal.valueOf(1L << shift)).toBigInteger();
+    require((shift > 0 || amount.scale() == 0) && bytes.signum() > 0 && bytes.bitLength() < 64);
+    return bytes.longValue();
   }
 }

@@ -1,8 +1,7 @@
 package csgrid.cloud.core.daemon;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import ch.qos.logback.classic.Level;
+import csgrid.cloud.protocol.settings.JournalName;
 import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
@@ -61,12 +60,7 @@ public interface HostSettings {
 
   /** The SGA's name in a form that is safe in a file name, and differs where names differ. */
   default String fileStem() {
-    StringBuilder stem = new StringBuilder("sga-");
-    for (byte unit : name().getBytes(UTF_8)) {
-      boolean plain = unit > 0 && (Character.isLetterOrDigit(unit) || unit == '-' || unit == '.');
-      stem.append(plain ? String.valueOf((char) unit) : String.format("_%02x", unit));
-    }
-    return stem.toString();
+    return JournalName.stem(name());
   }
 
   static HostSettings read(Settings settings) {

@@ -160,8 +160,8 @@ public class SgaDaemon implements ISGADaemon {
   }
 
   private void open(Resources resources) throws SettingsException, IOException, SGADaemonException {
-    Properties given = properties;
-    Settings settings = new Settings(given);
+    Settings settings = new Settings(properties);
+    Properties given = settings.properties();
     HostSettings host = HostSettings.read(settings);
     Platform platform = platforms.apply(settings);
     NeedsReader needs = new NeedsReader(settings, platform::misfit);
@@ -171,6 +171,7 @@ public class SgaDaemon implements ISGADaemon {
       throw new SGADaemonException("The host has no SGAService");
     }
     resources.add(new DaemonLog(host));
+    settings.warnings().forEach(warning -> LOG.warn("Check the settings: {}", warning));
     Platform.Parts parts = platform.open(host, resources);
     Backend backend = resources.add(parts.backend());
     Advertisement advertisement =
