@@ -16,32 +16,58 @@
         </and>
       </condition>
     </fail>
+    <restrict id="shipped">
+      <resources>
+        <path refid="maven.runtime.classpath"/>
+        <file file="${own.jar}"/>
+      </resources>
+      <type type="file" xmlns="antlib:org.apache.tools.ant.types.resources.selectors"/>
+      <!-- The SDK falls back on the JDK's TLS and sockets. JNA serves desktop sign-in only. -->
+      <none xmlns="antlib:org.apache.tools.ant.types.resources.selectors">
+        <name name="*netty-tcnative-*.jar"/>
+        <name name="*netty-resolver-dns-*-macos-*.jar"/>
+        <name name="*netty-transport-*-epoll-*.jar"/>
+        <name name="*netty-transport-*-kqueue-*.jar"/>
+        <name name="*jna-*.jar"/>
+        <name name="*msal4j-persistence-extension-*.jar"/>
+        <name name="*plugin-loader-*.jar"/>
+      </none>
+    </restrict>
+    <!-- The notices are made from these lists. -->
+    <pathconvert property="shipped.paths" refid="shipped" pathsep="&#10;"/>
+    <echo file="${project.build.directory}/libraries.txt" message="${shipped.paths}" encoding="UTF-8"/>
     <sync todir="${staged}" granularity="0">
       <mappedresources>
-        <restrict>
-          <resources>
-            <path refid="maven.runtime.classpath"/>
-            <file file="${own.jar}"/>
-          </resources>
-          <type type="file" xmlns="antlib:org.apache.tools.ant.types.resources.selectors"/>
-          <!-- The SDK falls back on the JDK's TLS and sockets. JNA serves desktop sign-in only. -->
-          <none xmlns="antlib:org.apache.tools.ant.types.resources.selectors">
-            <name name="*netty-tcnative-*.jar"/>
-            <name name="*netty-resolver-dns-*-macos-*.jar"/>
-            <name name="*netty-transport-*-epoll-*.jar"/>
-            <name name="*netty-transport-*-kqueue-*.jar"/>
-            <name name="*jna-*.jar"/>
-            <name name="*msal4j-persistence-extension-*.jar"/>
-            <name name="*plugin-loader-*.jar"/>
-          </none>
-        </restrict>
+        <resources refid="shipped"/>
         <flattenmapper/>
       </mappedresources>
     </sync>
   </target>
 
+  <!-- The driver has a native library for each of 24 platforms. A plugin keeps those of servers. -->
+  <target name="small-sqlite" depends="libraries">
+    <property name="small" location="${project.build.directory}/small"/>
+    <mkdir dir="${small}"/>
+    <pathconvert property="sqlite" setonempty="false">
+      <fileset dir="${staged}" includes="sqlite-jdbc-*.jar"/>
+      <flattenmapper/>
+    </pathconvert>
+    <zip destfile="${small}/${sqlite}" xmlns:if="ant:if" if:set="sqlite">
+      <zipfileset src="${staged}/${sqlite}">
+        <exclude name="org/sqlite/native/FreeBSD/**"/>
+        <exclude name="org/sqlite/native/Linux-Android/**"/>
+        <exclude name="org/sqlite/native/Linux/arm*/**"/>
+        <exclude name="org/sqlite/native/Linux/riscv64/**"/>
+        <exclude name="org/sqlite/native/Linux-Musl/x86/**"/>
+        <exclude name="org/sqlite/native/Mac/**"/>
+        <exclude name="org/sqlite/native/Windows/a*/**"/>
+        <exclude name="org/sqlite/native/Windows/x86/**"/>
+      </zipfileset>
+    </zip>
+  </target>
+
   <!-- Builds target/plugin/NAME.jar. Only the entry classes and their loader face the host. -->
-  <target name="plugin" depends="libraries">
+  <target name="plugin" depends="small-sqlite">
     <property name="plugin" location="${project.build.directory}/plugin"/>
     <delete dir="${plugin}"/>
     <copy file="src/main/jpf/plugin.xml" todir="${plugin}" encoding="UTF-8">
@@ -61,17 +87,43 @@
       <fileset dir="${plugin}" includes="plugin.xml lib/index.txt"/>
       <fileset dir="${project.build.outputDirectory}" includes="csgrid/cloud/entry/**"/>
       <zipfileset src="${csgrid.cloud:plugin-loader:jar}" includes="csgrid/**"/>
-      <zipfileset dir="${staged}" prefix="lib"/>
+      <zipfileset dir="${staged}" excludes="sqlite-jdbc-*.jar" prefix="lib"/>
+      <zipfileset dir="${small}" includes="${sqlite}" prefix="lib"/>
       <metainf file="${project.root}/LICENSE"/>
     </jar>
   </target>
 
-  <!-- Fills dist/. The stamp comes last and bears the build's start, for ./sga to compare with. -->
+  <macrodef name="tool">
+    <attribute name="name"/>
+    <element name="arguments" implicit="true"/>
+    <sequential>
+      <java classname="csgrid.cloud.release.@{name}" classpathref="maven.compile.classpath"
+          jvm="${java.home}/bin/java" fork="true" failonerror="true">
+        <jvmarg value="-XX:+UseSerialGC"/>
+        <arguments/>
+      </java>
+    </sequential>
+  </macrodef>
+
+  <!-- Fills dist/ and packs it. The stamp comes last and bears the build's start, for ./sga to compare with. -->
   <target name="dist" depends="libraries">
     <property name="dist" location="${project.root}/dist"/>
     <delete file="${dist}/.built"/>
+    <property name="notices" location="${project.build.directory}/THIRD-PARTY-NOTICES.txt"/>
+    <pathconvert property="lists" pathsep="&#10;">
+      <fileset dir="${project.root}" includes="*/target/libraries.txt"/>
+    </pathconvert>
+    <tool name="Notices">
+      <jvmarg value="-XX:TieredStopAtLevel=1"/>
+      <arg file="${notices}"/>
+      <arg file="${settings.localRepository}"/>
+      <arg value="${lists}"/>
+    </tool>
     <sync todir="${dist}" granularity="0">
-      <fileset dir="src/main"/>
+      <fileset dir="src/main" excludes="java/**"/>
+      <fileset dir="." includes="licenses/*"/>
+      <fileset file="${notices}"/>
+      <fileset dir="${project.root}" includes="deploy/**" excludes="deploy/validate deploy/checks/**"/>
       <fileset file="${project.root}/LICENSE"/>
       <mappedresources>
         <fileset dir="${staged}"/>
@@ -93,7 +145,14 @@
         </chainedmapper>
       </mappedresources>
     </sync>
-    <chmod dir="${dist}/bin" includes="*" perm="755"/>
+    <chmod dir="${dist}" includes="bin/* deploy/settings deploy/node/sga-node" perm="755"/>
+    <tool name="Archive">
+      <arg file="${project.build.directory}/csgrid-cloud-${project.version}.tar.gz"/>
+      <arg file="${dist}"/>
+      <arg file="${project.root}/README.md"/>
+      <arg file="${project.root}/docs"/>
+      <arg file="${project.root}/examples"/>
+    </tool>
     <touch file="${dist}/.built" datetime="${build.started}" pattern="${maven.build.timestamp.format}"/>
   </target>
 </project>

@@ -8,9 +8,10 @@
   </parent>
   <artifactId>distribution</artifactId>
   <packaging>pom</packaging>
-  <description>Fills dist/ with the programs and plugin jars</description>
+  <description>Fills dist/ with the programs and plugin jars, and makes the archive</description>
 
   <properties>
+    <maven.compiler.release>17</maven.compiler.release>
     <maven.build.timestamp.format>yyyy-MM-dd'T'HH:mm:ss.SSSX</maven.build.timestamp.format>
     <build.started>${maven.build.timestamp}</build.started>
   </properties>
@@ -19,6 +20,12 @@
     <dependency>
       <groupId>csgrid.cloud</groupId>
       <artifactId>csgrid-mock-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+      <scope>provided</scope>
     </dependency>
     <!-- These bring their own libraries. They are named so that Maven builds them first. -->
     <dependency>
@@ -91,6 +98,18 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <executions>
