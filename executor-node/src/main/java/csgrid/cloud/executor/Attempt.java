@@ -47,6 +47,7 @@ final class Attempt {
   private final Assignment assignment;
   private final Means means;
   private final NodeStore store;
+  private final Executor threads;
   private final NodeCache.Visit cache;
   private final Path scratch;
   private final Wishes wishes;
@@ -62,6 +63,7 @@ final class Attempt {
   private volatile String step = "prepare the sandbox";
   private volatile Phase phase = Phase.FETCHING;
   private volatile @Nullable CommandProcess process;
+  private volatile @Nullable LogShipper shipper;
   private volatile boolean abandoned;
 
   /** What a node's attempts share. */
@@ -78,6 +80,7 @@ final class Attempt {
     this.assignment = assignment;
     this.means = means;
     this.store = means.store();
+    this.threads = Logging.about(assignment.task().commandId(), means.threads());
     this.cache = cache;
     this.scratch = scratch;
     this.wishes = new Wishes(assignment);
@@ -128,6 +131,7 @@ final class Attempt {
     CommandProcess started = process;
     if (started != null && phase == Phase.RUNNING) {
       started.sample();
+      Optional.ofNullable(shipper).ifPresent(LogShipper::poll);
     }
   }
 
@@ -173,7 +177,7 @@ final class Attempt {
     if (wishes.latest().isFinal()) {
       return Optional.empty();
     }
-    Errand<Fetched> errand = new Errand<>(means.threads(), this::fetchFiles, wishes::stir);
+    Errand<Fetched> errand = new Errand<>(threads, this::fetchFiles, wishes::stir);
     fetch = errand;
     try {
       return steering.awaitStart(errand) ? Optional.of(errand.result()) : Optional.empty();
@@ -243,6 +247,7 @@ final class Attempt {
     checkNotAbandoned();
     try (CommandProcess started = CommandProcess.start(job, launch, wishes::stir)) {
       process = started;
+      shipper = store.shipper(job, threads);
       enter(Phase.RUNNING);
       Steering.Ending ending = steering.follow(started);
       wishes.close();

@@ -84,6 +84,7 @@ public final class Main implements Callable<Integer> {
         SettingsFiles.read(Stream.of(config, customData).filter(Objects::nonNull).toList());
     Settings settings = new Settings(files.properties());
     ExecutorSettings own = ExecutorSettings.read(settings);
+    Logging.nameNode(own.node());
     CountDownLatch stopRequested = new CountDownLatch(1);
     CountDownLatch stopped = new CountDownLatch(1);
     try (NodeConnector.Connection cloud = connector(settings).connect(settings, own.node());

@@ -158,7 +158,7 @@ final class Node implements AutoCloseable {
     LOG.info("Attempt {} at command {} begins", key, assignment.task().commandId());
     Attempt attempt = new Attempt(assignment, means, cache.visit(), scratch.resolve(key));
     active.put(key, attempt);
-    workers.execute(() -> carryOut(attempt));
+    Logging.about(assignment.task().commandId(), workers).execute(() -> carryOut(attempt));
   }
 
   private void carryOut(Attempt attempt) {

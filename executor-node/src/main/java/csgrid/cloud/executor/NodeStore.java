@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.executor.StoreRetry.StoreCall;
 import csgrid.cloud.executor.cache.NodeCache;
+import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.Folders;
 import csgrid.cloud.executor.sandbox.HostPaths;
 import csgrid.cloud.protocol.message.Messages;
@@ -17,7 +18,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,6 +62,15 @@ final class NodeStore {
     } finally {
       program.dismiss();
     }
+  }
+
+  LogShipper shipper(Job job, Executor shippers) {
+    return new LogShipper(
+        Stream.of(job.stdout(), job.stderr())
+            .map(log -> store.output().shipment(job.attemptKey(), log))
+            .toList(),
+        shippers,
+        () -> System.nanoTime() / 1_000_000);
   }
 
   ChangeSet storeChanges(Checkout sandbox) throws IOException, InterruptedException {

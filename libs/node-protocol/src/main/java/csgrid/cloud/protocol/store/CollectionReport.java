@@ -19,7 +19,8 @@ public final class CollectionReport {
     PRODUCED_CONTENT("Commands' content"),
     RESULT("Attempt results"),
     DEAD_LOG("Logs of removed folders"),
-    RETIRED_LOG("Retired logs");
+    RETIRED_LOG("Retired logs"),
+    LIVE_OUTPUT("Live output");
 
     private final String label;
 

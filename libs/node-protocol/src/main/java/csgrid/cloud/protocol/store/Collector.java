@@ -86,6 +86,11 @@ public final class Collector {
             Layout.RESULTS,
             Kind.RESULT,
             name -> survey.pinnedResults.contains(Layout.RESULTS + name));
+        sweep(
+            results,
+            Layout.OUTPUT,
+            Kind.LIVE_OUTPUT,
+            name -> survey.pinnedResults.contains(Layout.RESULTS + name.split("/", 2)[0]));
         sweep(results, Layout.CONTENT, Kind.PRODUCED_CONTENT, this::isLiveContent);
       }
       if (!dryRun) {

@@ -166,6 +166,10 @@ public final class FileStore implements Closeable {
     return objects;
   }
 
+  public AttemptOutput output() {
+    return new AttemptOutput(containers, results);
+  }
+
   public Optional<StoredResult> loadResult(String attemptKey) throws IOException {
     return results.load(attemptKey);
   }

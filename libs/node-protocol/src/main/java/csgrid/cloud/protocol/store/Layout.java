@@ -32,6 +32,7 @@ final class Layout {
   static final String RETIRED = PREFIX + "retired/";
   static final String CONTENT = PREFIX + "content/";
   static final String RESULTS = PREFIX + "results/";
+  static final String OUTPUT = PREFIX + "output/";
   static final String PINS = PREFIX + "pins/";
   static final String PARTNERS = PREFIX + "partners/";
 
@@ -51,6 +52,10 @@ final class Layout {
 
   static String result(String attemptKey) {
     return RESULTS + Hash.of(attemptKey.getBytes(UTF_8));
+  }
+
+  static String output(String attemptKey, String fileName) {
+    return OUTPUT + Hash.of(attemptKey.getBytes(UTF_8)) + "/" + fileName;
   }
 
   /** The prefix of one SGA's pins. */
