@@ -8,10 +8,7 @@ import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.OutputStreamAppender;
-import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
 import ch.qos.logback.core.rolling.RollingFileAppender;
-import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
-import ch.qos.logback.core.util.FileSize;
 import csgrid.cloud.protocol.settings.ValueType;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,20 +28,29 @@ final class DaemonLog implements AutoCloseable {
       new ValueType<>(
           "a level such as SEVERE, WARNING, INFO or FINE", Level.INFO, DaemonLog::parseLevel);
 
-  private static final int OLD_FILES = 5;
+  private static final long FILE_BYTES = 20 << 20;
+
+  /** A message's further lines are indented, so that a user's text cannot pass for an entry. */
+  private static final String PATTERN =
+      "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}:"
+          + " %replace(%replace(%msg){'[\\p{Cc}&&[^\\n\\t]]','?'}){'(\\n)','$1    '}%n";
 
   private final LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
 
   DaemonLog(HostSettings host) throws IOException {
+    this(host, FILE_BYTES);
+  }
+
+  DaemonLog(HostSettings host, long fileBytes) throws IOException {
     silence();
     OutputStreamAppender<ILoggingEvent> appender =
         host.logFolder().isPresent()
-            ? toFile(host.logFolder().get(), host.fileStem())
+            ? toFile(host.logFolder().get(), host.fileStem(), fileBytes)
             : toStandardError();
     PatternLayoutEncoder encoder = new PatternLayoutEncoder();
     encoder.setContext(context);
     encoder.setCharset(UTF_8);
-    encoder.setPattern("%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %msg%n");
+    encoder.setPattern(PATTERN);
     encoder.start();
     appender.setContext(context);
     appender.setEncoder(encoder);
@@ -71,7 +77,8 @@ final class DaemonLog implements AutoCloseable {
     return appender;
   }
 
-  private OutputStreamAppender<ILoggingEvent> toFile(Path folder, String stem) throws IOException {
+  private static OutputStreamAppender<ILoggingEvent> toFile(
+      Path folder, String stem, long fileBytes) throws IOException {
     Path file = folder.resolve(stem + ".log");
     try {
       Files.createDirectories(folder);
@@ -82,17 +89,9 @@ final class DaemonLog implements AutoCloseable {
     }
     RollingFileAppender<ILoggingEvent> appender = new RollingFileAppender<>();
     appender.setFile(file.toString());
-    FixedWindowRollingPolicy rolling = new FixedWindowRollingPolicy();
-    rolling.setContext(context);
-    rolling.setParent(appender);
-    rolling.setFileNamePattern(file.toString().replaceAll("[%()]", "\\\\$0") + ".%i");
-    rolling.setMaxIndex(OLD_FILES);
-    rolling.start();
-    SizeBasedTriggeringPolicy<ILoggingEvent> trigger = new SizeBasedTriggeringPolicy<>();
-    trigger.setMaxFileSize(FileSize.valueOf("20MB"));
-    trigger.start();
-    appender.setRollingPolicy(rolling);
-    appender.setTriggeringPolicy(trigger);
+    LogRotation rotation = new LogRotation(file, fileBytes);
+    rotation.start();
+    appender.setRollingPolicy(rotation);
     return appender;
   }
 
