@@ -19,7 +19,10 @@ import java.util.Optional;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 
-/** The durable record of commands and machines, in SQLite. One SGA at a time may open it. */
+/**
+ * The durable record of commands and machines, in SQLite. One SGA at a time may open it. Its
+ * threads take turns on the one connection, so none sees half of a write.
+ */
 public final class Journal implements AutoCloseable {
 
   private final Path file;
@@ -94,8 +97,8 @@ public final class Journal implements AutoCloseable {
   }
 
   /** Saves all the records or none, and returns once they are on disk. */
-  public void save(Collection<CommandRecord> commands, Collection<MachineRecord> machines)
-      throws IOException {
+  public synchronized void save(
+      Collection<CommandRecord> commands, Collection<MachineRecord> machines) throws IOException {
     if (commands.isEmpty() && machines.isEmpty()) {
       return;
     }
@@ -120,7 +123,7 @@ public final class Journal implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
     try {
       connection.close();
     } catch (SQLException e) {
@@ -162,20 +165,31 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  private <T> List<T> select(Class<T> type, String query, Object... arguments) throws IOException {
+  <T> List<T> select(Class<T> type, String query, Object... arguments) throws IOException {
+    List<T> records = new ArrayList<>();
+    try {
+      for (String text : texts(query, arguments)) {
+        records.add(Json.MAPPER.readValue(text, type));
+      }
+    } catch (JsonProcessingException e) {
+      throw Schema.damaged(file, "a record is unreadable (" + e.getOriginalMessage() + ")");
+    }
+    return records;
+  }
+
+  /** The first column of each row. */
+  synchronized List<String> texts(String query, Object... arguments) throws IOException {
     try (PreparedStatement statement = connection.prepareStatement(query)) {
       for (int i = 0; i < arguments.length; i++) {
         statement.setObject(i + 1, arguments[i]);
       }
-      List<T> records = new ArrayList<>();
+      List<String> texts = new ArrayList<>();
       try (ResultSet rows = statement.executeQuery()) {
         while (rows.next()) {
-          records.add(Json.MAPPER.readValue(rows.getString(1), type));
+          texts.add(rows.getString(1));
         }
       }
-      return records;
-    } catch (JsonProcessingException e) {
-      throw Schema.damaged(file, "a record is unreadable (" + e.getOriginalMessage() + ")");
+      return texts;
     } catch (SQLException e) {
       throw failure("read", file, e);
     }

@@ -32,14 +32,23 @@ public final class JournalCopy {
     machines.addAll(journal.openMachines());
   }
 
+  /** Takes what it needs from a journal that is open only during the call. */
+  public interface Reader<T> {
+    T read(Journal journal) throws IOException;
+  }
+
   public static JournalCopy of(Path file) throws IOException {
+    return read(file, JournalCopy::new);
+  }
+
+  public static <T> T read(Path file, Reader<T> reader) throws IOException {
     Path original = file.toRealPath();
     Path folder = Files.createTempDirectory("sga-journal-");
     Path copy = folder.resolve("copy");
     try {
       copyWhole(original, copy);
       try (Journal journal = Journal.open(copy)) {
-        return new JournalCopy(journal);
+        return reader.read(journal);
       } catch (IOException e) {
         throw new IOException(
             String.valueOf(e.getMessage()).replace(copy.toString(), file.toString()), e);

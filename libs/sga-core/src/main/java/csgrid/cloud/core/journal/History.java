@@ -1,0 +1,102 @@
+package csgrid.cloud.core.journal;
+
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.MachineRecord;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Reads the past from a journal that may be in use. It takes a block of records at a time, so a
+ * writer waits for no more than one, and it remembers which blocks can no longer change.
+ */
+public final class History {
+  private static final int BLOCK = 256;
+
+  private final Journal journal;
+
+  /** For each block that is full and has no open record, the last time that it speaks of. */
+  private final Map<String, Long> settled = new ConcurrentHashMap<>();
+
+  public History(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** Visits each command that has had an attempt under way since a time, oldest first. */
+  public void forEachTriedCommand(long since, Consumer<CommandRecord> visitor) throws IOException {
+    scan(
+        new Table<>(
+            "commands",
+            "json_array_length(record, '$.attempts') > 0",
+            CommandRecord.class,
+            command -> command.lastAttempt().map(Attempt::endedAt).orElse(Long.MAX_VALUE)),
+        since,
+        visitor);
+  }
+
+  /** Visits each machine that has existed since a time, oldest first. */
+  public void forEachMachine(long since, Consumer<MachineRecord> visitor) throws IOException {
+    scan(
+        new Table<>(
+            "machines",
+            "TRUE",
+            MachineRecord.class,
+            machine -> Optional.ofNullable(machine.deletedAt()).orElse(Long.MAX_VALUE)),
+        since,
+        visitor);
+  }
+
+  private <T> void scan(Table<T> table, long since, Consumer<T> visitor) throws IOException {
+    long last =
+        Long.parseLong(
+            journal.texts("SELECT coalesce(max(sequence), 0) FROM " + table.name).get(0));
+    String block = " FROM " + table.name + " WHERE sequence BETWEEN ? AND ? AND ";
+    for (long from = 1; from <= last; from += BLOCK) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new IOException("The reading of the journal was cut short");
+      }
+      long to = from + BLOCK - 1;
+      String key = table.name + from;
+      if (settled.getOrDefault(key, Long.MAX_VALUE) < since) {
+        continue;
+      }
+      // Asked first: a record that is closed by then is read in its final form.
+      boolean closed =
+          to <= last && journal.texts("SELECT id" + block + "open LIMIT 1", from, to).isEmpty();
+      long latest = Long.MIN_VALUE;
+      for (T record :
+          journal.select(
+              table.type,
+              "SELECT record" + block + table.wanted + " ORDER BY sequence",
+              from,
+              to)) {
+        long end = table.end.apply(record);
+        latest = Math.max(latest, end);
+        if (end >= since) {
+          visitor.accept(record);
+        }
+      }
+      if (closed) {
+        settled.put(key, latest);
+      }
+    }
+  }
+
+  private static final class Table<T> {
+    final String name;
+    final String wanted;
+    final Class<T> type;
+    final Function<T, Long> end;
+
+    Table(String name, String wanted, Class<T> type, Function<T, Long> end) {
+      this.name = name;
+      this.wanted = wanted;
+      this.type = type;
+      this.end = end;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package csgrid.cloud.core.status;
+
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.CommandView;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The open commands, as the back end last showed them. The back end's thread waits for a reader no
+ * longer than it takes to copy the references.
+ */
+final class Board {
+  static final int RECENT = 50;
+
+  private final Map<String, CommandView> open = new LinkedHashMap<>();
+  private final Map<String, Integer> counts = new TreeMap<>();
+  private final Map<String, Long> endings = new TreeMap<>();
+  private final Deque<CommandRecord> recent = new ArrayDeque<>();
+  private int waiting;
+
+  Board(List<CommandRecord> reported) {
+    reported.forEach(recent::addFirst);
+    Arrays.stream(CommandPhase.values()).forEach(phase -> counts.put(Words.of(phase), 0));
+    Stream.of("succeeded", "failed", "lost").forEach(ending -> endings.put(ending, 0L));
+    counts.put("suspended", 0);
+  }
+
+  synchronized void show(CommandView view) {
+    CommandRecord command = view.command();
+    CommandView before =
+        command.reported() ? open.remove(command.id()) : open.put(command.id(), view);
+    if (before != null) {
+      count(before.command(), -1);
+    }
+    if (!command.reported()) {
+      count(command, 1);
+    } else if (before != null) {
+      retire(command);
+    }
+  }
+
+  /** Oldest first. */
+  synchronized List<CommandView> open() {
+    return new ArrayList<>(open.values());
+  }
+
+  synchronized Optional<CommandView> find(String id) {
+    return Optional.ofNullable(open.get(id));
+  }
+
+  /** The commands last reported, newest first. */
+  synchronized List<CommandRecord> recent() {
+    return new ArrayList<>(recent);
+  }
+
+  /** The open commands by phase. */
+  synchronized Map<String, Integer> counts() {
+    return new TreeMap<>(counts);
+  }
+
+  /** How the commands reported since the start ended. */
+  synchronized Map<String, Long> endings() {
+    return new TreeMap<>(endings);
+  }
+
+  synchronized int waiting() {
+    return waiting;
+  }
+
+  /** The open commands that have left the queue. */
+  synchronized int active() {
+    return open.size() - waiting;
+  }
+
+  private void count(CommandRecord command, int change) {
+    counts.merge(command.standing(), change, Integer::sum);
+    waiting += command.phase().isWaiting() ? change : 0;
+  }
+
+  private void retire(CommandRecord command) {
+    recent.addFirst(command);
+    if (recent.size() > RECENT) {
+      recent.removeLast();
+    }
+    if (command.phase() == CommandPhase.FINISHED) {
+      endings.merge(Words.succeeded(command.outcome()) ? "succeeded" : "failed", 1L, Long::sum);
+    } else {
+      endings.merge("lost", 1L, Long::sum);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package csgrid.cloud.core.status;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Writes a report as JSON, CSV or a table. */
+final class ReportText {
+  private static final List<String> FIGURES =
+      Arrays.asList("commands", "failed", "core_hours", "cpu_hours", "machine_hours", "cost");
+
+  /**
+   * Where a spreadsheet may begin a formula. Some split cells at a semicolon, whatever the quotes.
+   */
+  private static final Pattern FORMULA = Pattern.compile("(^|;)(?=[\\s\"]*[=+@-])");
+
+  private ReportText() {}
+
+  static Reply of(Report report) {
+    switch (report.request.format) {
+      case CSV:
+        return new Reply("text/csv; charset=utf-8", csv(report));
+      case TABLE:
+        return new Reply(Reply.TEXT, table(report));
+      default:
+        return Reply.json(json(report));
+    }
+  }
+
+  private static ObjectNode json(Report report) {
+    ReportRequest request = report.request;
+    ObjectNode json =
+        Reply.document()
+            .put("since", request.since == 0 ? null : Words.time(request.since))
+            .put("until", Words.time(request.until));
+    keyNames(report).forEach(json.putArray("by")::add);
+    ArrayNode rows = json.putArray("rows");
+    for (ReportRow row : report.rows()) {
+      ObjectNode entry = rows.addObject().put("kind", Words.of(row.kind));
+      for (int i = 0; i < row.group.size(); i++) {
+        entry.put(
+            Words.of(request.keys.get(i)),
+            row.kind == ReportRow.Kind.COMMANDS ? row.group.get(i) : null);
+      }
+      putFigures(entry, row);
+    }
+    putFigures(json.putObject("total"), report.total());
+    return json;
+  }
+
+  private static void putFigures(ObjectNode json, ReportRow row) {
+    json.put("commands", row.commands)
+        .put("failed", row.failed)
+        .put("core_hours", row.coreHours)
+        .put("cpu_hours", row.cpuHours)
+        .put("machine_hours", row.machineHours)
+        .put("cost", row.cost);
+  }
+
+  /** It has no row for the total, so that a column's sum is the total. */
+  private static String csv(Report report) {
+    StringBuilder text = new StringBuilder("kind,");
+    text.append(String.join(",", keyNames(report))).append(',');
+    text.append(String.join(",", FIGURES)).append("\r\n");
+    for (ReportRow row : report.rows()) {
+      text.append(Words.of(row.kind)).append(',');
+      row.group.forEach(value -> text.append(csvCell(value)).append(','));
+      text.append(String.join(",", figures(row, "%.6f"))).append("\r\n");
+    }
+    return text.toString();
+  }
+
+  private static String csvCell(String value) {
+    String inert = FORMULA.matcher(printable(value)).replaceAll("$1'");
+    return inert.matches("[^\",;]*") ? inert : '"' + inert.replace("\"", "\"\"") + '"';
+  }
+
+  private static String table(Report report) {
+    List<List<String>> lines = new ArrayList<>();
+    lines.add(
+        Stream.concat(keyNames(report).stream(), FIGURES.stream())
+            .map(name -> name.replace('_', ' ').toUpperCase(Locale.ROOT))
+            .collect(Collectors.toList()));
+    List<ReportRow> rows = report.rows();
+    rows.add(report.total());
+    for (ReportRow row : rows) {
+      List<String> cells = new ArrayList<>();
+      row.group.forEach(value -> cells.add(printable(value)));
+      if (row.kind != ReportRow.Kind.COMMANDS) {
+        cells.set(0, row.kind == ReportRow.Kind.TOTAL ? "Total" : "(" + Words.of(row.kind) + ")");
+      }
+      cells.addAll(figures(row, "%.4f"));
+      lines.add(cells);
+    }
+    StringBuilder layout = new StringBuilder();
+    for (int i = 0; i < lines.get(0).size(); i++) {
+      int column = i;
+      int width = lines.stream().mapToInt(line -> line.get(column).length()).max().orElse(1);
+      layout.append(i == 0 ? "%" : "  %").append(i < report.request.keys.size() ? "-" : "");
+      layout.append(width).append('s');
+    }
+    return lines.stream()
+        .map(line -> String.format(layout.toString(), line.toArray()) + "\n")
+        .collect(Collectors.joining());
+  }
+
+  private static List<String> keyNames(Report report) {
+    return report.request.keys.stream().map(Words::of).collect(Collectors.toList());
+  }
+
+  private static List<String> figures(ReportRow row, String form) {
+    List<String> cells = new ArrayList<>();
+    cells.add(Long.toString(row.commands));
+    cells.add(Long.toString(row.failed));
+    for (double figure : new double[] {row.coreHours, row.cpuHours, row.machineHours, row.cost}) {
+      cells.add(String.format(Locale.ROOT, form, figure));
+    }
+    return cells;
+  }
+
+  /** A user's text must not steer a terminal or break a row. */
+  private static String printable(String value) {
+    return value.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+  }
+}

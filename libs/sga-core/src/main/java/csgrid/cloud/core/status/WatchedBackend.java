@@ -1,0 +1,43 @@
+package csgrid.cloud.core.status;
+
+import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.ForwardingBackend;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.CommandView;
+import java.io.IOException;
+
+/** Lets an onlooker see what a back end shows its listener. */
+final class WatchedBackend extends ForwardingBackend {
+  private final Onlooker onlooker;
+
+  /** Hears of commands on the back end's thread, so it must not block. */
+  interface Onlooker {
+    void changed(CommandView view);
+
+    /** It has now heard of every unreported command. */
+    default void started() {}
+  }
+
+  WatchedBackend(Backend backend, Onlooker onlooker) {
+    super(backend);
+    this.onlooker = onlooker;
+  }
+
+  @Override
+  public void start(Listener listener) throws IOException {
+    super.start(
+        new Listener() {
+          @Override
+          public void ended(CommandRecord command) {
+            listener.ended(command);
+          }
+
+          @Override
+          public void changed(CommandView view) {
+            onlooker.changed(view);
+            listener.changed(view);
+          }
+        });
+    onlooker.started();
+  }
+}

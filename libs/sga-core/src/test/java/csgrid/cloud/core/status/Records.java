@@ -1,0 +1,69 @@
+package csgrid.cloud.core.status;
+
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.ImmutableAttempt;
+import csgrid.cloud.core.model.ImmutableCommandRecord;
+import csgrid.cloud.core.model.ImmutableMachineRecord;
+import csgrid.cloud.core.model.ImmutableNeeds;
+import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.protocol.message.Samples;
+import java.time.Instant;
+
+/** Journal records in a few words. Times are minutes after a midnight. */
+final class Records {
+  static final long MIDNIGHT = Instant.parse("2026-03-02T00:00:00Z").toEpochMilli();
+
+  private Records() {}
+
+  static long at(long minute) {
+    return MIDNIGHT + minute * 60_000;
+  }
+
+  static ImmutableCommandRecord queued(String id, String user, int cores) {
+    Needs needs = ImmutableNeeds.builder().user(user).program("tool").cores(cores).build();
+    return ImmutableCommandRecord.copyOf(CommandRecord.queued(Samples.task(id), needs, at(0)));
+  }
+
+  static ImmutableCommandRecord running(String id, String user, Attempt... attempts) {
+    return queued(id, user, 1).withPhase(CommandPhase.RUNNING).withAttempts(attempts);
+  }
+
+  static ImmutableCommandRecord finished(String id, String user, int cores, Attempt... attempts) {
+    return queued(id, user, cores)
+        .withPhase(CommandPhase.FINISHED)
+        .withAttempts(attempts)
+        .withReported(true);
+  }
+
+  static ImmutableAttempt attempt(String node, long from) {
+    return ImmutableAttempt.builder()
+        .key(node + "-" + from)
+        .addPlacements(node)
+        .assignedAt(at(from))
+        .startedAt(at(from) + 1000)
+        .build();
+  }
+
+  static ImmutableAttempt attempt(String node, long from, long to, int exitCode) {
+    return attempt(node, from).withEndedAt(at(to)).withOutcome(Samples.exited(exitCode));
+  }
+
+  /** It takes six minutes to start. */
+  static ImmutableMachineRecord machine(String name, double price, long from) {
+    return ImmutableMachineRecord.builder()
+        .name(name)
+        .pool("small")
+        .price(price)
+        .state(MachineRecord.State.READY)
+        .requestedAt(at(from))
+        .readyAt(at(from + 6))
+        .build();
+  }
+
+  static MachineRecord machine(String name, double price, long from, long to) {
+    return machine(name, price, from).withState(MachineRecord.State.DELETED).withDeletedAt(at(to));
+  }
+}
