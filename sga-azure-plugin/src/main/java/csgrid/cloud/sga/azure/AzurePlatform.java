@@ -128,6 +128,7 @@ final class AzurePlatform implements Platform {
     return csgrid.cloud.core.daemon.ImmutableParts.builder()
         .transferProperties(transferProperties(host))
         .store(store)
+        .journal(journal)
         .backend(backend)
         .build();
   }

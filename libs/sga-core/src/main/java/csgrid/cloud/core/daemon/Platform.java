@@ -3,7 +3,10 @@ package csgrid.cloud.core.daemon;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.journal.Journal;
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.status.LiveLogs;
+import csgrid.cloud.core.status.StoredLogs;
 import csgrid.cloud.protocol.store.FileStore;
 import java.io.IOException;
 import java.util.Map;
@@ -39,6 +42,14 @@ public interface Platform {
     @Value.Default
     default Tenants tenants() {
       return parameters -> "";
+    }
+
+    /** The back end's journal, which the status page needs. */
+    @Nullable Journal journal();
+
+    @Value.Default
+    default LiveLogs logs() {
+      return Optional.ofNullable(store()).<LiveLogs>map(StoredLogs::new).orElse(LiveLogs.NONE);
     }
 
     /** Registered with the host for the transfer plugin, so it must hold no secret. */

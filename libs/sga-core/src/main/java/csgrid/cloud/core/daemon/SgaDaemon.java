@@ -6,10 +6,14 @@ import csbase.server.plugin.service.sgaservice.ISGAService;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.model.ImmutableNeeds;
+import csgrid.cloud.core.status.CommandTrail;
+import csgrid.cloud.core.status.StatusPage;
+import csgrid.cloud.core.status.StatusSettings;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -165,6 +169,7 @@ public class SgaDaemon implements ISGADaemon {
     HostSettings host = HostSettings.read(settings);
     Platform platform = platforms.apply(settings);
     NeedsReader needs = new NeedsReader(settings, platform::misfit);
+    Optional<StatusSettings> status = StatusSettings.read(settings);
     settings.check();
     Object service = services.getService("SGAService");
     if (!(service instanceof ISGAService)) {
@@ -173,9 +178,16 @@ public class SgaDaemon implements ISGADaemon {
     resources.add(new DaemonLog(host));
     settings.warnings().forEach(warning -> LOG.warn("Check the settings: {}", warning));
     Platform.Parts parts = platform.open(host, resources);
-    Backend backend = resources.add(parts.backend());
-    Advertisement advertisement =
-        new Advertisement(host, given, parts.transferProperties(), backend::capacity);
+    Backend backend = CommandTrail.of(resources.add(parts.backend()));
+    Map<String, String> registered = new HashMap<>(parts.transferProperties());
+    if (status.isPresent()) {
+      StatusPage page =
+          resources.add(
+              StatusPage.open(status.get(), host.name(), backend, parts.journal(), parts.logs()));
+      backend = page.backend();
+      registered.put("sga_status_url", page.url());
+    }
+    Advertisement advertisement = new Advertisement(host, given, registered, backend::capacity);
     advertisement.includeInSga(configKeys);
     advertisement.includeInNode(infoKeys);
     HostCommands commands =
