@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>local-cloud</artifactId>
-  <description>Azure's storage, messaging and machines on loopback</description>
+  <description>Azure and Fogbow on loopback</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
@@ -26,6 +26,23 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.83</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.sshd</groupId>
+      <artifactId>sshd-core</artifactId>
+      <version>2.20.1</version>
+      <exclusions>
+        <!-- It would stand in for the commons-logging that JPF uses. -->
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>jcl-over-slf4j</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
     </dependency>
     <dependency>
       <groupId>com.azure</groupId>

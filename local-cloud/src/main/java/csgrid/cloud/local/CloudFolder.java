@@ -9,6 +9,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** The sole use of a folder by one running cloud. */
 final class CloudFolder implements AutoCloseable {
@@ -31,7 +32,8 @@ final class CloudFolder implements AutoCloseable {
     this.lock = lock;
   }
 
-  static CloudFolder claim(Path dir) throws IOException {
+  /** The cloud will also write the files {@code beside} its folder. */
+  static CloudFolder claim(Path dir, Path... beside) throws IOException {
     Path real;
     try {
       real = (Files.isDirectory(dir) ? dir : Files.createDirectories(dir)).toRealPath();
@@ -42,7 +44,7 @@ final class CloudFolder implements AutoCloseable {
       throw inUse(dir);
     }
     try {
-      refuseForeignFiles(real);
+      refuseForeignFiles(real, beside);
       return new CloudFolder(real, lock(real));
     } catch (IOException e) {
       CLAIMED.remove(real);
@@ -57,15 +59,16 @@ final class CloudFolder implements AutoCloseable {
   }
 
   /** The lock file stays after a run, and so marks the folder as a cloud's. */
-  private static void refuseForeignFiles(Path dir) throws IOException {
+  private static void refuseForeignFiles(Path dir, Path... beside) throws IOException {
     if (Files.exists(dir.resolve(LOCK_FILE))) {
       return;
     }
-    for (String name : REPLACED) {
-      if (Files.exists(dir.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
+    for (Path file :
+        Stream.concat(REPLACED.stream().map(dir::resolve), Stream.of(beside)).toList()) {
+      if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
         throw new IOException(
             "The local cloud would replace %s, which it did not write. Move it, or choose another folder."
-                .formatted(dir.resolve(name)));
+                .formatted(file));
       }
     }
   }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 
@@ -20,6 +21,22 @@ final class CloudSettings {
   static final String CONNECTION_STRING = "connection_string";
   static final String SERVICE_PRINCIPAL = "service_principal";
   static final String MANAGED_IDENTITY = "managed_identity";
+
+  /** Short times, since local machines are quick. */
+  static final Map<String, String> LIMITS =
+      Map.of(
+          "sga_max_machines",
+          "4",
+          "sga_idle_timeout",
+          "30s",
+          "sga_heartbeat_interval",
+          "2s",
+          "sga_node_timeout",
+          "15s",
+          "sga_boot_time",
+          "5s",
+          "sga_boot_timeout",
+          "90s");
 
   /** How every OpenSSH ed25519 key starts. The 32 bytes of the key follow. */
   private static final String SSH_KEY_START = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI";
@@ -77,31 +94,30 @@ final class CloudSettings {
     // Well formed, with no private half: nobody logs in to a local machine.
     serverOnly.setProperty(
         "azure_vm_ssh_public_key", SSH_KEY_START + "A" + Secrets.randomKey().substring(0, 42));
-    serverOnly.setProperty("sga_max_machines", "4");
-    serverOnly.setProperty("sga_idle_timeout", "30s");
-    serverOnly.setProperty("sga_heartbeat_interval", "2s");
-    serverOnly.setProperty("sga_node_timeout", "15s");
-    serverOnly.setProperty("sga_boot_time", "5s");
-    serverOnly.setProperty("sga_boot_timeout", "90s");
+    serverOnly.putAll(LIMITS);
   }
 
-  /** Adds CSGrid's own keys, and makes the folders that belong to the server. */
   void addHost(Path dir) throws IOException {
-    Path root = dir.resolve("root");
-    serverOnly.setProperty("csbase_sga_name", "azure");
-    serverOnly.setProperty("csbase_platform_id", "Linux");
-    serverOnly.setProperty("csbase_machine_time_seconds", "2");
+    serverOnly.putAll(host(dir, "azure"));
     serverOnly.setProperty("csbase_transfer_name", "azure-copy-mechanism");
-    serverOnly.setProperty("csbase_log_level", "INFO");
-    serverOnly.setProperty(
-        "csbase_log_path", Files.createDirectories(dir.resolve("logs")).toString());
-    serverOnly.setProperty(
+  }
+
+  /** CSGrid's own keys. It makes the folders that belong to the server. */
+  static Properties host(Path dir, String sgaName) throws IOException {
+    Properties host = new Properties();
+    Path root = dir.resolve("root");
+    host.setProperty("csbase_sga_name", sgaName);
+    host.setProperty("csbase_platform_id", "Linux");
+    host.setProperty("csbase_machine_time_seconds", "2");
+    host.setProperty("csbase_log_level", "INFO");
+    host.setProperty("csbase_log_path", Files.createDirectories(dir.resolve("logs")).toString());
+    host.setProperty(
         "csbase_persistence_path", Files.createDirectories(dir.resolve("persistence")).toString());
-    serverOnly.setProperty("csbase_csfs_root_dir", root.toString());
-    serverOnly.setProperty("csbase_project_root_directory", root.resolve("project").toString());
-    serverOnly.setProperty(
-        "csbase_algorithm_root_directory", root.resolve("algorithms").toString());
-    serverOnly.setProperty("csbase_sandbox_root_directory", root.resolve("sandbox").toString());
+    host.setProperty("csbase_csfs_root_dir", root.toString());
+    host.setProperty("csbase_project_root_directory", root.resolve("project").toString());
+    host.setProperty("csbase_algorithm_root_directory", root.resolve("algorithms").toString());
+    host.setProperty("csbase_sandbox_root_directory", root.resolve("sandbox").toString());
+    return host;
   }
 
   Properties forServer() {
@@ -118,7 +134,7 @@ final class CloudSettings {
   }
 
   /** Sorted ASCII, without the needless escapes that would trip a shell script reading a value. */
-  private static String format(Properties properties) throws IOException {
+  static String format(Properties properties) throws IOException {
     ByteArrayOutputStream stored = new ByteArrayOutputStream();
     properties.store(stored, null);
     return stored

@@ -1,6 +1,8 @@
 package csgrid.cloud.mock.cli;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.local.LocalFogbow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +16,8 @@ import picocli.CommandLine.Option;
     name = "cloud",
     description = "Keep a local cloud running until Ctrl-C or SIGTERM.",
     sortOptions = false,
-    footer = "%nPrints the line 'ready' once DIR/azure.properties can be used.")
+    footer =
+        "%nPrints the line 'ready' once DIR/azure.properties and DIR/fogbow.properties can be used.")
 final class CloudCommand implements Callable<Integer> {
   private final Interruption interruption;
 
@@ -32,6 +35,11 @@ final class CloudCommand implements Callable<Integer> {
       description = "How long a machine takes to start, like 500ms, 90s or 5m. None by default.")
   Duration bootDelay = Duration.ZERO;
 
+  @Option(
+      names = "--json",
+      description = "Print one JSON line with the settings files, in place of 'ready'.")
+  boolean json;
+
   CloudCommand(Interruption interruption) {
     this.interruption = interruption;
   }
@@ -43,9 +51,11 @@ final class CloudCommand implements Callable<Integer> {
     }
     Path executor = Distribution.locate().executor();
     try (LocalCloud cloud =
-        LocalCloud.builder(folder).executor(executor).bootDelay(bootDelay).start()) {
+            LocalCloud.builder(folder).executor(executor).bootDelay(bootDelay).start();
+        LocalFogbow fogbow = LocalFogbow.builder(folder).bootDelay(bootDelay).start()) {
       System.err.println("Settings for 'sga run --config': " + cloud.settingsFile());
-      System.out.println("ready");
+      System.err.println("With '--on fogbow': " + fogbow.settingsFile());
+      System.out.println(json ? describe(cloud, fogbow) : "ready");
       try {
         new CountDownLatch(1).await();
       } catch (InterruptedException signal) {
@@ -53,5 +63,14 @@ final class CloudCommand implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private static String describe(LocalCloud cloud, LocalFogbow fogbow) {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("version", 1)
+        .put("azure_settings", cloud.settingsFile().toString())
+        .put("fogbow_settings", fogbow.settingsFile().toString())
+        .toString();
   }
 }
