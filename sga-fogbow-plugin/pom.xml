@@ -7,5 +7,62 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>sga-fogbow-plugin</artifactId>
-  <description>CSGrid's SGA for Fogbow</description>
+  <description>The SGA that runs commands on Fogbow's virtual machines</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-plugin-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>plugin-loader</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>ssh-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>ssh-link</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>local-cloud</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>plugin</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <ant antfile="${project.root}/distribution/packaging.xml" target="plugin" inheritRefs="true"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -22,12 +22,17 @@ public abstract class MachineProviderContract {
   /** Providers of different owners share one cloud. */
   protected abstract MachineProvider provider(String owner);
 
+  /** A pool whose size and image the cloud has. */
+  protected Pool pool() {
+    return POOL;
+  }
+
   @Test
   void createsListsAndDeletesSeveralAtOnce() {
     MachineProvider provider = provider("one");
     List<String> names = List.of("m-1", "m-2", "m-3");
     names.stream()
-        .map(name -> provider.create(name, POOL))
+        .map(name -> provider.create(name, pool()))
         .toList()
         .forEach(CompletableFuture::join);
     assertThat(provider.list().join()).containsExactlyInAnyOrderElementsOf(names);
@@ -37,7 +42,7 @@ public abstract class MachineProviderContract {
 
   @Test
   void listsOnlyItsOwnMachines() {
-    provider("two").create("theirs", POOL).join();
+    provider("two").create("theirs", pool()).join();
     assertThat(provider("three").list().join()).isEmpty();
     assertThat(provider("two").list().join()).containsExactly("theirs");
   }

@@ -1,0 +1,281 @@
+package csgrid.cloud.sga.fogbow;
+
+import csgrid.cloud.core.elastic.MachineProvider;
+import csgrid.cloud.core.model.Pool;
+import csgrid.cloud.sga.fogbow.api.CredentialException;
+import csgrid.cloud.sga.fogbow.api.OrderView;
+import csgrid.cloud.sga.fogbow.api.Ras;
+import csgrid.cloud.ssh.HostKeys;
+import csgrid.cloud.ssh.KeyPairs;
+import csgrid.cloud.ssh.SshTarget;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An SGA's machines as Fogbow orders, which their names mark as that SGA's. Thread-safe. */
+final class FogbowMachines implements MachineProvider, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FogbowMachines.class);
+  private static final String PIN_SUFFIX = ".hostkey";
+
+  private final FogbowSettings settings;
+  private final Tokens tokens;
+  private final String prefix;
+  private final StateFolder<MachineFile> files;
+  private final Path privateKey;
+  private final String loginKey;
+  private final Jobs jobs = new Jobs();
+
+  /** Why the ordering of each of these machines ended without a VM. */
+  private final Map<String, String> failures = new ConcurrentHashMap<>();
+
+  /** Keeps its files under {@code folder}, which is this owner's alone. It makes no call. */
+  FogbowMachines(FogbowSettings settings, Tokens tokens, String owner, Path folder)
+      throws IOException {
+    if (!owner.matches("[A-Za-z0-9]+")) {
+      throw new IllegalArgumentException("An owner has only letters and digits, unlike " + owner);
+    }
+    this.settings = settings;
+    this.tokens = tokens;
+    this.prefix = "csgrid-" + owner + "-";
+    this.files = new StateFolder<>(folder.resolve("machines"), MachineFile.class);
+    this.privateKey = settings.privateKey().orElse(folder.resolve("id_ed25519"));
+    if (!settings.privateKey().isPresent() && !Files.exists(privateKey)) {
+      KeyPairs.writePrivateKey(privateKey, KeyPairs.generate().privateText());
+    }
+    this.loginKey = KeyPairs.publicLine(privateKey);
+  }
+
+  @Override
+  public CompletableFuture<Void> create(String name, Pool pool) {
+    return create(name, pool, Tokens.OWN);
+  }
+
+  /** Completes once the VM is ready and has an address. Its sshd may still be starting. */
+  @Override
+  public CompletableFuture<Void> create(String name, Pool pool, String tenant) {
+    return jobs.order(
+        name,
+        result -> {
+          if (!files.read(name).isPresent()) {
+            files.write(
+                name,
+                ImmutableMachineFile.builder()
+                    .tenant(tenant)
+                    .image(pool.image())
+                    .cores(pool.cores())
+                    .memoryMb(pool.memoryMb())
+                    .diskGb(pool.diskGb())
+                    .build());
+          }
+          order(name, result);
+        });
+  }
+
+  /**
+   * How to log in to a machine. It makes no call to Fogbow, but takes up an ordering that a restart
+   * cut short, so a caller that keeps asking gets the machine.
+   *
+   * @throws IOException while the machine has no address
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The next call reports the failure.
+  SshTarget reach(String name) throws IOException {
+    MachineFile file = wanted(name);
+    if (file.address().isEmpty()) {
+      String failure = failures.get(name);
+      if (failure == null && !jobs.isBusy(name)) {
+        jobs.order(name, result -> order(name, result));
+      }
+      throw new IOException(failure == null ? "Machine " + name + " has no address yet" : failure);
+    }
+    return SshTarget.builder()
+        .host(file.address())
+        .port(settings.sshPort())
+        .user(settings.sshUser())
+        .privateKey(privateKey)
+        .hostKeys(
+            file.hostKey().isEmpty()
+                ? HostKeys.pinFirst(files.file(name, PIN_SUFFIX))
+                : HostKeys.expect(file.hostKey()))
+        .build();
+  }
+
+  @Override
+  public CompletableFuture<Set<String>> list() {
+    return jobs.run(result -> result.complete(listNow()));
+  }
+
+  @Override
+  public CompletableFuture<Void> delete(String name) {
+    return jobs.delete(
+        name,
+        result -> {
+          deleteNow(name);
+          result.complete(null);
+        });
+  }
+
+  /** Ends the work in hand and closes the tokens. The next start takes that work up. */
+  @Override
+  public void close() {
+    jobs.stop();
+    tokens.close();
+    jobs.close();
+  }
+
+  private MachineFile wanted(String name) throws IOException {
+    return files
+        .read(name)
+        .filter(file -> !file.deleting())
+        .orElseThrow(() -> new IOException("Machine " + name + " is deleted, or not yet ordered"));
+  }
+
+  private void order(String name, CompletableFuture<Void> result) throws IOException {
+    MachineFile file = wanted(name);
+    if (!file.address().isEmpty()) {
+      result.complete(null);
+      return;
+    }
+    failures.remove(name);
+    Ordering ordering = null;
+    try {
+      Orders orders = orders(file.tenant(), name);
+      ordering = new Ordering(settings, orders, loginKey, file, next -> files.write(name, next));
+      ordering.run();
+      result.complete(null);
+    } catch (IOException e) {
+      failures.put(name, String.valueOf(e.getMessage()));
+      result.completeExceptionally(e);
+    }
+    if (ordering != null && !Thread.currentThread().isInterrupted()) {
+      ordering.tidy();
+    }
+  }
+
+  private Set<String> listNow() throws IOException {
+    Set<String> names = new TreeSet<>();
+    Set<String> unheard = new HashSet<>();
+    Set<String> idle = new HashSet<>();
+    Set<String> tenants = tokens.tenants();
+    for (String tenant : tenants) {
+      try {
+        Set<String> listed = namesAt(tokens.rasFor(tenant));
+        names.addAll(listed);
+        if (listed.isEmpty()) {
+          idle.add(tenant);
+        }
+      } catch (CredentialException e) {
+        if (tenant.equals(Tokens.OWN) && tenants.size() == 1) {
+          throw e;
+        }
+        if (tenant.equals(Tokens.OWN)) {
+          LOG.warn("The SGA's own orders cannot be listed: {}", e.getMessage());
+        }
+        unheard.add(tenant);
+        idle.add(tenant);
+      }
+    }
+    for (String name : files.names()) {
+      MachineFile file = files.read(name).orElse(null);
+      if (file != null) {
+        idle.remove(file.tenant());
+        // To leave it out would say that it is gone.
+        if (file.mayBeOrdered()
+            && (unheard.contains(file.tenant()) || !tenants.contains(file.tenant()))) {
+          names.add(name);
+        }
+      }
+    }
+    for (String tenant : idle) {
+      tokens.forgetIfExpired(tenant);
+    }
+    return names;
+  }
+
+  private Set<String> namesAt(Ras ras) throws IOException {
+    return patience().retrying(() -> ras.list(Ras.Kind.COMPUTE)).stream()
+        .map(OrderView::name)
+        .filter(name -> name.startsWith(prefix))
+        .map(name -> name.substring(prefix.length()))
+        .filter(StateFolder::isName)
+        .collect(Collectors.toSet());
+  }
+
+  private void deleteNow(String name) throws IOException {
+    Optional<MachineFile> file = files.read(name);
+    if (!file.isPresent()) {
+      for (String tenant : holdersOf(name)) {
+        orders(tenant, name).clear("", patience());
+      }
+    } else if (file.get().mayBeOrdered()) {
+      deleteOrdered(name, ImmutableMachineFile.copyOf(file.get()).withDeleting(true));
+    }
+    Files.deleteIfExists(files.file(name, PIN_SUFFIX));
+    files.remove(name);
+    failures.remove(name);
+  }
+
+  private void deleteOrdered(String name, ImmutableMachineFile file) throws IOException {
+    note(name, file);
+    try {
+      orders(file.tenant(), name).clear("", patience());
+    } catch (CredentialException e) {
+      // Whoever can list the order is the same user, with a newer token.
+      List<String> heirs = holdersOf(name);
+      if (heirs.isEmpty()) {
+        throw new IOException(
+            e.getMessage()
+                + ". Or have its owner delete the order "
+                + prefix
+                + name
+                + " in Fogbow, and then remove "
+                + files.file(name),
+            e);
+      }
+      note(name, file.withTenant(heirs.get(0)));
+      orders(heirs.get(0), name).clear("", patience());
+    }
+  }
+
+  /** A full disk must not keep a VM on the bill. */
+  private void note(String name, MachineFile file) {
+    try {
+      files.write(name, file);
+    } catch (IOException e) {
+      LOG.warn("Cannot note that machine {} is being deleted: {}", name, e.toString());
+    }
+  }
+
+  private List<String> holdersOf(String name) throws IOException {
+    List<String> holders = new ArrayList<>();
+    for (String tenant : tokens.tenants()) {
+      try {
+        if (namesAt(tokens.rasFor(tenant)).contains(name)) {
+          holders.add(tenant);
+        }
+      } catch (CredentialException e) {
+        LOG.debug("A tenant cannot be asked about machine {}: {}", name, e.getMessage());
+      }
+    }
+    return holders;
+  }
+
+  private Orders orders(String tenant, String name) throws CredentialException {
+    return new Orders(tokens.rasFor(tenant), prefix + name);
+  }
+
+  private Patience patience() {
+    return new Patience(settings, settings.bootTimeout());
+  }
+}

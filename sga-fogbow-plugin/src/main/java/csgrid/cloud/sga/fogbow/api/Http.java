@@ -1,0 +1,155 @@
+package csgrid.cloud.sga.fogbow.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import csgrid.cloud.protocol.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.net.HttpRetryException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URL;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** JSON calls to one of Fogbow's services. Thread-safe. */
+public final class Http implements AutoCloseable {
+  private static final int MOST_BYTES = 32 << 20;
+  private static final int MOST_MESSAGE = 500;
+
+  private final String base;
+  private final int timeoutMillis;
+  private final Set<HttpURLConnection> open = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  /** The URL may end in the {@code service}'s own segment, or stop short of it. */
+  public Http(URI url, String service, Duration timeout) {
+    String text = url.toString().replaceAll("/+$", "");
+    this.base = url.getPath().matches(".*/" + service + "/*") ? text : text + "/" + service;
+    this.timeoutMillis = (int) Math.min(Integer.MAX_VALUE, timeout.toMillis());
+  }
+
+  /** Breaks off the calls in hand, which an interrupt does not. */
+  @Override
+  public void close() {
+    closed = true;
+    open.forEach(HttpURLConnection::disconnect);
+  }
+
+  /** An empty token is not sent. No error quotes the token or any of the {@code secrets}. */
+  JsonNode call(
+      String method, String path, String token, @Nullable Object body, Collection<String> secrets)
+      throws IOException {
+    String call = method + " " + base + path;
+    HttpURLConnection connection = (HttpURLConnection) new URL(base + path).openConnection();
+    int status = FogbowException.NOT_SENT;
+    String problem;
+    open.add(connection);
+    try {
+      if (closed || Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException();
+      }
+      byte[] content = body == null ? new byte[0] : Json.MAPPER.writeValueAsBytes(body);
+      connect(connection, method, token, content.length);
+      status = FogbowException.NO_ANSWER;
+      int answered = exchange(connection, content);
+      if (answered / 100 == 2) {
+        return Json.MAPPER.readTree(read(connection.getInputStream()));
+      }
+      status = answered;
+      problem = "gave " + status + explanation(connection);
+    } catch (com.fasterxml.jackson.core.JsonProcessingException e) {
+      // The parser's message would quote the answer, which may hold a token.
+      problem = "was not answered in JSON. Check that the URL is Fogbow's";
+    } catch (IOException e) {
+      if (closed || Thread.currentThread().isInterrupted()) {
+        throw (IOException) new InterruptedIOException(call + " was broken off").initCause(e);
+      }
+      problem = "had no answer: " + e;
+    } finally {
+      open.remove(connection);
+      connection.disconnect();
+    }
+    throw new FogbowException(status, call + " " + hide(problem, token, secrets));
+  }
+
+  private void connect(HttpURLConnection connection, String method, String token, int length)
+      throws IOException {
+    connection.setRequestMethod(method);
+    connection.setConnectTimeout(timeoutMillis);
+    connection.setReadTimeout(timeoutMillis);
+    // A redirect would carry the token elsewhere.
+    connection.setInstanceFollowRedirects(false);
+    connection.setRequestProperty("Accept", "application/json");
+    // A kept connection starts a JDK thread that would outlive the plugin.
+    connection.setRequestProperty("Connection", "close");
+    if (!token.isEmpty()) {
+      connection.setRequestProperty("Fogbow-User-Token", token);
+    }
+    if (length > 0) {
+      connection.setRequestProperty("Content-Type", "application/json");
+      connection.setDoOutput(true);
+      // Unless it is streamed, the JDK silently repeats a POST whose answer was lost.
+      connection.setFixedLengthStreamingMode(length);
+    }
+    connection.connect();
+  }
+
+  private static int exchange(HttpURLConnection connection, byte[] content) throws IOException {
+    try {
+      if (content.length > 0) {
+        try (OutputStream out = connection.getOutputStream()) {
+          out.write(content);
+        }
+      }
+      return connection.getResponseCode();
+    } catch (HttpRetryException streamed401) {
+      return streamed401.responseCode();
+    }
+  }
+
+  private static String explanation(HttpURLConnection connection) {
+    JsonNode error;
+    try {
+      InputStream body = connection.getErrorStream();
+      error = body == null ? MissingNode.getInstance() : Json.MAPPER.readTree(read(body));
+    } catch (IOException notJson) {
+      return "";
+    }
+    return error.path("message").isTextual() ? ": " + error.path("message").asText() : "";
+  }
+
+  private static byte[] read(InputStream body) throws IOException {
+    try (InputStream in = body) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      byte[] buffer = new byte[8192];
+      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+        bytes.write(buffer, 0, count);
+        if (bytes.size() > MOST_BYTES) {
+          throw new IOException("it is longer than " + MOST_BYTES + " bytes");
+        }
+      }
+      return bytes.toByteArray();
+    }
+  }
+
+  private static String hide(String problem, String token, Collection<String> secrets) {
+    String text = token.isEmpty() ? problem : problem.replace(token, "(token)");
+    for (String secret : secrets) {
+      text = text.replace(secret, "(secret)");
+    }
+    return oneLine(text);
+  }
+
+  /** A service's words, made fit for a line of the log. */
+  static String oneLine(String text) {
+    String line = text.replaceAll("\\p{Cntrl}+", " ").replaceAll("[. ]+$", "");
+    return line.length() > MOST_MESSAGE ? line.substring(0, MOST_MESSAGE) : line;
+  }
+}

@@ -1,0 +1,185 @@
+package csgrid.cloud.sga.fogbow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import csgrid.cloud.local.LocalFogbow;
+import csgrid.cloud.local.fogbow.Call;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class TokensTest {
+  private static final Instant START = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+
+  @TempDir Path dir;
+  private LocalFogbow cloud;
+  private Client client;
+  private volatile Instant now = START;
+  private final Clock clock =
+      new Clock() {
+        @Override
+        public Instant instant() {
+          return now;
+        }
+
+        @Override
+        public ZoneId getZone() {
+          return ZoneOffset.UTC;
+        }
+
+        @Override
+        public Clock withZone(ZoneId zone) {
+          throw new UnsupportedOperationException();
+        }
+      };
+
+  @BeforeEach
+  void start() throws IOException {
+    cloud = LocalFogbow.builder(dir).clock(clock).start();
+    client = Client.open(cloud, dir.resolve("owner"), clock);
+  }
+
+  @AfterEach
+  void stop() {
+    client.close();
+    cloud.close();
+  }
+
+  @Test
+  void renewsItsOwnTokenBeforeItEndsAndKeepsItWhileRenewalFails() {
+    client.machines().list().join();
+    client.machines().list().join();
+    assertThat(cloud.calls(Call.TOKEN)).isOne();
+    now = hour(13);
+    cloud.faults().refuseNext(Call.TOKEN, 500);
+    client.machines().list().join();
+    now = hour(14);
+    client.machines().list().join();
+    now = hour(25);
+    client.machines().list().join();
+    assertThat(cloud.calls(Call.TOKEN)).isEqualTo(3);
+    assertThat(cloud.calls(Call.LIST_COMPUTES)).as("none was refused").isEqualTo(5);
+    assertThat(client.tokens().expiry(Tokens.OWN)).isEmpty();
+  }
+
+  @Test
+  void signsInAgainWhenAnOrderGets401() {
+    cloud.faults().refuseNext(Call.CREATE_COMPUTE, 401);
+    client.create("m").join();
+    assertThat(cloud.calls(Call.TOKEN)).isEqualTo(2);
+    assertThat(cloud.machinesCreated()).isOne();
+  }
+
+  @Test
+  void triesAWrongPasswordOnceAndNamesTheSetting() throws IOException {
+    restart("fogbow_credential_password=hunter2");
+    assertThatThrownBy(() -> client.create("m").join())
+        .hasMessageContaining("fogbow_credential_")
+        .hasMessageNotContaining("hunter2");
+    client.machines().delete("m").join();
+    assertThat(cloud.calls(Call.TOKEN)).isOne();
+  }
+
+  @Test
+  void followsTheTokenFileAsItChanges() throws IOException {
+    Path file = dir.resolve("token");
+    write(file, cloud.accounts().token("ana") + "\n");
+    restart(
+        "fogbow_credential_username=",
+        "fogbow_credential_password=",
+        "fogbow_default_token=" + file);
+    client.create("m").join();
+    assertThat(cloud.compute("m").user()).isEqualTo("ana");
+    now = hour(5);
+    write(file, "");
+    assertThat(client.tokens().expiry(Tokens.OWN)).contains(hour(23));
+    now = hour(24);
+    assertThatThrownBy(() -> client.machines().delete("m").join())
+        .hasMessageContaining("Put a new token in " + file);
+    write(file, cloud.accounts().token("ana"));
+    assertThat(client.tokens().expiry(Tokens.OWN)).contains(hour(47));
+    client.machines().delete("m").join();
+    assertThat(cloud.orders()).isEmpty();
+  }
+
+  @Test
+  void keepsACommandsTokenPrivatelyUntilItHasExpiredWithNoOrder() throws IOException {
+    String token = cloud.accounts().token("ana");
+    String tenant = client.tokens().keep(token);
+    Path file = dir.resolve("owner/tokens/" + tenant + ".json");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+        .isEqualTo("rw-------");
+    client.create("hers", tenant).join();
+    client.create("ours").join();
+    assertThat(cloud.compute("hers").user()).isEqualTo("ana");
+
+    now = hour(5);
+    restart();
+    assertThat(client.tokens().keep(token)).isEqualTo(tenant);
+    assertThat(client.tokens().expiry(tenant)).contains(hour(23));
+    assertThat(client.machines().list().join()).containsExactly("hers", "ours");
+    client.machines().delete("hers").join();
+    assertThat(client.machines().list().join()).containsExactly("ours");
+    assertThat(file).exists();
+    now = hour(24);
+    client.machines().list().join();
+    assertThat(file).doesNotExist();
+    assertThat(client.tokens().expiry(tenant)).contains(Instant.EPOCH);
+  }
+
+  @Test
+  void aMachineOutlivingItsTokenStaysListedUntilANewerTokenOfItsUserDeletesIt() throws IOException {
+    String token = cloud.accounts().token("ana");
+    client.create("m", client.tokens().keep(token)).join();
+    now = hour(25);
+    assertThat(client.machines().list().join()).containsExactly("m");
+    assertThatThrownBy(() -> client.machines().delete("m").join())
+        .hasMessageContaining("csgrid-owner-m")
+        .hasMessageNotContaining(token);
+    client.tokens().keep(cloud.accounts().token("ana"));
+    client.machines().delete("m").join();
+    assertThat(cloud.orders()).isEmpty();
+  }
+
+  @Test
+  void aRefusedTokenCountsAsExpiredAndLeavesNothingToDelete() throws IOException {
+    String tenant = client.tokens().keep("made-up");
+    assertThatThrownBy(() -> client.create("m", tenant).join())
+        .hasMessageContaining(Tokens.PARAMETER)
+        .hasMessageNotContaining("made-up");
+    assertThat(client.tokens().expiry(tenant)).contains(Instant.EPOCH);
+    client.machines().delete("m").join();
+    assertThat(client.machines().list().join()).isEmpty();
+    assertThatThrownBy(() -> client.tokens().keep("first\nsecond"))
+        .hasMessageContaining("one line")
+        .hasMessageNotContaining("first");
+  }
+
+  private static Instant hour(int hours) {
+    return START.plus(Duration.ofHours(hours));
+  }
+
+  private void write(Path file, String text) throws IOException {
+    Files.setLastModifiedTime(Files.writeString(file, text), FileTime.from(now));
+  }
+
+  private void restart(String... changes) throws IOException {
+    client.close();
+    client = Client.open(cloud, dir.resolve("owner"), clock, changes);
+  }
+}
