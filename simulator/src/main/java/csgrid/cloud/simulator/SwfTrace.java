@@ -16,15 +16,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 
 /** Reads the Standard Workload Format, plain or gzip. Each job takes one core. */
 final class SwfTrace {
   private static final Pattern SPACES = Pattern.compile("\\s+");
+  private static final Pattern QUOTED = Pattern.compile("(?<!\\S)\"([-.\\d]+)\"(?!\\S)");
   private static final int SUBMIT = 2;
   private static final int RUN = 4;
   private static final int USER = 12;
@@ -35,6 +39,7 @@ final class SwfTrace {
   private final Path file;
   private final List<Submission> jobs = new ArrayList<>();
   private final Set<String> ids = new HashSet<>();
+  private final Map<Integer, Integer> firstLineByWidth = new TreeMap<>();
   private int lineNumber;
   private int skipped;
 
@@ -61,6 +66,13 @@ final class SwfTrace {
     if (trace.skipped > 0) {
       notes.accept("jobs left out for lack of a submit time or a run time: " + trace.skipped);
     }
+    if (trace.firstLineByWidth.size() > 1) {
+      notes.accept(
+          trace.firstLineByWidth.entrySet().stream()
+                  .map(width -> "line " + width.getValue() + " has " + width.getKey() + " fields")
+                  .collect(Collectors.joining(", "))
+              + ". An empty field shifts those after it, so write -1 for an unknown value");
+    }
     return Workload.ofLog(trace.jobs);
   }
 
@@ -86,10 +98,11 @@ final class SwfTrace {
     if (text.isEmpty()) {
       return;
     }
-    String[] fields = SPACES.split(text, -1);
+    String[] fields = SPACES.split(QUOTED.matcher(text).replaceAll("$1"), -1);
     if (fields.length < RUN) {
       throw bad("a job has 18 fields with spaces between them, and this has " + fields.length);
     }
+    firstLineByWidth.putIfAbsent(fields.length, lineNumber);
     double submit = seconds(fields, SUBMIT, "submit time", LATEST_SUBMIT);
     double run = seconds(fields, RUN, "run time", LONGEST_RUN);
     if (submit < 0 || run < 0) {

@@ -1,5 +1,6 @@
 package csgrid.cloud.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -79,6 +80,20 @@ class SimulateCommandTest {
 
     Files.write(zipped, Arrays.copyOf(Files.readAllBytes(zipped), 40));
     assertThat(Cli.run("--json --trace", zipped).refusal()).contains("incomplete gzip");
+  }
+
+  @Test
+  void readsWhatASpreadsheetAndNotepadSaved() throws Exception {
+    String cells = "\"1\"\t\"0\"\t-1\t\"30\"\t1\r\n2\t0\t-1\t12\t\r\n";
+    Path trace = Files.writeString(folder.resolve("trace.txt"), cells, UTF_16);
+    String typed = "sga_policy=\"Eager\" \r\nsga_max_machine=1\r\n";
+    Path config = Files.writeString(folder.resolve("config.txt"), typed, UTF_16);
+
+    Cli run = Cli.run("--json --trace", trace, "--config", config);
+
+    assertThat(run.figure("work_s")).isEqualTo(42);
+    assertThat(run.out()).contains("\"eager\"");
+    assertThat(run.err()).contains("line 2 has 4 fields", "Did you mean sga_max_machines?");
   }
 
   @ParameterizedTest

@@ -14,12 +14,15 @@ import java.util.Properties;
 
 /** Reads a properties file in UTF-8, Latin-1 or, with its byte-order mark, UTF-16. */
 public final class SettingsFile {
+  /** Archives, office files and unmarked UTF-16 all have a NUL within this many characters. */
+  private static final int SIGNATURE = 10;
+
   private SettingsFile() {}
 
   /** The keys and values as they were written, for {@link Settings} to interpret. */
   public static Properties read(Path file) throws IOException {
     String text = text(file);
-    if (text.indexOf('\0') >= 0) {
+    if (text.chars().limit(SIGNATURE).anyMatch(unit -> unit == 0)) {
       throw new IOException(file + " is not a text file of settings. Save it as UTF-8 text");
     }
     Properties properties = new Properties();
