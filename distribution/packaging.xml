@@ -44,30 +44,56 @@
     </sync>
   </target>
 
-  <!-- The driver has a native library for each of 24 platforms. A plugin keeps those of servers. -->
-  <target name="small-sqlite" depends="libraries">
+  <!-- Copies part of a staged jar to target/small, if the module has that jar. -->
+  <macrodef name="trim">
+    <attribute name="library"/>
+    <element name="patterns" implicit="true"/>
+    <sequential>
+      <pathconvert property="@{library}" setonempty="false">
+        <fileset dir="${staged}" includes="@{library}-*.jar"/>
+        <flattenmapper/>
+      </pathconvert>
+      <zip destfile="${small}/${@{library}}" xmlns:if="ant:if" if:set="@{library}">
+        <zipfileset src="${staged}/${@{library}}">
+          <patterns/>
+        </zipfileset>
+      </zip>
+    </sequential>
+  </macrodef>
+
+  <target name="trimmed" depends="libraries">
     <property name="small" location="${project.build.directory}/small"/>
     <mkdir dir="${small}"/>
-    <pathconvert property="sqlite" setonempty="false">
-      <fileset dir="${staged}" includes="sqlite-jdbc-*.jar"/>
-      <flattenmapper/>
-    </pathconvert>
-    <zip destfile="${small}/${sqlite}" xmlns:if="ant:if" if:set="sqlite">
-      <zipfileset src="${staged}/${sqlite}">
-        <exclude name="org/sqlite/native/FreeBSD/**"/>
-        <exclude name="org/sqlite/native/Linux-Android/**"/>
-        <exclude name="org/sqlite/native/Linux/arm*/**"/>
-        <exclude name="org/sqlite/native/Linux/riscv64/**"/>
-        <exclude name="org/sqlite/native/Linux-Musl/x86/**"/>
-        <exclude name="org/sqlite/native/Mac/**"/>
-        <exclude name="org/sqlite/native/Windows/a*/**"/>
-        <exclude name="org/sqlite/native/Windows/x86/**"/>
-      </zipfileset>
-    </zip>
+    <dependset>
+      <srcfileset file="${ant.file.packaging}"/>
+      <targetfileset dir="${small}"/>
+    </dependset>
+    <!-- The driver has a native library for each of 24 platforms. Those of servers stay. -->
+    <trim library="sqlite-jdbc">
+      <exclude name="org/sqlite/native/FreeBSD/**"/>
+      <exclude name="org/sqlite/native/Linux-Android/**"/>
+      <exclude name="org/sqlite/native/Linux/arm*/**"/>
+      <exclude name="org/sqlite/native/Linux/riscv64/**"/>
+      <exclude name="org/sqlite/native/Linux-Musl/x86/**"/>
+      <exclude name="org/sqlite/native/Mac/**"/>
+      <exclude name="org/sqlite/native/Windows/a*/**"/>
+      <exclude name="org/sqlite/native/Windows/x86/**"/>
+    </trim>
+    <!-- SSH calls the algorithms directly, and never through the JCA provider. -->
+    <trim library="bcprov">
+      <include name="org/bouncycastle/asn1/**"/>
+      <include name="org/bouncycastle/crypto/**"/>
+      <include name="org/bouncycastle/internal/**"/>
+      <include name="org/bouncycastle/math/**"/>
+      <include name="org/bouncycastle/pqc/crypto/*"/>
+      <include name="org/bouncycastle/pqc/crypto/mlkem/**"/>
+      <include name="org/bouncycastle/pqc/crypto/ntruprime/**"/>
+      <include name="org/bouncycastle/util/**"/>
+    </trim>
   </target>
 
   <!-- Builds target/plugin/NAME.jar. Only the entry classes and their loader face the host. -->
-  <target name="plugin" depends="small-sqlite">
+  <target name="plugin" depends="trimmed">
     <property name="plugin" location="${project.build.directory}/plugin"/>
     <delete dir="${plugin}"/>
     <copy file="src/main/jpf/plugin.xml" todir="${plugin}" encoding="UTF-8">
@@ -87,8 +113,8 @@
       <fileset dir="${plugin}" includes="plugin.xml lib/index.txt"/>
       <fileset dir="${project.build.outputDirectory}" includes="csgrid/cloud/entry/**"/>
       <zipfileset src="${csgrid.cloud:plugin-loader:jar}" includes="csgrid/**"/>
-      <zipfileset dir="${staged}" excludes="sqlite-jdbc-*.jar" prefix="lib"/>
-      <zipfileset dir="${small}" includes="${sqlite}" prefix="lib"/>
+      <zipfileset dir="${staged}" excludes="${sqlite-jdbc} ${bcprov}" prefix="lib"/>
+      <zipfileset dir="${small}" includes="${sqlite-jdbc} ${bcprov}" prefix="lib"/>
       <metainf file="${project.root}/LICENSE"/>
     </jar>
   </target>

@@ -100,6 +100,11 @@ final class Declarations {
       Setting<?> whole =
           family.<Setting<?>>map(prefix -> inFamily(setting, prefix)).orElse(setting);
       found.add(new Declared(whole, executorOnly));
+      // A family with a member that is spelt out takes members of any name.
+      family
+          .filter(setting.key()::startsWith)
+          .map(prefix -> Setting.of(prefix + "NAME", setting.type(), "any further one of these"))
+          .ifPresent(open -> found.add(new Declared(open, executorOnly)));
     }
     for (Setting<?> setting : numbered(type)) {
       found.add(new Declared(setting, executorOnly));

@@ -21,7 +21,7 @@ public final class Notices {
 
       This distribution holds the libraries below, each as a jar of its own in lib/ or inside a
       plugin jar, where it can be replaced. Their sources are in Maven Central under the same
-      coordinates. Their code is unchanged; the plugins' sqlite-jdbc has fewer native libraries.
+      coordinates. No code is changed; the plugins' sqlite-jdbc and bcprov have files left out.
 
       The notices that the jars carry follow the list. The Apache License is in LICENSE, and
       licenses/ holds the MIT, LGPL and Bouncy Castle licences.

@@ -25,8 +25,8 @@ public final class SettingsReference {
       Generated from the declarations in the packaged jars by `%s`.
       [Settings](settings.md) says how values are written, and which settings are required.
 
-      A time with no unit is in seconds, and a size with no unit in bytes. `NAME` stands for the name of
-      a pool, a program or a user, and `N` for a number. With no default, a setting is required, or optional,
+      A time with no unit is in seconds, and a size with no unit in bytes. `NAME` stands for a name, such as
+      a pool's, a program's or a user's, and `N` for a number. With no default, a setting is required, or optional,
       or worked out from others.
       """
           .formatted(COMMAND);
@@ -84,7 +84,7 @@ public final class SettingsReference {
     if (declared.executorOnly()) {
       return "Only in the executor's file";
     }
-    int name = key.indexOf("NAME");
+    int name = key.indexOf("NAME_");
     return "`" + key.substring(0, name < 0 ? key.indexOf('_') + 1 : name + 5) + "*`";
   }
 

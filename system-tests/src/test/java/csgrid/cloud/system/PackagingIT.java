@@ -1,5 +1,6 @@
 package csgrid.cloud.system;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,12 +9,19 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -72,6 +80,26 @@ class PackagingIT {
   }
 
   @Test
+  void trimmingKeepsEveryBouncyCastleClassThatAPluginCanReach() throws IOException {
+    Pattern reference = Pattern.compile("org/bouncycastle/[\\w/$]+");
+    Map<String, byte[]> classes = nestedClasses(home.resolve("plugins/sga-fogbow-plugin.jar"));
+    Deque<String> open = new ArrayDeque<>(classes.keySet());
+    open.removeIf(name -> name.startsWith("org/bouncycastle/"));
+    Set<String> reached = new HashSet<>();
+    while (!open.isEmpty()) {
+      byte[] code = classes.getOrDefault(open.pop(), new byte[0]);
+      reference
+          .matcher(new String(code, ISO_8859_1))
+          .results()
+          .map(found -> found.group() + ".class")
+          .filter(reached::add)
+          .forEach(open::add);
+    }
+
+    assertThat(reached).anyMatch(name -> name.contains("Ed25519")).allMatch(classes::containsKey);
+  }
+
+  @Test
   void installReplacesOurOlderCopiesAndTouchesNothingElse() throws Exception {
     plugin("azure-0.0.9.jar", AZURE_ID, "0.0.9");
     byte[] foreign = Files.readAllBytes(plugin("sga-other-plugin.jar", "their.plugin", "1.0"));
@@ -117,6 +145,21 @@ class PackagingIT {
         shell(folder, 0, "cp -R \"$SGA_HOME/examples/plugin/.\" .\n" + block(page, "sh"));
 
     assertThat(run.out()).contains("hello world").isEqualTo(block(page, "text"));
+  }
+
+  private static Map<String, byte[]> nestedClasses(Path plugin) throws IOException {
+    Map<String, byte[]> classes = new HashMap<>();
+    try (ZipFile zip = new ZipFile(plugin.toFile())) {
+      for (ZipEntry nested : zip.stream().toList()) {
+        if (nested.getName().matches("lib/(bcprov|jsch|ssh|sga).*")) {
+          ZipInputStream jar = new ZipInputStream(zip.getInputStream(nested));
+          for (ZipEntry entry = jar.getNextEntry(); entry != null; entry = jar.getNextEntry()) {
+            classes.put(entry.getName(), jar.readAllBytes());
+          }
+        }
+      }
+    }
+    return classes;
   }
 
   private static String block(String page, String language) {

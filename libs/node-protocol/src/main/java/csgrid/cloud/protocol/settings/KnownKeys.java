@@ -71,7 +71,8 @@ final class KnownKeys {
         spellings.add(known);
         continue;
       }
-      for (int end = at + 1; end < words.size(); end++) {
+      int last = known.endsWith(ANY_NAME) ? words.size() : words.size() - 1;
+      for (int end = at + 1; end <= last; end++) {
         spellings.add(known.replace(ANY_NAME, String.join("_", words.subList(at, end))));
       }
     }

@@ -117,6 +117,7 @@ class AsTypedTest {
         "Server.name",
         "sga_pool_big_mem_cores",
         "sga_user_ana.lima_max_cores",
+        "fogbow_credential_project_name",
         "sga_sandbox"
       })
   void theHostsKeysAndRightOnesPass(String key) throws IOException {
