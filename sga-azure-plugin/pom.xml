@@ -64,6 +64,12 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>${project.root}/deploy/node</directory>
+        <targetPath>csgrid/cloud/sga/azure/node</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>

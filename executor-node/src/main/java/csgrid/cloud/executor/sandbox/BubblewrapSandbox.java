@@ -39,13 +39,15 @@ final class BubblewrapSandbox implements Sandbox {
 
   private final SystemView system;
   private final @Nullable CommandUser user;
+  private final @Nullable Firewall firewall;
   private final boolean network;
   private final String loopbackNames;
 
-  BubblewrapSandbox(List<Path> hidden, @Nullable CommandUser user, boolean network)
+  BubblewrapSandbox(List<Path> hidden, @Nullable CommandUser user, @Nullable Firewall firewall, boolean network)
       throws IOException {
     this.system = new SystemView(hidden, network);
     this.user = user;
+    this.firewall = firewall;
     this.network = network;
     // Java and MPI look the machine's name up even when they stay on it.
     String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
@@ -96,6 +98,9 @@ final class BubblewrapSandbox implements Sandbox {
       if (!network) {
         Path hosts = Files.writeString(scratch.resolve("hosts"), loopbackNames);
         add(command, "--unshare-net", "--ro-bind", handOver(hosts), "/etc/hosts");
+      } else if (firewall != null) {
+        // Reloading the machine's own firewall removes every rule.
+        firewall.raise();
       }
       add(command, "--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc");
       add(command, "--chmod", "1777", "/dev/shm");

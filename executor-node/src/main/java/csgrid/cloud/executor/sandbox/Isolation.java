@@ -50,10 +50,10 @@ public record Isolation(Sandbox sandbox, @Nullable CommandGroups groups, List<La
                       "\nTo run trusted commands without these, set sga_sandbox to auto.")));
     }
     found.lacks().forEach(lack -> LOG.warn("Commands have {}", lack.explain()));
-    if (settings.network()) {
+    if (settings.network() && settings.blocked().isEmpty()) {
       LOG.warn(
           "sga_command_network is on: unless a firewall stops it, a command can ask the cloud's"
-              + " metadata service for this machine's identity");
+              + " metadata service for this machine's identity. Set sga_blocked_addresses");
     }
     return found;
   }

@@ -7,10 +7,15 @@ import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 
-/** What the administrator allows a command. */
+/**
+ * What the administrator allows a command.
+ *
+ * @param blocked addresses and ranges that a command may not reach even when it has the network
+ */
 public record SandboxSettings(
-    SandboxKind kind, String user, boolean network, Cgroup.Limits limits) {
+    SandboxKind kind, String user, boolean network, Cgroup.Limits limits, List<String> blocked) {
   private static final long LARGEST_RESERVE_BYTES = 512 << 20;
 
   private static final Setting<SandboxKind> KIND =
@@ -24,6 +29,18 @@ public record SandboxSettings(
               "the unprivileged user that commands run as")
           .withDefault("nobody");
 
+  private static final String ADDRESS = "(\\d{1,3}(\\.\\d{1,3}){3}|\\p{XDigit}*:[\\p{XDigit}:]+)(/\\d{1,3})?";
+
+  private static final Setting<String> BLOCKED =
+      Setting.of(
+          "sga_blocked_addresses",
+          ValueType.matching(ADDRESS + "([,\\s]+" + ADDRESS + ")*", "a list of IP addresses or ranges"),
+          "what commands may not reach, such as the cloud's metadata service");
+
+  public SandboxSettings(SandboxKind kind, String user, boolean network, Cgroup.Limits limits) {
+    this(kind, user, network, limits, List.of());
+  }
+
   public static SandboxSettings read(Settings settings) {
     return new SandboxSettings(
         settings.get(KIND),
@@ -31,7 +48,8 @@ public record SandboxSettings(
         settings.get(CommandSettings.NETWORK),
         new Cgroup.Limits(
             settings.find(CommandSettings.MEMORY_LIMIT).orElseGet(SandboxSettings::spareMemory),
-            settings.get(CommandSettings.PROCESS_LIMIT)));
+            settings.get(CommandSettings.PROCESS_LIMIT)),
+        settings.find(BLOCKED).map(list -> List.of(list.split("[,\\s]+"))).orElse(List.of()));
   }
 
   /** An assignment may lower the node's memory limit. Zero leaves it. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds which parts of the sandbox work here, by running a command in each. */
 final class Trials {
   private static final String OWN_USER = "user other than the executor's";
+  private static final String BLOCK = "block on sga_blocked_addresses";
   private static final Path INSIDE = Path.of("/trial/sandbox");
   private static final HostPaths PATHS = new HostPaths(Path.of("/trial"), INSIDE, INSIDE, INSIDE);
   private static final int LOG_LIMIT = 2000;
@@ -46,6 +47,9 @@ final class Trials {
     }
     CommandGroups groups = groups();
     Sandbox sandbox = sandbox(user);
+    if (!settings.blocked().isEmpty() && lacks.stream().anyMatch(lack -> lack.part().equals(OWN_USER))) {
+      lacks.add(new Lack(BLOCK, "it needs a " + OWN_USER, "Give commands their own user"));
+    }
     return new Isolation(sandbox, groups, List.copyOf(lacks));
   }
 
@@ -75,13 +79,13 @@ final class Trials {
     Sandbox sandbox;
     if (user != null) {
       try {
-        return bubblewrap(user);
+        return bubblewrap(user, firewall(user));
       } catch (IOException e) {
         userFault = "the change to " + settings.user() + " failed (" + describe(e) + ")";
       }
     }
     try {
-      sandbox = bubblewrap(null);
+      sandbox = bubblewrap(null, null);
     } catch (IOException e) {
       lacks.add(
           new Lack(
@@ -96,8 +100,20 @@ final class Trials {
     return sandbox;
   }
 
-  private Sandbox bubblewrap(@Nullable CommandUser user) throws IOException, InterruptedException {
-    BubblewrapSandbox sandbox = new BubblewrapSandbox(hidden, user, settings.network());
+  /** Raised even with the network off, for whichever command is later given it. */
+  private @Nullable Firewall firewall(CommandUser user) {
+    Firewall firewall = new Firewall(user, settings.blocked());
+    try {
+      firewall.raise();
+      return firewall;
+    } catch (IOException e) {
+      lacks.add(new Lack(BLOCK, describe(e), "Install nftables (apt-get install nftables), and check the addresses"));
+      return null;
+    }
+  }
+
+  private Sandbox bubblewrap(@Nullable CommandUser user, @Nullable Firewall firewall) throws IOException, InterruptedException {
+    BubblewrapSandbox sandbox = new BubblewrapSandbox(hidden, user, firewall, settings.network());
     runCommand(
         folder -> {
           Sandbox.Place place = sandbox.place(PATHS, folder);

@@ -69,6 +69,7 @@ final class AzurePlatform implements Platform {
   private final AzureAccess access;
   private final ServiceBus bus;
   private final MachineSettings machine;
+  private final BootSettings boot;
   private final Supplier<TokenCredential> managementCredential;
 
   AzurePlatform(Settings settings) {
@@ -80,6 +81,7 @@ final class AzurePlatform implements Platform {
     access = new AzureAccess(settings);
     bus = new ServiceBus(settings, access);
     machine = MachineSettings.read(settings, access.credentialKind());
+    boot = new BootSettings(settings);
     managementCredential = access.tokenCredential(settings, machine.credential());
   }
 
@@ -107,7 +109,7 @@ final class AzurePlatform implements Platform {
                   blobs.getBlobContainerClient(access.filesContainer()), claim, self)));
     }
     FileStore store = resources.add(new FileStore(files, results));
-    MachineTemplate template = new MachineTemplate(machine, journal.owner(), nodeSettings());
+    MachineTemplate template = new MachineTemplate(machine, journal.owner(), customData(files));
     AzureMachines machines =
         new AzureMachines(machine, template, access.httpClient(), managementCredential.get());
     ServerChannel channel = resources.add(bus.serverChannel());
@@ -148,11 +150,24 @@ final class AzurePlatform implements Platform {
     return container;
   }
 
+  /** Stores the executor first, if machines are to fetch it. */
+  private CustomData customData(BlobObjectStore files) throws IOException {
+    Map<String, String> shared = nodeSettings();
+    Path source = boot.executorSource().orElse(null);
+    if (source == null) {
+      return new NodeProperties(shared);
+    }
+    ExecutorFiles executor = ExecutorFiles.in(source);
+    executor.storeIn(files);
+    return new CloudInit(new NodeProperties(shared), executor.hash(), boot.certificates());
+  }
+
   private Map<String, String> nodeSettings() {
     Map<String, String> shared = new HashMap<>(commandSettings);
     for (Setting<?> setting : SHARED_WITH_NODES) {
       shared.put(setting.key(), settings.text(setting).orElse(setting.defaultText()));
     }
+    shared.putAll(boot.nodeSettings());
     return shared;
   }
 

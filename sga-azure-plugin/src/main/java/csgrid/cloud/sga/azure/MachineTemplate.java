@@ -27,28 +27,23 @@ import com.azure.resourcemanager.compute.models.VirtualMachineNetworkInterfaceIp
 import com.azure.resourcemanager.compute.models.VirtualMachinePriorityTypes;
 import com.azure.resourcemanager.compute.models.VirtualMachineSizeTypes;
 import csgrid.cloud.core.model.Pool;
-import csgrid.cloud.protocol.settings.NodeSettings;
 import java.util.Base64;
 import java.util.Collections;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Describes a machine to Azure, so that its disk and network interface go when it does. */
 final class MachineTemplate {
   private static final String OWNER_TAG = "sga-owner";
   private static final String ADMIN_USER = "sga";
-  private static final int CUSTOM_DATA_VERSION = 1;
   private static final double UP_TO_THE_REGULAR_PRICE = -1;
 
   private final MachineSettings machine;
   private final String owner;
-  private final Map<String, String> nodeSettings;
+  private final CustomData customData;
 
-  /** Any process on a machine may read {@code nodeSettings}, so they must hold no secret. */
-  MachineTemplate(MachineSettings machine, String owner, Map<String, String> nodeSettings) {
+  MachineTemplate(MachineSettings machine, String owner, CustomData customData) {
     this.machine = machine;
     this.owner = owner;
-    this.nodeSettings = new TreeMap<>(nodeSettings);
+    this.customData = customData;
   }
 
   boolean made(VirtualMachineInner vm) {
@@ -111,19 +106,11 @@ final class MachineTemplate {
     return new OSProfile()
         .withComputerName(name)
         .withAdminUsername(ADMIN_USER)
-        .withCustomData(Base64.getEncoder().encodeToString(customData(name).getBytes(UTF_8)))
+        .withCustomData(Base64.getEncoder().encodeToString(customData.of(name).getBytes(UTF_8)))
         .withLinuxConfiguration(
             new LinuxConfiguration()
                 .withDisablePasswordAuthentication(true)
                 .withSsh(new SshConfiguration().withPublicKeys(Collections.singletonList(key))));
-  }
-
-  /** Properties text. The settings' types allow no character that would need escaping. */
-  private String customData(String name) {
-    StringBuilder text = new StringBuilder("sga_custom_data_version=" + CUSTOM_DATA_VERSION + "\n");
-    text.append(NodeSettings.NODE_NAME.key()).append('=').append(name).append('\n');
-    nodeSettings.forEach((key, value) -> text.append(key).append('=').append(value).append('\n'));
-    return text.toString();
   }
 
   private NetworkProfile network(String name) {

@@ -186,7 +186,7 @@ class AzureMachinesTest extends MachineProviderContract {
     Settings settings = new Settings(properties);
     AzurePools.complete(settings);
     MachineSettings machine = MachineSettings.read(settings, CredentialKind.CONNECTION_STRING);
-    return new MachineTemplate(machine, "owner", Map.of())
+    return new MachineTemplate(machine, "owner", new NodeProperties(Map.of()))
         .describe("vm", PoolSettings.read(settings, 1).pools().get(0));
   }
 
@@ -198,7 +198,7 @@ class AzureMachinesTest extends MachineProviderContract {
     MachineSettings machine = MachineSettings.read(settings, access.credentialKind());
     return new AzureMachines(
         machine,
-        new MachineTemplate(machine, owner, Map.of()),
+        new MachineTemplate(machine, owner, new NodeProperties(Map.of())),
         access.httpClient(),
         access.tokenCredential(settings, machine.credential()).get());
   }

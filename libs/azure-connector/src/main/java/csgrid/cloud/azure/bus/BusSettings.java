@@ -27,6 +27,11 @@ public final class BusSettings {
           "azure_servicebus_namespace",
           ValueType.matching("[A-Za-z0-9.-]+(:\\d{1,5})?", "a host name with an optional port"),
           "the namespace's host, such as NAME.servicebus.windows.net");
+  public static final Setting<String> RESOURCE_ID =
+      Setting.of(
+          "azure_servicebus_resource_id",
+          ValueType.matching("(?i)/subscriptions/.+/namespaces/[^/]+", "a namespace's resource id"),
+          "the namespace's resource id, through which sga doctor reads its entities' options");
   public static final Setting<Transport> TRANSPORT =
       Setting.of(
               "azure_servicebus_transport",
