@@ -3,8 +3,8 @@ param location string
 param server string
 param node string
 
-var sender = subscriptionResourceId('Microsoft.Authorization/roleDefinitions', '69a216fc-b8fb-44d8-bc22-1f3c2cd27a39')
-var receiver = subscriptionResourceId('Microsoft.Authorization/roleDefinitions', '4f6d3b9b-027b-4f4c-9142-0e5a2a2247e0')
+var sender = '69a216fc-b8fb-44d8-bc22-1f3c2cd27a39'
+var receiver = '4f6d3b9b-027b-4f4c-9142-0e5a2a2247e0'
 
 // The Basic tier has neither sessions nor topics.
 resource namespace 'Microsoft.ServiceBus/namespaces@2022-10-01-preview' = {
@@ -57,7 +57,11 @@ resource queueAssignments 'Microsoft.Authorization/roleAssignments@2022-04-01' =
   for grant in [{ who: server, role: sender }, { who: node, role: receiver }]: {
     name: guid(queue.id, grant.who, grant.role)
     scope: queue
-    properties: { roleDefinitionId: grant.role, principalId: grant.who, principalType: 'ServicePrincipal' }
+    properties: {
+      roleDefinitionId: subscriptionResourceId('Microsoft.Authorization/roleDefinitions', grant.role)
+      principalId: grant.who
+      principalType: 'ServicePrincipal'
+    }
   }
 ]
 
@@ -66,7 +70,11 @@ resource topicAssignments 'Microsoft.Authorization/roleAssignments@2022-04-01' =
   for grant in [{ who: server, role: sender }, { who: server, role: receiver }, { who: node, role: sender }]: {
     name: guid(topic.id, grant.who, grant.role)
     scope: topic
-    properties: { roleDefinitionId: grant.role, principalId: grant.who, principalType: 'ServicePrincipal' }
+    properties: {
+      roleDefinitionId: subscriptionResourceId('Microsoft.Authorization/roleDefinitions', grant.role)
+      principalId: grant.who
+      principalType: 'ServicePrincipal'
+    }
   }
 ]
 

@@ -7,6 +7,10 @@ param nodeRole string
 resource assignments 'Microsoft.Authorization/roleAssignments@2022-04-01' = [
   for grant in [{ who: server, role: serverRole }, { who: node, role: nodeRole }]: {
     name: guid(resourceGroup().id, grant.who, grant.role)
-    properties: { roleDefinitionId: grant.role, principalId: grant.who, principalType: 'ServicePrincipal' }
+    properties: {
+      roleDefinitionId: subscriptionResourceId('Microsoft.Authorization/roleDefinitions', grant.role)
+      principalId: grant.who
+      principalType: 'ServicePrincipal'
+    }
   }
 ]

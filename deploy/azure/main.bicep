@@ -152,8 +152,8 @@ module machines 'machines.bicep' = {
   params: {
     server: identities.outputs.serverObjectId
     node: identities.outputs.nodeObjectId
-    serverRole: roles[0].id
-    nodeRole: roles[1].id
+    serverRole: roles[0].name
+    nodeRole: roles[1].name
   }
 }
 

@@ -2,6 +2,14 @@ package csgrid.cloud.local.compute;
 
 import csgrid.cloud.local.http.Request;
 import java.time.Duration;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import csgrid.cloud.local.http.Reply;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -9,6 +17,10 @@ import java.util.Map;
 public final class ApiFaults {
   private record Refusals(int count, long retryAtNanos) {}
 
+  private record Amendment(String pathEnd, JsonPointer field, Object value) {}
+
+  private final List<Amendment> amendments = new ArrayList<>();
+  private final Set<String> forbidden = new HashSet<>();
   private final Map<String, Refusals> refused = new HashMap<>();
   private int refusalsPerRequest;
   private Duration retryAfter = Duration.ZERO;
@@ -41,11 +53,43 @@ public final class ApiFaults {
     emptyPages = on;
   }
 
+  /** From now on, answers for paths that end so have this value at that JSON pointer. */
+  public synchronized void amend(String pathEnd, String pointer, Object value) {
+    amendments.add(new Amendment(pathEnd, JsonPointer.compile(pointer), value));
+  }
+
+  /** From now on, paths that end so get 403, as when a role is missing. */
+  public synchronized void forbid(String pathEnd) {
+    forbidden.add(pathEnd);
+  }
+
+  /** Undoes every {@link #amend} and {@link #forbid}. */
+  public synchronized void restoreAnswers() {
+    amendments.clear();
+    forbidden.clear();
+  }
+
+  synchronized Reply amend(Request request, Reply reply) {
+    Reply amended = reply;
+    for (Amendment change : amendments) {
+      if (amended.body() != null && request.path().endsWith(change.pathEnd())) {
+        ObjectNode body = new ObjectMapper().valueToTree(amended.body());
+        body.withObject(change.field().head())
+            .putPOJO(change.field().last().getMatchingProperty(), change.value());
+        amended = new Reply(reply.status(), reply.headers(), body);
+      }
+    }
+    return amended;
+  }
+
   boolean hasEmptyPages() {
     return emptyPages;
   }
 
   synchronized void admit(Request request) throws ApiException {
+    if (forbidden.stream().anyMatch(request.path()::endsWith)) {
+      throw new ApiException(403, "AuthorizationFailed", "The client may not " + request.method() + " " + request.path());
+    }
     String key = request.method() + " " + request.uri();
     long now = System.nanoTime();
     Refusals before = refused.getOrDefault(key, new Refusals(0, now));

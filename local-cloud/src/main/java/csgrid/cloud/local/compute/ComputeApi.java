@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Azure Resource Manager's routes for virtual machines. */
+/** Azure Resource Manager's routes for virtual machines, and for reading what they need. */
 public final class ComputeApi {
   private static final String BEARER = "Bearer ";
   private static final String OPERATIONS_PATH =
@@ -46,7 +46,7 @@ public final class ComputeApi {
       }
       faults.admit(request);
       (request.method().equals("GET") ? reads : writes).take();
-      return route(request);
+      return faults.amend(request, route(request));
     } catch (ApiException e) {
       return e.reply();
     }
@@ -87,6 +87,10 @@ public final class ComputeApi {
     Matcher operation = OPERATION.matcher(request.path());
     if (get && operation.matches()) {
       return poll(operation.group(1));
+    }
+    Object described = get ? new Catalogue(fleet).describe(request.path()) : null;
+    if (described != null) {
+      return Reply.json(200, described);
     }
     throw new ApiException(
         404, "ResourceGroupNotFound", "The local cloud serves only " + MACHINES_PATH);

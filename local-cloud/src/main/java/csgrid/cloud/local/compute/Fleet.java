@@ -52,6 +52,10 @@ public final class Fleet implements AutoCloseable {
     this.quota = quota;
   }
 
+  synchronized int quota() {
+    return quota;
+  }
+
   public synchronized List<String> names() {
     return List.copyOf(machines.keySet());
   }

@@ -7,7 +7,7 @@ public final class ResourceGroup {
   public static final String LOCATION = "local";
 
   static final String SUBSCRIPTION_PATH = "/subscriptions/" + SUBSCRIPTION;
-  private static final String PROVIDERS =
+  static final String PROVIDERS =
       SUBSCRIPTION_PATH + "/resourceGroups/" + NAME + "/providers/";
   static final String MACHINES_PATH = PROVIDERS + "Microsoft.Compute/virtualMachines";
 
@@ -15,6 +15,8 @@ public final class ResourceGroup {
       PROVIDERS + "Microsoft.Network/virtualNetworks/csgrid/subnets/nodes";
   public static final String IDENTITY_ID =
       PROVIDERS + "Microsoft.ManagedIdentity/userAssignedIdentities/csgrid-node";
+
+  public static final String NAMESPACE_ID = PROVIDERS + "Microsoft.ServiceBus/namespaces/csgrid";
 
   private ResourceGroup() {}
 }

@@ -66,6 +66,10 @@ public final class ServiceBus {
     return new NodeBusChannel(this::clients, queue, topic, node);
   }
 
+  public EntityProbe probe() {
+    return new EntityProbe(this::clients);
+  }
+
   /** The clients of one builder share a connection. */
   private ServiceBusClientBuilder clients() {
     // The SDK's default retries take up to a minute to notice that an outage is over.

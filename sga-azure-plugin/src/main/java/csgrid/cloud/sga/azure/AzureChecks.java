@@ -1,0 +1,133 @@
+package csgrid.cloud.sga.azure;
+
+import ch.qos.logback.classic.LoggerContext;
+import com.azure.core.credential.TokenRequestContext;
+import csbase.server.plugin.service.sgaservice.SGADaemonException;
+import csgrid.cloud.azure.AzureAccess;
+import csgrid.cloud.azure.CredentialKind;
+import csgrid.cloud.azure.SdkThreads;
+import csgrid.cloud.azure.machine.ManagementPipeline;
+import csgrid.cloud.azure.machine.ManagementReader;
+import csgrid.cloud.core.scheduler.Limits;
+import csgrid.cloud.protocol.settings.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** Azure's part of {@code sga doctor}. The plugin's entry class calls it by name. */
+public final class AzureChecks {
+  private static final Duration SIGN_IN_LIMIT = Duration.ofMinutes(1);
+
+  private final Settings settings;
+  private final AzureAccess access;
+  private final MachineSettings machine;
+  private final Findings findings;
+
+  private AzureChecks(Properties properties, Findings findings) {
+    this.findings = findings;
+    settings = new Settings(properties);
+    AzurePools.complete(settings);
+    access = new AzureAccess(settings);
+    machine = MachineSettings.read(settings, access.credentialKind());
+  }
+
+  public static List<Map<String, String>> examine(Properties properties) {
+    // The SDK logs stack traces for faults that become findings.
+    ((LoggerContext) LoggerFactory.getILoggerFactory()).reset();
+    Findings findings = new Findings();
+    if (daemonAccepts(properties, findings)) {
+      run(properties, findings, AzureChecks::examineServices);
+    }
+    return findings.all();
+  }
+
+  public static List<Map<String, String>> confirmGone(Properties properties, String name) {
+    Findings findings = new Findings();
+    run(properties, findings, checks -> checks.group().confirmGone(name));
+    return findings.all();
+  }
+
+  private static void run(Properties properties, Findings findings, Consumer<AzureChecks> work) {
+    AzureChecks checks = new AzureChecks(properties, findings);
+    SdkThreads.adopt();
+    try {
+      work.accept(checks);
+    } finally {
+      checks.access.close();
+      SdkThreads.stopAll();
+    }
+  }
+
+  /** A daemon checks all of its settings before it asks for the host, and touches nothing first. */
+  private static boolean daemonAccepts(Properties properties, Findings findings) {
+    RuntimeException askedForTheHost = new IllegalStateException("Only the settings are tried");
+    AzureDaemon daemon =
+        new AzureDaemon(
+            service -> {
+              throw askedForTheHost;
+            });
+    daemon.setProperties(properties);
+    try {
+      daemon.start();
+    } catch (SGADaemonException e) {
+      if (!askedForTheHost.equals(e.getCause())) {
+        findings.fail("settings", String.valueOf(e.getMessage()), "Correct them, and run this again to have the services checked");
+        return false;
+      }
+    }
+    findings.ok("settings", "The SGA accepts them");
+    return true;
+  }
+
+  private void examineServices() {
+    boolean manages = signsIn(machine.credential(), ManagementPipeline.root(machine.endpoint()));
+    CredentialKind data = access.credentialKind();
+    BusChecks bus = new BusChecks(settings, access, findings);
+    if (data == machine.credential()
+        ? manages
+        : data == CredentialKind.CONNECTION_STRING || signsIn(data, "https://storage.azure.com")) {
+      new StorageChecks(access, findings).run();
+      bus.openLinks();
+    }
+    if (manages && group().isReachable()) {
+      bus.readOptions(reader());
+      group().run(settings.text(BootSettings.NODE_CLIENT_ID).orElse(""));
+      boolean bootstraps = new BootSettings(settings).executorSource().isPresent();
+      new PoolChecks(machine, reader(), findings).run(Limits.read(settings).catalogue().pools(), bootstraps);
+    }
+  }
+
+  private boolean signsIn(CredentialKind kind, String resource) {
+    boolean managed = kind == CredentialKind.MANAGED_IDENTITY;
+    String who = managed ? "managed identity" : "service principal";
+    try {
+      access
+          .tokenCredential(settings, kind)
+          .get()
+          .getToken(new TokenRequestContext().addScopes(resource + "/.default"))
+          .block(SIGN_IN_LIMIT);
+      findings.ok("credentials", "The " + who + " signs in");
+      return true;
+    } catch (RuntimeException e) {
+      findings.fail(
+          "credentials",
+          "The " + who + " cannot sign in, so nothing that needs it was checked. " + e.getMessage(),
+          managed
+              ? "Run this on the server's VM, and check azure_identity_endpoint and azure_client_id"
+              : "Check azure_tenant_id, azure_client_id and azure_authority_host, and that azure_client_secret is the secret's value and has not expired");
+      return false;
+    }
+  }
+
+  private GroupChecks group() {
+    return new GroupChecks(machine, reader(), findings);
+  }
+
+  private ManagementReader reader() {
+    return new ManagementReader(
+        machine.endpoint(), access.httpClient(), access.tokenCredential(settings, machine.credential()).get());
+  }
+}

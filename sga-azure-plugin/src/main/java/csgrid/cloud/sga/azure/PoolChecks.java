@@ -1,0 +1,191 @@
+package csgrid.cloud.sga.azure;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import csgrid.cloud.azure.machine.ManagementReader;
+import csgrid.cloud.core.model.Pool;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Checks each pool's size, image and quota against what the region offers. */
+final class PoolChecks {
+  static final String COMPUTE_API = "api-version=2024-07-01";
+
+  private final ManagementReader reader;
+  private final Findings findings;
+  private final String region;
+  private final String compute;
+  private final Map<String, JsonNode> sizes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, JsonNode> quotas = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  PoolChecks(MachineSettings machine, ManagementReader reader, Findings findings) {
+    this.reader = reader;
+    this.findings = findings;
+    region = region(machine);
+    compute = "/subscriptions/" + machine.subscription() + "/providers/Microsoft.Compute";
+  }
+
+  /** Azure takes "Brazil South" for brazilsouth. */
+  static String region(MachineSettings machine) {
+    return machine.location().replace(" ", "").toLowerCase(Locale.ROOT);
+  }
+
+  /** With {@code bootstraps}, machines are sent the cloud-init that installs an executor. */
+  void run(List<Pool> pools, boolean bootstraps) {
+    findings.read("size", "the sizes of " + region, "Check azure_location", this::readSizes);
+    findings.read("quota", "the quotas of " + region, "Check azure_location, and run: az provider register --namespace Microsoft.Compute", this::readQuotas);
+    for (Pool pool : pools) {
+      if (pool.max() == 0) {
+        continue;
+      }
+      String suffix = pools.size() == 1 ? "" : " of " + pool.name();
+      if (!sizes.isEmpty()) {
+        size("size" + suffix, pool);
+      }
+      findings.read(
+          "image" + suffix,
+          "the image " + pool.image() + " in " + region,
+          "Correct " + keys(pool, "image") + ". 'az vm image list' shows some",
+          () -> image("image" + suffix, pool, bootstraps));
+      if (!quotas.isEmpty() && sizes.containsKey(pool.size())) {
+        quota("quota" + suffix, pool);
+      }
+    }
+  }
+
+  private void readSizes() throws IOException {
+    for (JsonNode sku : reader.list(compute + "/skus", "api-version=2021-07-01&$filter=location eq '" + region + "'")) {
+      if (sku.path("resourceType").asText().equals("virtualMachines")) {
+        sizes.put(sku.path("name").asText(), sku);
+      }
+    }
+    if (sizes.isEmpty()) {
+      throw new IOException("Azure lists none");
+    }
+  }
+
+  private void readQuotas() throws IOException {
+    for (JsonNode usage : reader.list(compute + "/locations/" + region + "/usages", COMPUTE_API)) {
+      quotas.put(usage.at("/name/value").asText(), usage);
+    }
+    if (quotas.isEmpty()) {
+      throw new IOException("Azure lists none");
+    }
+  }
+
+  private void size(String check, Pool pool) {
+    String choose = "Set " + keys(pool, "size") + " to one from: az vm list-skus --output table --location " + region;
+    if (!sizes.containsKey(pool.size())) {
+      findings.fail(check, region + " has no size " + pool.size(), choose);
+      return;
+    }
+    for (JsonNode restriction : sizeOf(pool).path("restrictions")) {
+      if (restriction.path("type").asText().equals("Location")) {
+        findings.fail(check, pool.size() + " is closed to this subscription: " + restriction.path("reasonCode").asText(), choose);
+      }
+    }
+    if (pool.spot() && capability(pool, "LowPriorityCapable", "True").equalsIgnoreCase("False")) {
+      findings.fail(check, pool.size() + " has no spot machines", "Turn " + keys(pool, "spot") + " off, or choose another size");
+    }
+    int cores = Integer.parseInt(capability(pool, "vCPUsAvailable", capability(pool, "vCPUs", "1")));
+    long megabytes = (long) (Double.parseDouble(capability(pool, "MemoryGB", "0")) * 1024);
+    String prefix = "sga_pool_" + pool.name();
+    if (pool.cores() > cores) {
+      findings.warn(check, pool.size() + " has " + cores + " cores, and commands are promised " + pool.cores(), "Set " + prefix + "_cores to " + cores);
+    }
+    if (pool.memoryMb() > megabytes) {
+      findings.fail(check, pool.size() + " has " + megabytes + " MB, and commands are promised " + pool.memoryMb(), "Lower " + prefix + "_memory_mb, or choose a larger size");
+    }
+    findings.otherwiseOk(check, String.format("%s has %d MB and %d cores, of which commands share %d", pool.size(), megabytes, cores, pool.cores()));
+  }
+
+  private void image(String check, Pool pool, boolean bootstraps) throws IOException {
+    if (!bootstraps && pool.image().matches("(?i)(Canonical|Debian):.*")) {
+      findings.fail(check, pool.image() + " is a stock image, which has no executor", "Set azure_executor_source to " + BootSettings.EXECUTOR_SOURCE.description());
+    }
+    JsonNode image = readImage(pool.image());
+    JsonNode properties = image.path("properties");
+    String other = "Choose another for " + keys(pool, "image");
+    if (properties.hasNonNull("plan") || properties.hasNonNull("purchasePlan")) {
+      findings.fail(check, pool.image() + " needs a purchase plan, which the SGA does not send", other);
+    }
+    if (pool.image().matches("(?i).*/Microsoft\\.Compute/images/.*") && !image.path("location").asText().equalsIgnoreCase(region)) {
+      findings.fail(check, "The image is in " + image.path("location").asText() + ", not in " + region, other);
+    }
+    String architecture = properties.path("architecture").asText("");
+    String generation = properties.path("hyperVGeneration").asText("");
+    if (!capability(pool, "CpuArchitectureType", architecture).contains(architecture)
+        || !capability(pool, "HyperVGenerations", generation).contains(generation)) {
+      findings.fail(check, pool.size() + " cannot boot an image for " + architecture + " " + generation, other);
+    }
+    findings.otherwiseOk(check, pool.image() + " exists");
+  }
+
+  private JsonNode readImage(String image) throws IOException {
+    if (image.startsWith("/")) {
+      return reader.get(image, image.matches("(?i).*/galleries/.*") ? "api-version=2024-03-03" : COMPUTE_API);
+    }
+    String[] parts = image.split(":", -1);
+    String versions =
+        String.format("%s/locations/%s/publishers/%s/artifacttypes/vmimage/offers/%s/skus/%s/versions", compute, region, parts[0], parts[1], parts[2]);
+    String version = parts[3];
+    if (version.equalsIgnoreCase("latest")) {
+      version = reader.get(versions, COMPUTE_API + "&$top=1&$orderby=name desc").at("/0/name").asText();
+    }
+    if (version.isEmpty()) {
+      throw new IOException("It has no versions");
+    }
+    return reader.get(versions + "/" + version, COMPUTE_API);
+  }
+
+  /** What is in use may be this SGA's own machines, so only a limit below one machine fails. */
+  private void quota(String check, Pool pool) {
+    List<String> names = new ArrayList<>();
+    names.add("virtualMachines");
+    if (pool.spot()) {
+      names.add("lowPriorityCores");
+    } else {
+      names.add("cores");
+      names.add(sizeOf(pool).path("family").asText());
+    }
+    for (String name : names) {
+      JsonNode usage = quotas.get(name);
+      if (usage == null) {
+        continue;
+      }
+      int each = name.equals("virtualMachines") ? 1 : Integer.parseInt(capability(pool, "vCPUs", "1"));
+      long limit = usage.path("limit").asLong();
+      long used = usage.path("currentValue").asLong();
+      long room = Math.max(0, limit - used) / each;
+      String detail = String.format("The quota %s is %d, with %d in use: room for %d of the pool's %d machines", name, limit, used, room, pool.max());
+      String raise = "Raise it to " + (used + (long) each * pool.max()) + " under Quotas in the portal";
+      if (limit < each) {
+        findings.fail(check, detail, raise + ", or choose another size or region");
+      } else if (room < pool.max()) {
+        findings.warn(check, detail, raise + ", or lower sga_max_machines");
+      }
+    }
+    findings.otherwiseOk(check, "There is room for the pool's " + pool.max() + " machines");
+  }
+
+  private JsonNode sizeOf(Pool pool) {
+    return sizes.getOrDefault(pool.size(), MissingNode.getInstance());
+  }
+
+  private String capability(Pool pool, String name, String ifUnknown) {
+    for (JsonNode capability : sizeOf(pool).path("capabilities")) {
+      if (capability.path("name").asText().equals(name)) {
+        return capability.path("value").asText();
+      }
+    }
+    return ifUnknown;
+  }
+
+  private static String keys(Pool pool, String ending) {
+    return "azure_vm_" + ending + " or sga_pool_" + pool.name() + "_" + ending;
+  }
+}
