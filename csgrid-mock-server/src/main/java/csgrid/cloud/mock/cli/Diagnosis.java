@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
 final class Diagnosis {
   private static final int VERSION = 1;
   private static final String INDENT = " ".repeat(9);
-  private static final Pattern SECRET_KEY = Pattern.compile("(?i).*(secret|password|passphrase|token|connection_string)");
+  private static final Pattern SECRET_KEY =
+      Pattern.compile("(?i).*(secret|password|passphrase|token|connection_string)");
   private static final Pattern SECRET_FIELD = Pattern.compile("(?i)(?:Key|Signature)=([^;\"']+)");
 
   /** Hiding a shorter text would garble the words around it, and so give it away. */
@@ -43,10 +44,13 @@ final class Diagnosis {
   }
 
   void add(Finding found) {
-    Finding finding = new Finding(found.check(), found.status(), clean(found.detail()), clean(found.fix()));
+    Finding finding =
+        new Finding(found.check(), found.status(), clean(found.detail()), clean(found.fix()));
     findings.add(finding);
     if (!json) {
-      out.printf("%-8s %s: %s%n", finding.status().word(), finding.check(), finding.detail().replace("\n", "\n" + INDENT));
+      out.printf(
+          "%-8s %s: %s%n",
+          finding.status().word(), finding.check(), finding.detail().replace("\n", "\n" + INDENT));
       if (!finding.fix().isEmpty()) {
         out.println(INDENT + "Fix: " + finding.fix());
       }
@@ -61,11 +65,20 @@ final class Diagnosis {
     if (!json) {
       out.printf(
           "%n%s: %d ok, %d failed, %d with a warning, %d skipped%n",
-          isWell() ? "All is well" : "Not ready", count(Status.OK), count(Status.FAILED), count(Status.WARNING), count(Status.SKIPPED));
+          isWell() ? "All is well" : "Not ready",
+          count(Status.OK),
+          count(Status.FAILED),
+          count(Status.WARNING),
+          count(Status.SKIPPED));
       return;
     }
     ObjectNode report = new ObjectMapper().createObjectNode();
-    ArrayNode checks = report.put("version", VERSION).put("connector", connector).put("ok", isWell()).putArray("checks");
+    ArrayNode checks =
+        report
+            .put("version", VERSION)
+            .put("connector", connector)
+            .put("ok", isWell())
+            .putArray("checks");
     for (Finding finding : findings) {
       checks
           .addObject()

@@ -28,14 +28,19 @@ import picocli.CommandLine.Option;
 final class DoctorCommand implements Callable<Integer> {
   private final Interruption interruption;
 
-  @Option(names = "--config", required = true, paramLabel = "FILE", description = "The plugin's settings.")
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The plugin's settings.")
   Path config = Path.of("");
 
   @Mixin BackendOption on = new BackendOption();
 
   @Option(
       names = "--smoke",
-      description = "Also run one command and confirm that its machine is gone. This pays for one machine, and needs the SGA stopped.")
+      description =
+          "Also run one command and confirm that its machine is gone. This pays for one machine, and needs the SGA stopped.")
   boolean smoke;
 
   @Option(
@@ -57,7 +62,8 @@ final class DoctorCommand implements Callable<Integer> {
     Properties settings = ConfigFile.read(config);
     Backend backend = on.backend(settings);
     Diagnosis diagnosis = new Diagnosis(System.out, json, settings);
-    Optional<PluginChecks> own = PluginChecks.find(Distribution.locate().plugins(), backend.connector());
+    Optional<PluginChecks> own =
+        PluginChecks.find(Distribution.locate().plugins(), backend.connector());
     for (String key : List.of("csbase_persistence_path", "csbase_log_path")) {
       checkFolder(key, settings.getProperty(key, "").strip()).ifPresent(diagnosis::add);
     }
@@ -65,7 +71,9 @@ final class DoctorCommand implements Callable<Integer> {
       own.get().examine(settings).forEach(diagnosis::add);
     }
     if (smoke && !diagnosis.isWell()) {
-      diagnosis.add(new Finding("command", Finding.Status.SKIPPED, "No machine is started while a check fails", ""));
+      diagnosis.add(
+          new Finding(
+              "command", Finding.Status.SKIPPED, "No machine is started while a check fails", ""));
     } else if (smoke || own.isEmpty()) {
       String machine = tryTheSga(backend, settings, diagnosis);
       if (own.isPresent() && !machine.isEmpty()) {

@@ -23,13 +23,17 @@ final class PluginChecks {
     this.checks = checks;
   }
 
-  static Optional<PluginChecks> find(Path plugins, String connector) throws IOException, ReflectiveOperationException {
+  static Optional<PluginChecks> find(Path plugins, String connector)
+      throws IOException, ReflectiveOperationException {
     String name = "csgrid.cloud.entry." + connector + ".Checks";
     try (DirectoryStream<Path> jars = Files.newDirectoryStream(plugins, "*.jar")) {
       for (Path jar : jars) {
-        URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, PluginChecks.class.getClassLoader());
+        URLClassLoader loader =
+            new URLClassLoader(
+                new URL[] {jar.toUri().toURL()}, PluginChecks.class.getClassLoader());
         if (loader.findResource(name.replace('.', '/') + ".class") != null) {
-          return Optional.of(new PluginChecks(loader.loadClass(name).getConstructor().newInstance()));
+          return Optional.of(
+              new PluginChecks(loader.loadClass(name).getConstructor().newInstance()));
         }
         loader.close();
       }
@@ -41,14 +45,17 @@ final class PluginChecks {
     return call("examine", settings);
   }
 
-  List<Finding> confirmGone(Properties settings, String machine) throws ReflectiveOperationException {
+  List<Finding> confirmGone(Properties settings, String machine)
+      throws ReflectiveOperationException {
     return call("confirmGone", settings, machine);
   }
 
-  private List<Finding> call(String method, Object... arguments) throws ReflectiveOperationException {
+  private List<Finding> call(String method, Object... arguments)
+      throws ReflectiveOperationException {
     Class<?>[] types = Arrays.stream(arguments).map(Object::getClass).toArray(Class<?>[]::new);
     try {
-      List<?> found = (List<?>) checks.getClass().getMethod(method, types).invoke(checks, arguments);
+      List<?> found =
+          (List<?>) checks.getClass().getMethod(method, types).invoke(checks, arguments);
       return found.stream().map(fields -> Finding.of((Map<?, ?>) fields)).toList();
     } catch (InvocationTargetException e) {
       Throwable cause = e;
@@ -56,7 +63,10 @@ final class PluginChecks {
         cause = requireNonNull(cause.getCause());
       }
       return List.of(
-          Finding.failed("plugin", "Its checks broke off: " + Failure.describe(cause), "Run this again, and report it if it stays"));
+          Finding.failed(
+              "plugin",
+              "Its checks broke off: " + Failure.describe(cause),
+              "Run this again, and report it if it stays"));
     }
   }
 }

@@ -34,7 +34,8 @@ final class TrialRun {
     this.diagnosis = diagnosis;
   }
 
-  static Optional<TrialRun> start(Session session, Backend backend, Properties given, Diagnosis diagnosis)
+  static Optional<TrialRun> start(
+      Session session, Backend backend, Properties given, Diagnosis diagnosis)
       throws IOException, InterruptedException {
     try {
       Sga sga = session.startSga(backend, apartFromTheRealOne(given, session.folder()));
@@ -42,7 +43,10 @@ final class TrialRun {
       return Optional.of(new TrialRun(session, sga, diagnosis));
     } catch (SGADaemonException e) {
       diagnosis.add(
-          Finding.failed("start", Failure.describe(e), "Do as that says. If an SGA with these settings is running, stop it first"));
+          Finding.failed(
+              "start",
+              Failure.describe(e),
+              "Do as that says. If an SGA with these settings is running, stop it first"));
       return Optional.empty();
     }
   }
@@ -79,7 +83,9 @@ final class TrialRun {
     Files.writeString(project.resolve("in"), word);
     MockServer server = session.server();
     CommandRequest request =
-        CommandRequest.of(server.openProject(NAME, NAME, project), server.installScript(NAME, "1.0.0", "cp in out"));
+        CommandRequest.of(
+            server.openProject(NAME, NAME, project),
+            server.installScript(NAME, "1.0.0", "cp in out"));
     Progress progress = new Progress(display, sga, List::of, 1);
     Finding finding;
     try (progress) {
@@ -88,14 +94,23 @@ final class TrialRun {
       machine = result.node();
       Path copy = project.resolve("out");
       if (result.exitCode() != 0 || !Files.exists(copy) || !Files.readString(copy).equals(word)) {
-        throw new Failure(result.summary() + ", without the right file. " + command.output("sga-stderr.log"));
+        throw new Failure(
+            result.summary() + ", without the right file. " + command.output("sga-stderr.log"));
       }
       finding =
           result.detail().isEmpty()
               ? Finding.ok("command", "It ran on " + machine + ", and its file came back")
-              : new Finding("command", Finding.Status.WARNING, "It ran on " + machine + ". " + result.detail(), "See what the machine lacks in docs/executor.md");
+              : new Finding(
+                  "command",
+                  Finding.Status.WARNING,
+                  "It ran on " + machine + ". " + result.detail(),
+                  "See what the machine lacks in docs/executor.md");
     } catch (Failure | IOException | UserException | SGADataTransferException e) {
-      finding = Finding.failed("command", Failure.describe(e), "Do as that says. For a machine that does not report, see docs/images.md");
+      finding =
+          Finding.failed(
+              "command",
+              Failure.describe(e),
+              "Do as that says. For a machine that does not report, see docs/images.md");
     }
     diagnosis.add(finding);
   }
@@ -123,7 +138,8 @@ final class TrialRun {
   }
 
   /** The SGA itself would try new machines for ever. */
-  private Outcome await(Command command, Duration limit) throws Failure, IOException, InterruptedException {
+  private Outcome await(Command command, Duration limit)
+      throws Failure, IOException, InterruptedException {
     long deadline = System.nanoTime() + limit.toNanos();
     while (true) {
       try {

@@ -43,7 +43,8 @@ final class BubblewrapSandbox implements Sandbox {
   private final boolean network;
   private final String loopbackNames;
 
-  BubblewrapSandbox(List<Path> hidden, @Nullable CommandUser user, @Nullable Firewall firewall, boolean network)
+  BubblewrapSandbox(
+      List<Path> hidden, @Nullable CommandUser user, @Nullable Firewall firewall, boolean network)
       throws IOException {
     this.system = new SystemView(hidden, network);
     this.user = user;

@@ -29,12 +29,14 @@ public record SandboxSettings(
               "the unprivileged user that commands run as")
           .withDefault("nobody");
 
-  private static final String ADDRESS = "(\\d{1,3}(\\.\\d{1,3}){3}|\\p{XDigit}*:[\\p{XDigit}:]+)(/\\d{1,3})?";
+  private static final String ADDRESS =
+      "(\\d{1,3}(\\.\\d{1,3}){3}|\\p{XDigit}*:[\\p{XDigit}:]+)(/\\d{1,3})?";
 
   private static final Setting<String> BLOCKED =
       Setting.of(
           "sga_blocked_addresses",
-          ValueType.matching(ADDRESS + "([,\\s]+" + ADDRESS + ")*", "a list of IP addresses or ranges"),
+          ValueType.matching(
+              ADDRESS + "([,\\s]+" + ADDRESS + ")*", "a list of IP addresses or ranges"),
           "what commands may not reach, such as the cloud's metadata service");
 
   public SandboxSettings(SandboxKind kind, String user, boolean network, Cgroup.Limits limits) {

@@ -47,7 +47,8 @@ final class Trials {
     }
     CommandGroups groups = groups();
     Sandbox sandbox = sandbox(user);
-    if (!settings.blocked().isEmpty() && lacks.stream().anyMatch(lack -> lack.part().equals(OWN_USER))) {
+    if (!settings.blocked().isEmpty()
+        && lacks.stream().anyMatch(lack -> lack.part().equals(OWN_USER))) {
       lacks.add(new Lack(BLOCK, "it needs a " + OWN_USER, "Give commands their own user"));
     }
     return new Isolation(sandbox, groups, List.copyOf(lacks));
@@ -107,12 +108,17 @@ final class Trials {
       firewall.raise();
       return firewall;
     } catch (IOException e) {
-      lacks.add(new Lack(BLOCK, describe(e), "Install nftables (apt-get install nftables), and check the addresses"));
+      lacks.add(
+          new Lack(
+              BLOCK,
+              describe(e),
+              "Install nftables (apt-get install nftables), and check the addresses"));
       return null;
     }
   }
 
-  private Sandbox bubblewrap(@Nullable CommandUser user, @Nullable Firewall firewall) throws IOException, InterruptedException {
+  private Sandbox bubblewrap(@Nullable CommandUser user, @Nullable Firewall firewall)
+      throws IOException, InterruptedException {
     BubblewrapSandbox sandbox = new BubblewrapSandbox(hidden, user, firewall, settings.network());
     runCommand(
         folder -> {

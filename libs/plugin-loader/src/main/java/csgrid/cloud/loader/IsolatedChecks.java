@@ -3,10 +3,10 @@ package csgrid.cloud.loader;
 import java.util.Properties;
 
 /**
- * The base of {@code csgrid.cloud.entry.CONNECTOR.Checks}, through which a plugin adds to {@code sga
- * doctor}. The body has static methods like these two. Neither side can see the other's classes, so
- * each returns a list of maps with the keys {@code check}, {@code status} (ok, warning, skipped or
- * failed), {@code detail} and {@code fix}.
+ * The base of {@code csgrid.cloud.entry.CONNECTOR.Checks}, through which a plugin adds to {@code
+ * sga doctor}. The body has static methods like these two. Neither side can see the other's
+ * classes, so each returns a list of maps with the keys {@code check}, {@code status} (ok, warning,
+ * skipped or failed), {@code detail} and {@code fix}.
  */
 public abstract class IsolatedChecks {
   private final ClassLoader loader = IsolatedClassLoader.forPluginOf(getClass());
@@ -20,11 +20,16 @@ public abstract class IsolatedChecks {
   public final Object examine(Properties settings) throws ReflectiveOperationException {
     return ContextSwitch.within(
         loader,
-        () -> loader.loadClass(bodyClass).getMethod("examine", Properties.class).invoke(null, settings));
+        () ->
+            loader
+                .loadClass(bodyClass)
+                .getMethod("examine", Properties.class)
+                .invoke(null, settings));
   }
 
   /** Asks the cloud itself whether a machine that the SGA has released is gone. */
-  public final Object confirmGone(Properties settings, String machine) throws ReflectiveOperationException {
+  public final Object confirmGone(Properties settings, String machine)
+      throws ReflectiveOperationException {
     return ContextSwitch.within(
         loader,
         () ->

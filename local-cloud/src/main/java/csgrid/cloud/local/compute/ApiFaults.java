@@ -1,17 +1,17 @@
 package csgrid.cloud.local.compute;
 
-import csgrid.cloud.local.http.Request;
-import java.time.Duration;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.local.http.Reply;
+import csgrid.cloud.local.http.Request;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** Ways in which Resource Manager may be awkward without being broken. Thread-safe. */
 public final class ApiFaults {
@@ -88,7 +88,10 @@ public final class ApiFaults {
 
   synchronized void admit(Request request) throws ApiException {
     if (forbidden.stream().anyMatch(request.path()::endsWith)) {
-      throw new ApiException(403, "AuthorizationFailed", "The client may not " + request.method() + " " + request.path());
+      throw new ApiException(
+          403,
+          "AuthorizationFailed",
+          "The client may not " + request.method() + " " + request.path());
     }
     String key = request.method() + " " + request.uri();
     long now = System.nanoTime();

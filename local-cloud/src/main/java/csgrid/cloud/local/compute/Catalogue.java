@@ -10,13 +10,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What Resource Manager says of sizes, images, quotas, rights and the resources around a machine. */
+/**
+ * What Resource Manager says of sizes, images, quotas, rights and the resources around a machine.
+ */
 final class Catalogue {
-  private static final String COMPUTE = ResourceGroup.SUBSCRIPTION_PATH + "/providers/Microsoft.Compute";
+  private static final String COMPUTE =
+      ResourceGroup.SUBSCRIPTION_PATH + "/providers/Microsoft.Compute";
   private static final String REGION = COMPUTE + "/locations/" + LOCATION;
   private static final Pattern IMAGE =
       Pattern.compile(
-          REGION + "/publishers/(?:csgrid|Canonical|Debian)/artifacttypes/vmimage/offers/[^/]+/skus/[^/]+/versions(/1\\.0\\.0)?",
+          REGION
+              + "/publishers/(?:csgrid|Canonical|Debian)/artifacttypes/vmimage/offers/[^/]+/skus/[^/]+/versions(/1\\.0\\.0)?",
           Pattern.CASE_INSENSITIVE);
   private static final int CORE_QUOTA = 100_000;
 
@@ -25,7 +29,9 @@ final class Catalogue {
   Catalogue(Fleet fleet) {
     resources.put(
         COMPUTE + "/skus",
-        listOf(Stream.of(2, 4, 8, 16, 32, 64).flatMap(cores -> Stream.of(size("D", cores, 4), size("E", cores, 8)))));
+        listOf(
+            Stream.of(2, 4, 8, 16, 32, 64)
+                .flatMap(cores -> Stream.of(size("D", cores, 4), size("E", cores, 8)))));
     resources.put(
         REGION + "/usages",
         listOf(
@@ -63,7 +69,15 @@ final class Catalogue {
   }
 
   private static Map<String, Object> receiving(boolean sessions) {
-    return Map.of("status", "Active", "requiresSession", sessions, "lockDuration", "PT1M", "maxDeliveryCount", 10);
+    return Map.of(
+        "status",
+        "Active",
+        "requiresSession",
+        sessions,
+        "lockDuration",
+        "PT1M",
+        "maxDeliveryCount",
+        10);
   }
 
   private static Object size(String series, int cores, int gigabytesPerCore) {
@@ -91,7 +105,8 @@ final class Catalogue {
   }
 
   private static Object usage(String name, int used, int limit) {
-    return Map.of("name", Map.of("value", name), "currentValue", used, "limit", limit, "unit", "Count");
+    return Map.of(
+        "name", Map.of("value", name), "currentValue", used, "limit", limit, "unit", "Count");
   }
 
   private static Object listOf(Stream<?> values) {

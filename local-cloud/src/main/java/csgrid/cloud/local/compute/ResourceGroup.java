@@ -7,8 +7,7 @@ public final class ResourceGroup {
   public static final String LOCATION = "local";
 
   static final String SUBSCRIPTION_PATH = "/subscriptions/" + SUBSCRIPTION;
-  static final String PROVIDERS =
-      SUBSCRIPTION_PATH + "/resourceGroups/" + NAME + "/providers/";
+  static final String PROVIDERS = SUBSCRIPTION_PATH + "/resourceGroups/" + NAME + "/providers/";
   static final String MACHINES_PATH = PROVIDERS + "Microsoft.Compute/virtualMachines";
 
   public static final String SUBNET_ID =

@@ -74,7 +74,10 @@ public final class AzureChecks {
       daemon.start();
     } catch (SGADaemonException e) {
       if (!askedForTheHost.equals(e.getCause())) {
-        findings.fail("settings", String.valueOf(e.getMessage()), "Correct them, and run this again to have the services checked");
+        findings.fail(
+            "settings",
+            String.valueOf(e.getMessage()),
+            "Correct them, and run this again to have the services checked");
         return false;
       }
     }
@@ -96,7 +99,8 @@ public final class AzureChecks {
       bus.readOptions(reader());
       group().run(settings.text(BootSettings.NODE_CLIENT_ID).orElse(""));
       boolean bootstraps = new BootSettings(settings).executorSource().isPresent();
-      new PoolChecks(machine, reader(), findings).run(Limits.read(settings).catalogue().pools(), bootstraps);
+      new PoolChecks(machine, reader(), findings)
+          .run(Limits.read(settings).catalogue().pools(), bootstraps);
     }
   }
 
@@ -128,6 +132,8 @@ public final class AzureChecks {
 
   private ManagementReader reader() {
     return new ManagementReader(
-        machine.endpoint(), access.httpClient(), access.tokenCredential(settings, machine.credential()).get());
+        machine.endpoint(),
+        access.httpClient(),
+        access.tokenCredential(settings, machine.credential()).get());
   }
 }

@@ -64,12 +64,18 @@ final class BootSettings {
           || !Files.isDirectory(source.resolve(ExecutorFiles.LIBRARIES))) {
         settings.reject(
             EXECUTOR_SOURCE,
-            source + " lacks bin/sga-executor or lib/executor. Set it to " + EXECUTOR_SOURCE.description());
+            source
+                + " lacks bin/sga-executor or lib/executor. Set it to "
+                + EXECUTOR_SOURCE.description());
       }
       readStockImage(settings);
-      settings.find(AzureSettings.TRUSTED_CERTIFICATES).ifPresent(file -> readTrust(settings, file));
+      settings
+          .find(AzureSettings.TRUSTED_CERTIFICATES)
+          .ifPresent(file -> readTrust(settings, file));
     }
-    if (source != null || settings.text(METADATA).isPresent() || settings.text(BLOCKED).isPresent()) {
+    if (source != null
+        || settings.text(METADATA).isPresent()
+        || settings.text(BLOCKED).isPresent()) {
       String metadata = settings.get(METADATA).replaceAll("^http://|(:\\d+)?/?$", "");
       node.put("sga_blocked_addresses", metadata + ", " + settings.get(BLOCKED));
     }
@@ -98,7 +104,9 @@ final class BootSettings {
     put(AzureSettings.IDENTITY_ENDPOINT, metadata + "identity/oauth2/token");
     put(ManagementSettings.SCHEDULED_EVENTS_ENDPOINT, metadata + "scheduledevents");
     // A query could hold a signature.
-    put(AzureSettings.STORAGE_ENDPOINT, settings.get(AzureSettings.STORAGE_ENDPOINT).toString().replaceFirst("\\?.*", ""));
+    put(
+        AzureSettings.STORAGE_ENDPOINT,
+        settings.get(AzureSettings.STORAGE_ENDPOINT).toString().replaceFirst("\\?.*", ""));
     put(BusSettings.NAMESPACE, settings.get(BusSettings.NAMESPACE));
     put(BusSettings.TRANSPORT, settings.get(BusSettings.TRANSPORT).name().toLowerCase(Locale.ROOT));
     node.put("sga_command_user", CloudInit.JOB_USER);

@@ -14,10 +14,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 
-/** Checks that the queue, the topic and the subscription can be used, and have the right options. */
+/**
+ * Checks that the queue, the topic and the subscription can be used, and have the right options.
+ */
 final class BusChecks {
-  private static final String NEEDS_SESSIONS = "Create the queue again with sessions enabled, which cannot be done later";
-  private static final String NEEDS_NO_SESSIONS = "Create the subscription again without sessions, which cannot be changed later";
+  private static final String NEEDS_SESSIONS =
+      "Create the queue again with sessions enabled, which cannot be done later";
+  private static final String NEEDS_NO_SESSIONS =
+      "Create the subscription again without sessions, which cannot be changed later";
   private static final Duration SHORTEST_LOCK = Duration.ofSeconds(30);
   private static final Duration SHORTEST_LIFE = Duration.ofMinutes(10);
   private static final Duration AS_GOOD_AS_NEVER = Duration.ofDays(3650);
@@ -49,7 +53,9 @@ final class BusChecks {
         if (session == Answer.NOT_ALLOWED) {
           findings.fail(check, "It has no sessions, so no machine could read it", NEEDS_SESSIONS);
         }
-        findings.otherwiseOk(check, "The server can send" + (session == Answer.OPENED ? ", and it has sessions" : ""));
+        findings.otherwiseOk(
+            check,
+            "The server can send" + (session == Answer.OPENED ? ", and it has sessions" : ""));
       }
       check = "topic " + topic;
       if (usable(check, probe.sendTo(topic), Answer.OPENED, BusSettings.TOPIC, "Sender")) {
@@ -60,19 +66,25 @@ final class BusChecks {
       findings.fail(
           "service bus",
           "The namespace cannot be used: " + e.getMessage(),
-          "Check " + addressKey() + ". If port 5671 is closed, set azure_servicebus_transport to websockets");
+          "Check "
+              + addressKey()
+              + ". If port 5671 is closed, set azure_servicebus_transport to websockets");
     }
   }
 
   void readOptions(ManagementReader reader) {
     String namespace = settings.find(BusSettings.RESOURCE_ID).orElse(null);
     if (namespace == null) {
-      findings.skip("bus options", "Locks, expiry and forwarding were not read", "To have them checked, set " + BusSettings.RESOURCE_ID.key());
+      findings.skip(
+          "bus options",
+          "Locks, expiry and forwarding were not read",
+          "To have them checked, set " + BusSettings.RESOURCE_ID.key());
       return;
     }
     readOptions(reader, "queue", namespace + "/queues/" + queue);
     readOptions(reader, "topic", namespace + "/topics/" + topic);
-    readOptions(reader, "subscription", namespace + "/topics/" + topic + "/subscriptions/" + subscription);
+    readOptions(
+        reader, "subscription", namespace + "/topics/" + topic + "/subscriptions/" + subscription);
   }
 
   private void openSubscription(EntityProbe probe) throws IOException {
@@ -95,15 +107,22 @@ final class BusChecks {
           "Service Bus refuses the credential",
           access.credentialKind() == CredentialKind.CONNECTION_STRING
               ? "Copy " + addressKey() + " again, from a policy that may send and listen"
-              : "Give the server Azure Service Bus Data " + role + " on it. A new role may take ten minutes");
+              : "Give the server Azure Service Bus Data "
+                  + role
+                  + " on it. A new role may take ten minutes");
     } else {
-      findings.fail(check, answer == Answer.MISSING ? "It does not exist" : "It cannot be sent to", "Create it, or correct " + name.key());
+      findings.fail(
+          check,
+          answer == Answer.MISSING ? "It does not exist" : "It cannot be sent to",
+          "Create it, or correct " + name.key());
     }
     return false;
   }
 
   private String addressKey() {
-    return access.credentialKind() == CredentialKind.CONNECTION_STRING ? BusSettings.CONNECTION_STRING.key() : BusSettings.NAMESPACE.key();
+    return access.credentialKind() == CredentialKind.CONNECTION_STRING
+        ? BusSettings.CONNECTION_STRING.key()
+        : BusSettings.NAMESPACE.key();
   }
 
   private void readOptions(ManagementReader reader, String kind, String id) {
@@ -130,22 +149,40 @@ final class BusChecks {
       findings.fail(check, quote(options, "status"), "Set it to Active");
     }
     if (!options.path("forwardTo").asText("").isEmpty()) {
-      findings.fail(check, quote(options, "forwardTo") + ", so messages never reach their reader", "Turn forwarding off");
+      findings.fail(
+          check,
+          quote(options, "forwardTo") + ", so messages never reach their reader",
+          "Turn forwarding off");
     }
     if (isBelow(options, "autoDeleteOnIdle", AS_GOOD_AS_NEVER)) {
-      findings.fail(check, quote(options, "autoDeleteOnIdle") + ", so it goes when there is no work", "Turn that off");
+      findings.fail(
+          check,
+          quote(options, "autoDeleteOnIdle") + ", so it goes when there is no work",
+          "Turn that off");
     }
     if (isBelow(options, "lockDuration", SHORTEST_LOCK)) {
-      findings.warn(check, quote(options, "lockDuration") + ", so locks are easily lost", "Set it to one minute");
+      findings.warn(
+          check,
+          quote(options, "lockDuration") + ", so locks are easily lost",
+          "Set it to one minute");
     }
     if (isBelow(options, "defaultMessageTimeToLive", SHORTEST_LIFE)) {
-      findings.warn(check, quote(options, "defaultMessageTimeToLive") + ", so an outage loses messages", "Set it to an hour or more");
+      findings.warn(
+          check,
+          quote(options, "defaultMessageTimeToLive") + ", so an outage loses messages",
+          "Set it to an hour or more");
     }
     if (options.path("maxDeliveryCount").asInt(FEWEST_DELIVERIES) < FEWEST_DELIVERIES) {
-      findings.warn(check, quote(options, "maxDeliveryCount") + ", so a lost connection may drop a message", "Set it to 10");
+      findings.warn(
+          check,
+          quote(options, "maxDeliveryCount") + ", so a lost connection may drop a message",
+          "Set it to 10");
     }
     if (options.path("deadLetteringOnMessageExpiration").asBoolean()) {
-      findings.warn(check, "deadLetteringOnMessageExpiration is on, so expired messages fill it", "Turn that off");
+      findings.warn(
+          check,
+          "deadLetteringOnMessageExpiration is on, so expired messages fill it",
+          "Turn that off");
     }
   }
 

@@ -61,7 +61,8 @@ final class CloudInit implements CustomData {
   }
 
   private static String resource(String name) {
-    InputStream in = Objects.requireNonNull(CloudInit.class.getResourceAsStream("node/" + name), name);
+    InputStream in =
+        Objects.requireNonNull(CloudInit.class.getResourceAsStream("node/" + name), name);
     try (Scanner text = new Scanner(in, UTF_8.name())) {
       return text.useDelimiter("\\A").next();
     }

@@ -17,9 +17,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The executor, as machines fetch it: a blob for each file, named by its SHA-256, and one that lists
- * them as {@code sha256sum} does. So an upgrade stores only what changed, and alters nothing that a
- * starting machine is reading.
+ * The executor, as machines fetch it: a blob for each file, named by its SHA-256, and one that
+ * lists them as {@code sha256sum} does. So an upgrade stores only what changed, and alters nothing
+ * that a starting machine is reading.
  */
 final class ExecutorFiles {
   static final String LAUNCHER = "bin/sga-executor";
@@ -38,7 +38,8 @@ final class ExecutorFiles {
   static ExecutorFiles in(Path distribution) throws IOException {
     ExecutorFiles executor = new ExecutorFiles(distribution);
     List<String> names = new ArrayList<>(Arrays.asList(LAUNCHER, "lib/java.sh"));
-    try (DirectoryStream<Path> jars = Files.newDirectoryStream(distribution.resolve(LIBRARIES), "*.jar")) {
+    try (DirectoryStream<Path> jars =
+        Files.newDirectoryStream(distribution.resolve(LIBRARIES), "*.jar")) {
       jars.forEach(jar -> names.add(LIBRARIES + "/" + jar.getFileName()));
     }
     for (String name : names) {
@@ -76,7 +77,8 @@ final class ExecutorFiles {
 
   private static String sha256(byte[] bytes) {
     try {
-      return String.format("%064x", new BigInteger(1, MessageDigest.getInstance("SHA-256").digest(bytes)));
+      return String.format(
+          "%064x", new BigInteger(1, MessageDigest.getInstance("SHA-256").digest(bytes)));
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("Every Java has SHA-256", e);
     }
@@ -87,7 +89,10 @@ final class ExecutorFiles {
       return Files.readAllBytes(source.resolve(name));
     } catch (IOException e) {
       throw new IOException(
-          "Cannot read the executor (" + e + "). Check that azure_executor_source is a whole distribution that this user may read", e);
+          "Cannot read the executor ("
+              + e
+              + "). Check that azure_executor_source is a whole distribution that this user may read",
+          e);
     }
   }
 }

@@ -49,7 +49,10 @@ final class Findings {
       reading.run();
     } catch (IOException e) {
       if (e instanceof RefusedException && ((RefusedException) e).isForbidden()) {
-        skip(check, "The server may not read " + subject + ". " + e.getMessage(), "To have it checked, give the server the roles of deploy/azure/main.bicep");
+        skip(
+            check,
+            "The server may not read " + subject + ". " + e.getMessage(),
+            "To have it checked, give the server the roles of deploy/azure/main.bicep");
       } else if (e instanceof RefusedException && ((RefusedException) e).isNotFound()) {
         fail(check, "Azure does not have " + subject, fix);
       } else {

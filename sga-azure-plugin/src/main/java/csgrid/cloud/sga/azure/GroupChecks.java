@@ -21,25 +21,33 @@ final class GroupChecks {
     this.machine = machine;
     this.reader = reader;
     this.findings = findings;
-    providers = "/subscriptions/" + machine.subscription() + "/resourceGroups/" + machine.resourceGroup() + "/providers/";
+    providers =
+        "/subscriptions/"
+            + machine.subscription()
+            + "/resourceGroups/"
+            + machine.resourceGroup()
+            + "/providers/";
   }
 
   boolean isReachable() {
     try {
       List<JsonNode> all = machines();
-      long others = all.stream().filter(vm -> !vm.path("tags").has(MachineTemplate.OWNER_TAG)).count();
+      long others =
+          all.stream().filter(vm -> !vm.path("tags").has(MachineTemplate.OWNER_TAG)).count();
       if (others > 0) {
         findings.warn(
             "resource group",
             others + " of its VMs belong to no SGA, and a node's identity may delete them",
             "Move them out, or set azure_resource_group to a group of its own");
       }
-      findings.otherwiseOk("resource group", machine.resourceGroup() + " holds " + all.size() + " machines");
+      findings.otherwiseOk(
+          "resource group", machine.resourceGroup() + " holds " + all.size() + " machines");
       return true;
     } catch (IOException e) {
       findings.fail(
           "resource group",
-          "Its machines cannot be listed, so sizes, images and quotas were not checked. " + e.getMessage(),
+          "Its machines cannot be listed, so sizes, images and quotas were not checked. "
+              + e.getMessage(),
           "Check azure_management_endpoint, azure_subscription_id and azure_resource_group, and that the server may read virtual machines there");
       return false;
     }
@@ -51,21 +59,30 @@ final class GroupChecks {
     findings.read("subnet", machine.subnet(), "Correct azure_subnet_id", this::subnet);
     String identity = machine.identity().orElse(null);
     if (identity == null) {
-      findings.warn("node identity", "Machines have none, so one that loses the SGA may be unable to delete itself", "Set azure_node_identity");
+      findings.warn(
+          "node identity",
+          "Machines have none, so one that loses the SGA may be unable to delete itself",
+          "Set azure_node_identity");
     } else {
-      findings.read("node identity", identity, "Correct azure_node_identity", () -> identity(identity, nodeClientId));
+      findings.read(
+          "node identity",
+          identity,
+          "Correct azure_node_identity",
+          () -> identity(identity, nodeClientId));
     }
   }
 
   void confirmGone(String name) {
-    String fix = "Run: az vm delete --yes --resource-group " + machine.resourceGroup() + " --name " + name;
+    String fix =
+        "Run: az vm delete --yes --resource-group " + machine.resourceGroup() + " --name " + name;
     try {
       if (machines().stream().anyMatch(vm -> vm.path("name").asText().equalsIgnoreCase(name))) {
         findings.fail("machine gone", "Azure still lists " + name + ", and bills for it", fix);
       }
       findings.otherwiseOk("machine gone", "Azure no longer lists " + name);
     } catch (IOException e) {
-      findings.fail("machine gone", "Azure cannot be asked about " + name + ". " + e.getMessage(), fix);
+      findings.fail(
+          "machine gone", "Azure cannot be asked about " + name + ". " + e.getMessage(), fix);
     }
   }
 
@@ -74,13 +91,28 @@ final class GroupChecks {
   }
 
   private void rights() throws IOException {
-    List<JsonNode> roles = reader.list(providers + "Microsoft.Authorization/permissions", "api-version=2022-04-01");
+    List<JsonNode> roles =
+        reader.list(providers + "Microsoft.Authorization/permissions", "api-version=2022-04-01");
     String lacking =
-        Stream.of("Microsoft.Compute/virtualMachines/write", "Microsoft.Compute/virtualMachines/delete", "Microsoft.Network/networkInterfaces/write")
-            .filter(action -> roles.stream().noneMatch(role -> covers(role.path("actions"), action) && !covers(role.path("notActions"), action)))
+        Stream.of(
+                "Microsoft.Compute/virtualMachines/write",
+                "Microsoft.Compute/virtualMachines/delete",
+                "Microsoft.Network/networkInterfaces/write")
+            .filter(
+                action ->
+                    roles.stream()
+                        .noneMatch(
+                            role ->
+                                covers(role.path("actions"), action)
+                                    && !covers(role.path("notActions"), action)))
             .collect(Collectors.joining(", "));
     if (!lacking.isEmpty()) {
-      findings.fail("rights", "The server lacks " + lacking, "Give it Virtual Machine Contributor on " + machine.resourceGroup() + ", or the roles of deploy/azure/main.bicep");
+      findings.fail(
+          "rights",
+          "The server lacks " + lacking,
+          "Give it Virtual Machine Contributor on "
+              + machine.resourceGroup()
+              + ", or the roles of deploy/azure/main.bicep");
     }
     findings.otherwiseOk("rights", "The server may create and delete machines");
   }
@@ -98,19 +130,31 @@ final class GroupChecks {
     JsonNode subnet = reader.get(machine.subnet(), NETWORK_API).path("properties");
     boolean routed = subnet.has("natGateway") || subnet.has("routeTable");
     if (!routed && !subnet.path("defaultOutboundAccess").asBoolean(true)) {
-      findings.fail("subnet", "It has no way out, so machines could not report", "Give it a NAT gateway");
+      findings.fail(
+          "subnet", "It has no way out, so machines could not report", "Give it a NAT gateway");
     }
-    String region = reader.get(machine.subnet().replaceFirst("(?i)/subnets/[^/]+$", ""), NETWORK_API).path("location").asText();
+    String region =
+        reader
+            .get(machine.subnet().replaceFirst("(?i)/subnets/[^/]+$", ""), NETWORK_API)
+            .path("location")
+            .asText();
     if (!region.equalsIgnoreCase(PoolChecks.region(machine))) {
-      findings.fail("subnet", "It is in " + region + ", and machines in " + machine.location(), "Make azure_location and azure_subnet_id agree");
+      findings.fail(
+          "subnet",
+          "It is in " + region + ", and machines in " + machine.location(),
+          "Make azure_location and azure_subnet_id agree");
     }
     findings.otherwiseOk("subnet", "It is in " + region + ", and has a way out");
   }
 
   private void identity(String id, String nodeClientId) throws IOException {
-    String actual = reader.get(id, "api-version=2023-01-31").at("/properties/clientId").asText(nodeClientId);
+    String actual =
+        reader.get(id, "api-version=2023-01-31").at("/properties/clientId").asText(nodeClientId);
     if (!nodeClientId.isEmpty() && !actual.equalsIgnoreCase(nodeClientId)) {
-      findings.fail("node identity", "Its client id is not " + nodeClientId, "Set azure_node_client_id to " + actual);
+      findings.fail(
+          "node identity",
+          "Its client id is not " + nodeClientId,
+          "Set azure_node_client_id to " + actual);
     }
     findings.otherwiseOk("node identity", "It exists. Only --smoke tries its roles");
   }

@@ -37,7 +37,11 @@ final class PoolChecks {
   /** With {@code bootstraps}, machines are sent the cloud-init that installs an executor. */
   void run(List<Pool> pools, boolean bootstraps) {
     findings.read("size", "the sizes of " + region, "Check azure_location", this::readSizes);
-    findings.read("quota", "the quotas of " + region, "Check azure_location, and run: az provider register --namespace Microsoft.Compute", this::readQuotas);
+    findings.read(
+        "quota",
+        "the quotas of " + region,
+        "Check azure_location, and run: az provider register --namespace Microsoft.Compute",
+        this::readQuotas);
     for (Pool pool : pools) {
       if (pool.max() == 0) {
         continue;
@@ -58,7 +62,9 @@ final class PoolChecks {
   }
 
   private void readSizes() throws IOException {
-    for (JsonNode sku : reader.list(compute + "/skus", "api-version=2021-07-01&$filter=location eq '" + region + "'")) {
+    for (JsonNode sku :
+        reader.list(
+            compute + "/skus", "api-version=2021-07-01&$filter=location eq '" + region + "'")) {
       if (sku.path("resourceType").asText().equals("virtualMachines")) {
         sizes.put(sku.path("name").asText(), sku);
       }
@@ -78,63 +84,101 @@ final class PoolChecks {
   }
 
   private void size(String check, Pool pool) {
-    String choose = "Set " + keys(pool, "size") + " to one from: az vm list-skus --output table --location " + region;
+    String choose =
+        "Set "
+            + keys(pool, "size")
+            + " to one from: az vm list-skus --output table --location "
+            + region;
     if (!sizes.containsKey(pool.size())) {
       findings.fail(check, region + " has no size " + pool.size(), choose);
       return;
     }
     for (JsonNode restriction : sizeOf(pool).path("restrictions")) {
       if (restriction.path("type").asText().equals("Location")) {
-        findings.fail(check, pool.size() + " is closed to this subscription: " + restriction.path("reasonCode").asText(), choose);
+        findings.fail(
+            check,
+            pool.size()
+                + " is closed to this subscription: "
+                + restriction.path("reasonCode").asText(),
+            choose);
       }
     }
     if (pool.spot() && capability(pool, "LowPriorityCapable", "True").equalsIgnoreCase("False")) {
-      findings.fail(check, pool.size() + " has no spot machines", "Turn " + keys(pool, "spot") + " off, or choose another size");
+      findings.fail(
+          check,
+          pool.size() + " has no spot machines",
+          "Turn " + keys(pool, "spot") + " off, or choose another size");
     }
-    int cores = Integer.parseInt(capability(pool, "vCPUsAvailable", capability(pool, "vCPUs", "1")));
+    int cores =
+        Integer.parseInt(capability(pool, "vCPUsAvailable", capability(pool, "vCPUs", "1")));
     long megabytes = (long) (Double.parseDouble(capability(pool, "MemoryGB", "0")) * 1024);
     String prefix = "sga_pool_" + pool.name();
     if (pool.cores() > cores) {
-      findings.warn(check, pool.size() + " has " + cores + " cores, and commands are promised " + pool.cores(), "Set " + prefix + "_cores to " + cores);
+      findings.warn(
+          check,
+          pool.size() + " has " + cores + " cores, and commands are promised " + pool.cores(),
+          "Set " + prefix + "_cores to " + cores);
     }
     if (pool.memoryMb() > megabytes) {
-      findings.fail(check, pool.size() + " has " + megabytes + " MB, and commands are promised " + pool.memoryMb(), "Lower " + prefix + "_memory_mb, or choose a larger size");
+      findings.fail(
+          check,
+          pool.size() + " has " + megabytes + " MB, and commands are promised " + pool.memoryMb(),
+          "Lower " + prefix + "_memory_mb, or choose a larger size");
     }
-    findings.otherwiseOk(check, String.format("%s has %d MB and %d cores, of which commands share %d", pool.size(), megabytes, cores, pool.cores()));
+    findings.otherwiseOk(
+        check,
+        String.format(
+            "%s has %d MB and %d cores, of which commands share %d",
+            pool.size(), megabytes, cores, pool.cores()));
   }
 
   private void image(String check, Pool pool, boolean bootstraps) throws IOException {
     if (!bootstraps && pool.image().matches("(?i)(Canonical|Debian):.*")) {
-      findings.fail(check, pool.image() + " is a stock image, which has no executor", "Set azure_executor_source to " + BootSettings.EXECUTOR_SOURCE.description());
+      findings.fail(
+          check,
+          pool.image() + " is a stock image, which has no executor",
+          "Set azure_executor_source to " + BootSettings.EXECUTOR_SOURCE.description());
     }
     JsonNode image = readImage(pool.image());
     JsonNode properties = image.path("properties");
     String other = "Choose another for " + keys(pool, "image");
     if (properties.hasNonNull("plan") || properties.hasNonNull("purchasePlan")) {
-      findings.fail(check, pool.image() + " needs a purchase plan, which the SGA does not send", other);
+      findings.fail(
+          check, pool.image() + " needs a purchase plan, which the SGA does not send", other);
     }
-    if (pool.image().matches("(?i).*/Microsoft\\.Compute/images/.*") && !image.path("location").asText().equalsIgnoreCase(region)) {
-      findings.fail(check, "The image is in " + image.path("location").asText() + ", not in " + region, other);
+    if (pool.image().matches("(?i).*/Microsoft\\.Compute/images/.*")
+        && !image.path("location").asText().equalsIgnoreCase(region)) {
+      findings.fail(
+          check,
+          "The image is in " + image.path("location").asText() + ", not in " + region,
+          other);
     }
     String architecture = properties.path("architecture").asText("");
     String generation = properties.path("hyperVGeneration").asText("");
     if (!capability(pool, "CpuArchitectureType", architecture).contains(architecture)
         || !capability(pool, "HyperVGenerations", generation).contains(generation)) {
-      findings.fail(check, pool.size() + " cannot boot an image for " + architecture + " " + generation, other);
+      findings.fail(
+          check,
+          pool.size() + " cannot boot an image for " + architecture + " " + generation,
+          other);
     }
     findings.otherwiseOk(check, pool.image() + " exists");
   }
 
   private JsonNode readImage(String image) throws IOException {
     if (image.startsWith("/")) {
-      return reader.get(image, image.matches("(?i).*/galleries/.*") ? "api-version=2024-03-03" : COMPUTE_API);
+      return reader.get(
+          image, image.matches("(?i).*/galleries/.*") ? "api-version=2024-03-03" : COMPUTE_API);
     }
     String[] parts = image.split(":", -1);
     String versions =
-        String.format("%s/locations/%s/publishers/%s/artifacttypes/vmimage/offers/%s/skus/%s/versions", compute, region, parts[0], parts[1], parts[2]);
+        String.format(
+            "%s/locations/%s/publishers/%s/artifacttypes/vmimage/offers/%s/skus/%s/versions",
+            compute, region, parts[0], parts[1], parts[2]);
     String version = parts[3];
     if (version.equalsIgnoreCase("latest")) {
-      version = reader.get(versions, COMPUTE_API + "&$top=1&$orderby=name desc").at("/0/name").asText();
+      version =
+          reader.get(versions, COMPUTE_API + "&$top=1&$orderby=name desc").at("/0/name").asText();
     }
     if (version.isEmpty()) {
       throw new IOException("It has no versions");
@@ -157,12 +201,17 @@ final class PoolChecks {
       if (usage == null) {
         continue;
       }
-      int each = name.equals("virtualMachines") ? 1 : Integer.parseInt(capability(pool, "vCPUs", "1"));
+      int each =
+          name.equals("virtualMachines") ? 1 : Integer.parseInt(capability(pool, "vCPUs", "1"));
       long limit = usage.path("limit").asLong();
       long used = usage.path("currentValue").asLong();
       long room = Math.max(0, limit - used) / each;
-      String detail = String.format("The quota %s is %d, with %d in use: room for %d of the pool's %d machines", name, limit, used, room, pool.max());
-      String raise = "Raise it to " + (used + (long) each * pool.max()) + " under Quotas in the portal";
+      String detail =
+          String.format(
+              "The quota %s is %d, with %d in use: room for %d of the pool's %d machines",
+              name, limit, used, room, pool.max());
+      String raise =
+          "Raise it to " + (used + (long) each * pool.max()) + " under Quotas in the portal";
       if (limit < each) {
         findings.fail(check, detail, raise + ", or choose another size or region");
       } else if (room < pool.max()) {

@@ -31,7 +31,8 @@ final class StorageChecks {
     BlobServiceClient blobs =
         access
             .blobService()
-            .retryOptions(new RequestRetryOptions(RetryPolicyType.FIXED, 2, TRY_SECONDS, 200L, 200L, null))
+            .retryOptions(
+                new RequestRetryOptions(RetryPolicyType.FIXED, 2, TRY_SECONDS, 200L, 200L, null))
             .buildClient();
     try {
       examine(blobs.getBlobContainerClient(access.filesContainer()), "azure_storage_container");
@@ -40,7 +41,9 @@ final class StorageChecks {
       findings.fail(
           "storage",
           "The account cannot be reached: " + Exceptions.unwrap(e).getMessage(),
-          "Check " + (byKey ? "azure_storage_connection_string" : "azure_storage_endpoint") + ", and that this server may connect to it");
+          "Check "
+              + (byKey ? "azure_storage_connection_string" : "azure_storage_endpoint")
+              + ", and that this server may connect to it");
     }
   }
 
@@ -57,20 +60,35 @@ final class StorageChecks {
         probe.delete();
       }
       if (container.getProperties().getBlobPublicAccess() != null) {
-        findings.fail(check, "Anyone may read it, without signing in", "Set its access level to private");
+        findings.fail(
+            check, "Anyone may read it, without signing in", "Set its access level to private");
       }
       findings.otherwiseOk(check, "The server can write, read and delete");
     } catch (BlobStorageException e) {
       // The service's own message can quote a signature.
       String answer = "Storage answered " + e.getStatusCode() + " " + e.getErrorCode();
       if (BlobErrorCode.CONTAINER_NOT_FOUND.equals(e.getErrorCode())) {
-        findings.warn(check, "It does not exist yet. The SGA creates it at its start, if it may", "If it should exist, check " + key);
+        findings.warn(
+            check,
+            "It does not exist yet. The SGA creates it at its start, if it may",
+            "If it should exist, check " + key);
       } else if (e.getStatusCode() != 401 && e.getStatusCode() != 403) {
-        findings.fail(check, answer, "Check the account's address, and that it is a standard general-purpose v2 account");
+        findings.fail(
+            check,
+            answer,
+            "Check the account's address, and that it is a standard general-purpose v2 account");
       } else if (byKey) {
-        findings.fail(check, answer, "Copy azure_storage_connection_string again, and check that the account allows keys and this network");
+        findings.fail(
+            check,
+            answer,
+            "Copy azure_storage_connection_string again, and check that the account allows keys and this network");
       } else {
-        findings.fail(check, answer, "Check " + key + ", and give the server Storage Blob Data Contributor on it. A new role may take ten minutes");
+        findings.fail(
+            check,
+            answer,
+            "Check "
+                + key
+                + ", and give the server Storage Blob Data Contributor on it. A new role may take ten minutes");
       }
     }
   }

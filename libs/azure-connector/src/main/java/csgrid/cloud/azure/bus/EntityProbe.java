@@ -32,7 +32,8 @@ public final class EntityProbe {
   }
 
   public Answer sendTo(String queueOrTopic) throws IOException {
-    try (ServiceBusSenderAsyncClient sender = clients.get().sender().queueName(queueOrTopic).buildAsyncClient()) {
+    try (ServiceBusSenderAsyncClient sender =
+        clients.get().sender().queueName(queueOrTopic).buildAsyncClient()) {
       sender.createMessageBatch().block(LIMIT);
       return Answer.OPENED;
     } catch (RuntimeException e) {
@@ -44,14 +45,19 @@ public final class EntityProbe {
     return acceptUnusedSession(clients.get().sessionReceiver().queueName(queue));
   }
 
-  /** A plain receiver would take a running SGA's messages, so this is how a subscription is found. */
+  /**
+   * A plain receiver would take a running SGA's messages, so this is how a subscription is found.
+   */
   public Answer sessionOfSubscription(String topic, String subscription) throws IOException {
-    return acceptUnusedSession(clients.get().sessionReceiver().topicName(topic).subscriptionName(subscription));
+    return acceptUnusedSession(
+        clients.get().sessionReceiver().topicName(topic).subscriptionName(subscription));
   }
 
-  private static Answer acceptUnusedSession(ServiceBusSessionReceiverClientBuilder builder) throws IOException {
+  private static Answer acceptUnusedSession(ServiceBusSessionReceiverClientBuilder builder)
+      throws IOException {
     try (ServiceBusSessionReceiverAsyncClient sessions = builder.buildAsyncClient()) {
-      Objects.requireNonNull(sessions.acceptSession("probe-" + UUID.randomUUID()).block(LIMIT)).close();
+      Objects.requireNonNull(sessions.acceptSession("probe-" + UUID.randomUUID()).block(LIMIT))
+          .close();
       return Answer.OPENED;
     } catch (RuntimeException e) {
       return refusal(e);
@@ -61,17 +67,20 @@ public final class EntityProbe {
   private static Answer refusal(RuntimeException failure) throws IOException {
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      AmqpErrorCondition condition = cause instanceof AmqpException ? ((AmqpException) cause).getErrorCondition() : null;
+      AmqpErrorCondition condition =
+          cause instanceof AmqpException ? ((AmqpException) cause).getErrorCondition() : null;
       if (condition == AmqpErrorCondition.NOT_FOUND) {
         return Answer.MISSING;
       } else if (condition == AmqpErrorCondition.UNAUTHORIZED_ACCESS) {
         return Answer.DENIED;
-      } else if (condition == AmqpErrorCondition.NOT_ALLOWED || cause instanceof UnsupportedOperationException) {
+      } else if (condition == AmqpErrorCondition.NOT_ALLOWED
+          || cause instanceof UnsupportedOperationException) {
         return Answer.NOT_ALLOWED;
       }
       root = cause.getMessage() == null ? root : cause;
     }
     // The SDK appends its connection's whole context.
-    throw new IOException(String.valueOf(root.getMessage()).replaceFirst("(?s),? errorContext\\[.*", ""), failure);
+    throw new IOException(
+        String.valueOf(root.getMessage()).replaceFirst("(?s),? errorContext\\[.*", ""), failure);
   }
 }

@@ -72,7 +72,8 @@ public final class ManagementReader {
   }
 
   private JsonNode fetch(String url) throws IOException {
-    JsonAnswer answer = JsonAnswer.await(pipeline.send(new HttpRequest(HttpMethod.GET, url)), LIMIT);
+    JsonAnswer answer =
+        JsonAnswer.await(pipeline.send(new HttpRequest(HttpMethod.GET, url)), LIMIT);
     if (answer.status != 200) {
       throw new RefusedException(answer);
     }
