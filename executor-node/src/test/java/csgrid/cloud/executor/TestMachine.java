@@ -1,5 +1,6 @@
 package csgrid.cloud.executor;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -24,6 +25,15 @@ final class TestMachine {
     assumeTrue(
         succeeds("cd /sys/fs/cgroup && { %s || { %s; }; }".formatted(version1, version2)),
         "Needs cgroups version 1, or a version 2 group that passes on memory and pids");
+  }
+
+  static void assumeFirewall() throws IOException, InterruptedException {
+    assumeFullSandbox();
+    boolean works =
+        succeeds("PATH=$PATH:/usr/sbin unshare --net sh -c 'ip link && nft add table inet trial'");
+    String need = "Needs network namespaces, and the packages iproute2 and nftables";
+    assertTrue(works || System.getenv("CI") == null, need);
+    assumeTrue(works, need);
   }
 
   private static boolean succeeds(String line) throws IOException, InterruptedException {

@@ -19,6 +19,9 @@ final class Diagnosis {
       Pattern.compile("(?i).*(secret|password|passphrase|token|connection_string)");
   private static final Pattern SECRET_FIELD = Pattern.compile("(?i)(?:Key|Signature)=([^;\"']+)");
 
+  private static final Pattern JAVA_CLASS =
+      Pattern.compile("\\b([a-z]\\w*\\.)+[\\w$]+(?<!UnknownHost)Exception: ");
+
   /** Hiding a shorter text would garble the words around it, and so give it away. */
   private static final int SHORTEST_SECRET = 6;
 
@@ -99,6 +102,6 @@ final class Diagnosis {
     for (String secret : secrets) {
       cleaned = cleaned.replace(secret, "(secret)");
     }
-    return cleaned.replaceAll("[\\p{Cntrl}&&[^\n]]", "").strip();
+    return JAVA_CLASS.matcher(cleaned).replaceAll("").replaceAll("[\\p{Cntrl}&&[^\n]]", "").strip();
   }
 }

@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
       "size and quota, and may run beside the SGA. For others it starts the SGA.",
       "Run it on the CSGrid server, as its user. The SGA's journal is never opened.",
       "",
-      "Exits with 0 when nothing failed, 1 when a check did, or 125 if sga itself fails."
+      "Exits with 0 if no check failed, 1 if one did, or 125 if sga itself fails."
     })
 final class DoctorCommand implements Callable<Integer> {
   private final Interruption interruption;

@@ -121,8 +121,6 @@ final class TrialRun {
       return;
     }
     long deadline = System.nanoTime() + limit.toNanos();
-    // The count that the host has may be from before the machine was asked for.
-    Thread.sleep(GLANCE.multipliedBy(5).toMillis());
     while (!"0".equals(sga.properties().get("sga_machines"))) {
       if (System.nanoTime() - deadline > 0) {
         diagnosis.add(

@@ -27,7 +27,7 @@ final class BusChecks {
   private static final Duration AS_GOOD_AS_NEVER = Duration.ofDays(3650);
   private static final int FEWEST_DELIVERIES = 5;
 
-  private final Settings settings;
+  private final ServiceBus bus;
   private final AzureAccess access;
   private final Findings findings;
   private final String queue;
@@ -35,7 +35,7 @@ final class BusChecks {
   private final String subscription;
 
   BusChecks(Settings settings, AzureAccess access, Findings findings) {
-    this.settings = settings;
+    bus = new ServiceBus(settings, access);
     this.access = access;
     this.findings = findings;
     queue = settings.get(BusSettings.QUEUE);
@@ -44,7 +44,7 @@ final class BusChecks {
   }
 
   void openLinks() {
-    EntityProbe probe = new ServiceBus(settings, access).probe();
+    EntityProbe probe = bus.probe();
     try {
       String check = "queue " + queue;
       if (usable(check, probe.sendTo(queue), Answer.OPENED, BusSettings.QUEUE, "Sender")) {
@@ -73,7 +73,7 @@ final class BusChecks {
   }
 
   void readOptions(ManagementReader reader) {
-    String namespace = settings.find(BusSettings.RESOURCE_ID).orElse(null);
+    String namespace = bus.resourceId().orElse(null);
     if (namespace == null) {
       findings.skip(
           "bus options",

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Learns about an entity by opening a link to it. No message is sent, taken or locked. */
@@ -76,6 +77,9 @@ public final class EntityProbe {
       } else if (condition == AmqpErrorCondition.NOT_ALLOWED
           || cause instanceof UnsupportedOperationException) {
         return Answer.NOT_ALLOWED;
+      }
+      if (cause instanceof TimeoutException) {
+        throw new IOException("no answer in " + LIMIT.toMillis() + " ms", failure);
       }
       root = cause.getMessage() == null ? root : cause;
     }

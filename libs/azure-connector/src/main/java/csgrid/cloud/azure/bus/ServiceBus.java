@@ -15,6 +15,7 @@ import csgrid.cloud.protocol.settings.Secret;
 import csgrid.cloud.protocol.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -32,6 +33,7 @@ public final class ServiceBus {
   private final String queue;
   private final String topic;
   private final String subscription;
+  private final Optional<String> resourceId;
 
   public ServiceBus(Settings settings, AzureAccess access) {
     signedIn =
@@ -43,6 +45,7 @@ public final class ServiceBus {
     queue = settings.get(BusSettings.QUEUE);
     topic = settings.get(BusSettings.TOPIC);
     subscription = settings.get(BusSettings.SUBSCRIPTION);
+    resourceId = settings.find(BusSettings.RESOURCE_ID);
   }
 
   /** What a server must hold before it listens. */
@@ -64,6 +67,11 @@ public final class ServiceBus {
 
   public NodeChannel nodeChannel(String node) {
     return new NodeBusChannel(this::clients, queue, topic, node);
+  }
+
+  /** The namespace as Resource Manager knows it, if the settings say. */
+  public Optional<String> resourceId() {
+    return resourceId;
   }
 
   public EntityProbe probe() {
