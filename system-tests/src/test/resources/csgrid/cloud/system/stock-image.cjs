@@ -19,7 +19,7 @@ config.write_files.forEach((file) => write(file.path, file.content, file.permiss
 write("/stubs/apt-get", "#!/bin/sh\n", "0755");
 write("/stubs/useradd", "#!/bin/sh\n", "0755");
 write("/etc/sga/executor.properties", "sga_sandbox=none\n", "0600");
-write("/run/sga/starts", "start\n".repeat(Number(process.env.EARLIER_STARTS ?? 0)), "0600");
+write("/run/sga/starts", "", "0600");
 
 const unit = fs.readFileSync(`${root}/etc/systemd/system/${config.runcmd.at(-1).at(-1)}`, "utf8");
 const [program, ...words] = unit.match(/^ExecStart=(.*)/m)[1].split(" ");
