@@ -23,6 +23,7 @@
     <module>libs/azure-connector</module>
     <module>libs/ssh-client</module>
     <module>libs/ssh-link</module>
+    <module>libs/transfer-core</module>
     <module>transfer-blob-plugin</module>
     <module>transfer-ssh-plugin</module>
     <module>sga-azure-plugin</module>
@@ -103,6 +104,17 @@
         <groupId>csgrid.cloud</groupId>
         <artifactId>sga-azure-plugin</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>transfer-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>transfer-core</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>csgrid.cloud</groupId>

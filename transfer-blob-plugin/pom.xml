@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>csgrid.cloud</groupId>
+      <artifactId>transfer-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
       <artifactId>azure-connector</artifactId>
       <exclusions>
         <exclusion>
@@ -42,6 +46,12 @@
     <dependency>
       <groupId>csgrid.cloud</groupId>
       <artifactId>node-protocol</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>transfer-core</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>

@@ -11,12 +11,19 @@ public final class RemoteCommandException extends IOException {
 
   /** The action completes the sentence "Cannot ...". */
   public RemoteCommandException(String action, int exitCode, String stderr) {
-    super("Cannot " + action + " (exit code " + exitCode + "): " + summary(stderr));
+    super("Cannot " + action + " (exit code " + exitCode + "): " + summary(stderr) + advice(stderr));
     this.exitCode = exitCode;
   }
 
   public int exitCode() {
     return exitCode;
+  }
+
+  // GNU tar and BusyBox often report a full disk only as a short write.
+  private static String advice(String stderr) {
+    return stderr.matches("(?s).*(No space left|quota exceeded|Wrote only|short write).*")
+        ? ". The host's disk or quota seems full"
+        : "";
   }
 
   private static String summary(String stderr) {

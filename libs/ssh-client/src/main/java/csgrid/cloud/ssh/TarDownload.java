@@ -4,7 +4,9 @@ import csgrid.cloud.protocol.store.LocalFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 
 /**
  * Brings files back from a host that is not trusted. Nothing is written outside the folder or
@@ -24,12 +26,53 @@ public final class TarDownload {
    * @throws RemoteCommandException if the script's exit code is not 0
    */
   public static Fetched fetch(SshHost host, String script, Path localFolder) throws IOException {
-    String action = "fetch files from " + host.target() + " into '" + localFolder + "'";
+    return unpack(
+        host, script, localFolder, tar -> new TarExtractor(tar, localFolder).extract(tar.next()));
+  }
+
+  /**
+   * Copies one file, link or folder under a name of the caller's choice. Unlike {@link #fetch} it
+   * keeps every link, wherever it leads, though it still writes through none.
+   *
+   * @param remoteName the first entry's name, which is empty for a tar of "."
+   * @param base the part of the local path that may pass through links
+   * @param below the rest of the local path, which may not. It may be empty
+   */
+  public static Fetched fetchTree(
+      SshHost host, String script, String remoteName, Path base, Path below) throws IOException {
+    return unpack(
+        host,
+        script,
+        base.resolve(below),
+        tar -> {
+          TarArchiveEntry first = tar.next();
+          if (first == null) {
+            throw new IOException("the host sent nothing");
+          }
+          Path parent = base.toAbsolutePath().getParent();
+          Path name = base.getFileName();
+          boolean intoBase =
+              !below.toString().isEmpty() || (first.isDirectory() && Files.isDirectory(base));
+          TarExtractor extractor =
+              intoBase || parent == null || name == null
+                  ? new TarExtractor(tar, base, remoteName, below)
+                  : new TarExtractor(tar, parent, remoteName, name);
+          return extractor.extract(first);
+        });
+  }
+
+  private interface Unpacking {
+    Fetched apply(TarReader tar) throws IOException;
+  }
+
+  private static Fetched unpack(SshHost host, String script, Path local, Unpacking unpacking)
+      throws IOException {
+    String action = "fetch '" + local + "' from " + host.target();
     try (RemoteCommand command = host.open(script)) {
       command.stdin().close();
       Fetched fetched;
       try {
-        fetched = new TarExtractor(command.stdout(), localFolder).extract();
+        fetched = unpacking.apply(new TarReader(command.stdout()));
       } catch (ConnectionLostException | InterruptedIOException e) {
         throw e;
       } catch (IOException e) {

@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.jspecify.annotations.Nullable;
 
 /** Unpacks one untrusted tar into a folder. A file gets its name only when it is whole. */
 final class TarExtractor {
@@ -38,23 +40,34 @@ final class TarExtractor {
 
   private final Path root;
   private final TarReader tar;
+  private final @Nullable Path top;
+  private final Path renamedTop;
   private final String partialName =
       ".sga-" + UUID.randomUUID().toString().replace("-", "") + ".part";
   private final byte[] buffer = new byte[128 << 10];
   private final Set<Path> realFolders = new HashSet<>();
+  private final Set<Path> newFolders = new HashSet<>();
   private final Set<Path> files = new HashSet<>();
   private final Map<Path, TarArchiveEntry> folders = new LinkedHashMap<>();
   private final Set<String> written = new LinkedHashSet<>();
   private final List<Refusal> refused = new ArrayList<>();
 
-  TarExtractor(InputStream in, Path folder) throws IOException {
-    root = (Files.isDirectory(folder) ? folder : Files.createDirectories(folder)).toRealPath();
-    tar = new TarReader(in);
+  /** Unpacks the whole tar into the folder, refusing links that may lead out of it. */
+  TarExtractor(TarReader tar, Path folder) throws IOException {
+    this(tar, folder, null, Paths.get(""));
+  }
+
+  /** Unpacks only what is at or below {@code top}, as {@code renamed}, and keeps every link. */
+  TarExtractor(TarReader tar, Path folder, @Nullable String top, Path renamed) throws IOException {
+    this.root = (Files.isDirectory(folder) ? folder : Files.createDirectories(folder)).toRealPath();
+    this.tar = tar;
+    this.top = top == null ? null : root.resolve(LocalFiles.path(top));
+    this.renamedTop = root.resolve(renamed);
     realFolders.add(root);
   }
 
-  Fetched extract() throws IOException {
-    for (TarArchiveEntry entry = tar.next(); entry != null; entry = tar.next()) {
+  Fetched extract(@Nullable TarArchiveEntry first) throws IOException {
+    for (TarArchiveEntry entry = first; entry != null; entry = tar.next()) {
       String name = tar.text(entry.getName());
       try {
         Path path = resolve(name);
@@ -79,7 +92,9 @@ final class TarExtractor {
     byte kind = entry.getLinkFlag();
     if (entry.isDirectory()) {
       makeFolder(path);
-      folders.put(path, entry);
+      if (newFolders.contains(path)) {
+        folders.put(path, entry);
+      }
     } else if (kind == TarConstants.LF_SYMLINK) {
       writeLink(path, tar.text(entry.getLinkName()));
     } else if (kind == TarConstants.LF_LINK) {
@@ -131,7 +146,7 @@ final class TarExtractor {
         room = Math.min(room, 0);
       }
     }
-    if (target.isEmpty() || parsed.isAbsolute() || room < 0) {
+    if (target.isEmpty() || (top == null && (parsed.isAbsolute() || room < 0))) {
       throw new Refused("it is a link to '" + target + "', which may lead out of the folder");
     }
     Files.move(Files.createSymbolicLink(prepare(path), parsed), path, ATOMIC_MOVE);
@@ -142,7 +157,7 @@ final class TarExtractor {
   private Path prepare(Path path) throws IOException, Refused {
     makeFolder(parentOf(path));
     if (path.toFile().isDirectory() && !Files.isSymbolicLink(path)) {
-      throw new Refused("a folder of that name is in the way");
+      throw new Refused(shown(path) + " is a folder; move it away and copy again");
     }
     return path.resolveSibling(partialName);
   }
@@ -153,13 +168,18 @@ final class TarExtractor {
     }
     makeFolder(parentOf(folder));
     if (!Files.exists(folder, NOFOLLOW_LINKS)) {
-      Files.createDirectories(folder);
+      newFolders.add(Files.createDirectories(folder));
     }
     if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
       String kind = Files.isSymbolicLink(folder) ? "link" : "file";
-      throw new Refused("'" + root.relativize(folder) + "' is a " + kind + ", not a folder");
+      throw new Refused(
+          shown(folder) + " is a " + kind + ", not a folder; move it away and copy again");
     }
     realFolders.add(folder);
+  }
+
+  private String shown(Path path) {
+    return "'" + (top == null ? root.relativize(path) : path) + "'";
   }
 
   private Path parentOf(Path path) {
@@ -180,6 +200,12 @@ final class TarExtractor {
       }
     }
     Path path = root.resolve(relative).normalize();
+    if (top != null) {
+      if (!path.startsWith(top)) {
+        throw new Refused("it was not asked for");
+      }
+      path = renamedTop.resolve(top.relativize(path));
+    }
     if (path.toString().getBytes(UTF_8).length > PATH_BYTES) {
       throw new Refused("the path is too long");
     }

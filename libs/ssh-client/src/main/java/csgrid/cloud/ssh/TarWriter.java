@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -50,6 +51,11 @@ final class TarWriter {
     } else if (about.isRegularFile()) {
       try (InputStream in = Files.newInputStream(local, NOFOLLOW_LINKS)) {
         file(name, mode, millis, about.size(), in);
+      }
+      BasicFileAttributes now =
+          Files.readAttributes(local, BasicFileAttributes.class, NOFOLLOW_LINKS);
+      if (now.size() != about.size() || !now.lastModifiedTime().equals(about.lastModifiedTime())) {
+        throw new IOException("'" + local + "' changed while it was read. Copy it again");
       }
     } else {
       throw new StoreException("'" + local + "' is not a file, a folder or a link. Remove it");

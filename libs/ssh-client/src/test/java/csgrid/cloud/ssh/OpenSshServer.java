@@ -47,13 +47,7 @@ public final class OpenSshServer implements AutoCloseable {
    */
   public static OpenSshServer start(Path folder, List<String> keyTypes, String... options)
       throws IOException {
-    if (!isInstalled()) {
-      String advice = "Install openssh-server to test against " + SSHD;
-      if (System.getenv("CI") != null) {
-        throw new IOException(advice);
-      }
-      Assumptions.abort(advice);
-    }
+    require(SSHD, "Install openssh-server to test against " + SSHD);
     OpenSshServer server = new OpenSshServer(folder, keyTypes, List.of(options));
     server.prepare();
     for (int attempt = 1; ; attempt++) {
@@ -68,6 +62,41 @@ public final class OpenSshServer implements AutoCloseable {
           throw portMayBeTaken;
         }
       }
+    }
+  }
+
+  /** A host that has no programs but BusyBox's. */
+  public static OpenSshServer startWithBusyBox(Path folder) throws IOException {
+    Path installed = Path.of("/bin/busybox");
+    require(installed, "Install busybox to test against its shell and tar");
+    Path programs = Files.createDirectories(folder.resolve("bin")).toAbsolutePath();
+    // A copy, because JUnit warns of each link that leads out of a temporary folder.
+    Path busyBox = Files.copy(installed, programs.resolve("busybox"));
+    if (!hasEnded(
+        new ProcessBuilder("" + busyBox, "--install", "-s", "" + programs).start(), 60_000)) {
+      throw new IOException("busybox did not install its links");
+    }
+    return startAfter(folder, "export PATH=" + ShellWords.quote(programs.toString()));
+  }
+
+  /** A host where writing fails, as on a full disk, once a file reaches about a megabyte. */
+  public static OpenSshServer startWithSmallDisk(Path folder) throws IOException {
+    return startAfter(folder, "trap '' XFSZ; ulimit -f 1024");
+  }
+
+  /** A host whose login shell runs one line before each command. */
+  public static OpenSshServer startAfter(Path folder, String line) throws IOException {
+    return start(
+        folder, List.of("ed25519"), "ForceCommand " + line + "; eval \"$SSH_ORIGINAL_COMMAND\"");
+  }
+
+  /** Skips the test if a program is missing, except under CI, where it fails. */
+  public static void require(Path program, String advice) throws IOException {
+    if (!Files.isExecutable(program)) {
+      if (System.getenv("CI") != null) {
+        throw new IOException(advice);
+      }
+      Assumptions.abort(advice);
     }
   }
 

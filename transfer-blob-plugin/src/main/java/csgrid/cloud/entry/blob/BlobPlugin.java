@@ -9,6 +9,6 @@ public final class BlobPlugin extends Plugin {
 
   @Override
   protected void doStop() {
-    SharedBody.shutDown();
+    BlobMechanism.BODY.shutDown();
   }
 }

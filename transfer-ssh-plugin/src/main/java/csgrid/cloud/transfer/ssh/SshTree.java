@@ -1,0 +1,163 @@
+package csgrid.cloud.transfer.ssh;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import csgrid.cloud.protocol.store.LocalFiles;
+import csgrid.cloud.protocol.store.Refusal;
+import csgrid.cloud.protocol.store.StoreException;
+import csgrid.cloud.protocol.store.TreePath;
+import csgrid.cloud.ssh.CommandResult;
+import csgrid.cloud.ssh.ShellWords;
+import csgrid.cloud.ssh.SshHost;
+import csgrid.cloud.ssh.TarDownload;
+import csgrid.cloud.ssh.TarUpload;
+import csgrid.cloud.transfer.RemoteTree;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Scanner;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A folder on an SSH host. Each call is one run of {@code tree.sh}. */
+final class SshTree implements RemoteTree {
+  private static final String FUNCTIONS = functions();
+  private static final String PARTIAL_GLOB = ".sga-????????????????????????????????.part";
+
+  /** The segments of sandbox/USER/PROJECT/COMMAND. Below them a command may have left links. */
+  private static final int SANDBOX_DEPTH = 4;
+
+  private static final int REFUSALS_SHOWN = 10;
+  private static final Pattern LISTED =
+      Pattern.compile("(-?\\d{1,15}) \\S+ [\\d:]+\\.(\\d{3})\\d* \\S+ (.*)", Pattern.DOTALL);
+
+  private final SshHost host;
+  private final String root;
+
+  SshTree(SshHost host, String root) {
+    this.host = host;
+    this.root = root;
+  }
+
+  @Override
+  public void upload(Path local, TreePath remote) throws IOException {
+    boolean isFolder =
+        Files.readAttributes(local, BasicFileAttributes.class, NOFOLLOW_LINKS).isDirectory();
+    if (remote.depth() == 0 && !isFolder) {
+      throw new StoreException("The remote root is a folder; name a path below it");
+    }
+    String stage = ".sga-" + UUID.randomUUID().toString().replace("-", "") + ".part";
+    new TarUpload()
+        .add(local, "new/" + remote.name())
+        .add(new byte[0], 0600, "whole")
+        .pipeTo(host, script(remote.parent(), "receive", stage, isFolder ? "folder" : "file"))
+        .orThrow("write to " + this);
+  }
+
+  @Override
+  public void download(TreePath remote, Path local) throws IOException {
+    Path base = local;
+    Path below = Paths.get("");
+    for (TreePath mirrored = remote;
+        mirrored.depth() > SANDBOX_DEPTH;
+        mirrored = mirrored.parent()) {
+      Path parent = base.getParent();
+      if (parent == null || !mirrored.name().equals(String.valueOf(base.getFileName()))) {
+        break;
+      }
+      below = LocalFiles.path(mirrored.name()).resolve(below);
+      base = parent;
+    }
+    List<Refusal> refused =
+        TarDownload.fetchTree(host, about(remote, "send"), remote.name(), base, below).refused();
+    if (!refused.isEmpty()) {
+      throw new StoreException(
+          "Left out "
+              + refused.size()
+              + " and copied the rest. "
+              + refused.stream()
+                  .limit(REFUSALS_SHOWN)
+                  .map(Refusal::toString)
+                  .collect(Collectors.joining(". ")));
+    }
+  }
+
+  @Override
+  public void createFolder(TreePath remote) throws IOException {
+    host.run(script(remote, "make_folder")).orThrow("write to " + this);
+  }
+
+  @Override
+  public void remove(TreePath remote) throws IOException {
+    if (remote.depth() == 0) {
+      throw new StoreException("The remote root cannot be removed; name a path below it");
+    }
+    host.run(about(remote, "remove")).orThrow("write to " + this);
+  }
+
+  @Override
+  public boolean exists(TreePath remote) throws IOException {
+    return host.run(about(remote, "exists")).orThrow("read " + this).stdoutText().equals("yes\n");
+  }
+
+  @Override
+  public Map<TreePath, Long> times(TreePath remote) throws IOException {
+    CommandResult listing = host.run(about(remote, "list"));
+    // A running command may delete a file between find and stat.
+    if (!Arrays.stream(listing.stderr().split("\n"))
+        .allMatch(line -> line.endsWith("No such file or directory") && line.contains("'./"))) {
+      listing.orThrow("read " + this);
+    }
+    Map<TreePath, Long> times = new LinkedHashMap<>();
+    for (String record : listing.stdoutText().split("//\n", -1)) {
+      if (record.isEmpty()) {
+        continue;
+      }
+      Matcher parts = LISTED.matcher(record);
+      TreePath path = parts.matches() ? remote.parent().resolve(parts.group(3)) : null;
+      if (path == null || !path.startsWith(remote)) {
+        throw new StoreException("The stat program of " + this + " is not GNU's or BusyBox's");
+      }
+      times.put(path, Long.parseLong(parts.group(1)) * 1000 + Integer.parseInt(parts.group(2)));
+    }
+    return times;
+  }
+
+  @Override
+  public String toString() {
+    return "'" + root + "' on " + host.target();
+  }
+
+  private String about(TreePath remote, String function) {
+    return script(remote.parent(), function, remote.name());
+  }
+
+  private String script(TreePath folder, String... call) {
+    return "root="
+        + ShellWords.quotePath(root)
+        + " partial="
+        + ShellWords.quote(PARTIAL_GLOB)
+        + "\n"
+        + FUNCTIONS
+        + Stream.concat(Arrays.stream(call), folder.segments().stream())
+            .map(ShellWords::quote)
+            .collect(Collectors.joining(" "));
+  }
+
+  /** Without comments and indentation, since the remote shell reads a byte at a time. */
+  private static String functions() {
+    try (Scanner file = new Scanner(SshTree.class.getResourceAsStream("tree.sh"), UTF_8.name())) {
+      return file.useDelimiter("\\A").next().replaceAll("(?m)^ *(#.*\n|\n)?", "");
+    }
+  }
+}
