@@ -11,7 +11,8 @@ public final class RemoteCommandException extends IOException {
 
   /** The action completes the sentence "Cannot ...". */
   public RemoteCommandException(String action, int exitCode, String stderr) {
-    super("Cannot " + action + " (exit code " + exitCode + "): " + summary(stderr) + advice(stderr));
+    super(
+        "Cannot " + action + " (exit code " + exitCode + "): " + summary(stderr) + advice(stderr));
     this.exitCode = exitCode;
   }
 

@@ -32,7 +32,8 @@ class KeysTest extends OnSharedServer {
 
   @Test
   void unusableKeysAreExplained() throws Exception {
-    Trees.shell(dir, "ssh-keygen -qt ed25519 -a 1 -N secret -f locked; ssh-keygen -qt ecdsa -N '' -f new");
+    Trees.shell(
+        dir, "ssh-keygen -qt ed25519 -a 1 -N secret -f locked; ssh-keygen -qt ecdsa -N '' -f new");
     ImmutableSshTarget target = ImmutableSshTarget.copyOf(server.target());
 
     assertThatThrownBy(() -> logIn(target.withPrivateKey(dir.resolve("locked"))))
@@ -61,7 +62,8 @@ class KeysTest extends OnSharedServer {
 
       assertThatThrownBy(() -> logIn(pinning))
           .isInstanceOf(HostKeyException.class)
-          .hasMessageContainingAll("has changed", "instead of ssh-ed25519 " + fingerprint, "" + pin);
+          .hasMessageContainingAll(
+              "has changed", "instead of ssh-ed25519 " + fingerprint, "" + pin);
       assertThatThrownBy(() -> logIn(expecting)).isInstanceOf(HostKeyException.class);
       assertThat(changing.logins()).isZero();
       assertThat(pin).hasContent(first);
@@ -76,17 +78,21 @@ class KeysTest extends OnSharedServer {
   @Test
   void knownHostsMayBeHashedAndMayListAnyOfTheHostsKeys() throws Exception {
     Path file = dir.resolve("known_hosts");
-    try (OpenSshServer two = OpenSshServer.start(dir.resolve("sshd"), List.of("ed25519", "ecdsa"))) {
-      SshTarget target = ImmutableSshTarget.copyOf(two.target()).withHostKeys(HostKeys.knownHosts(file));
+    try (OpenSshServer two =
+        OpenSshServer.start(dir.resolve("sshd"), List.of("ed25519", "ecdsa"))) {
+      SshTarget target =
+          ImmutableSshTarget.copyOf(two.target()).withHostKeys(HostKeys.knownHosts(file));
       assertThatThrownBy(() -> logIn(target))
           .isInstanceOf(HostKeyException.class)
           .hasMessageContainingAll("is not known", "ssh-keyscan");
 
-      Files.writeString(file, "[127.0.0.1]:" + target.port() + " " + two.hostKeyLine("ecdsa") + "\n");
+      Files.writeString(
+          file, "[127.0.0.1]:" + target.port() + " " + two.hostKeyLine("ecdsa") + "\n");
       Trees.shell(dir, "ssh-keygen -H -f known_hosts");
       logIn(target);
 
-      Files.writeString(file, Files.readString(file) + "@revoked * " + two.hostKeyLine("ecdsa") + "\n");
+      Files.writeString(
+          file, Files.readString(file) + "@revoked * " + two.hostKeyLine("ecdsa") + "\n");
       assertThatThrownBy(() -> logIn(target)).isInstanceOf(HostKeyException.class);
     }
   }
@@ -112,7 +118,8 @@ class KeysTest extends OnSharedServer {
         .extracting(Duration::toSeconds)
         .containsExactly(30L, 60L, 60L);
     assertThat(target.hostKeys())
-        .isEqualTo(HostKeys.knownHosts(Path.of(System.getProperty("user.home"), ".ssh/known_hosts")));
+        .isEqualTo(
+            HostKeys.knownHosts(Path.of(System.getProperty("user.home"), ".ssh/known_hosts")));
 
     given.setProperty("ssh_pinned_host_key_path", dir.toString());
     assertThat(SshSettings.read(new Settings(given)).hostKeys()).isEqualTo(HostKeys.pinFirst(dir));

@@ -46,7 +46,8 @@ class SshHostTest extends OnSharedServer {
     int[] letters = "'\"\\$`!*?;&|<>(){}#~ \t\n\r\1\177%-aç\uD83D\uDE00".codePoints().toArray();
     List<String> words = new ArrayList<>();
     for (int i = 0; i < 4000; i++) {
-      int[] word = random.ints(random.nextInt(60), 0, letters.length).map(n -> letters[n]).toArray();
+      int[] word =
+          random.ints(random.nextInt(60), 0, letters.length).map(n -> letters[n]).toArray();
       words.add(new String(word, 0, word.length));
     }
     String script =
@@ -144,7 +145,8 @@ class SshHostTest extends OnSharedServer {
 
   @Test
   void limitsEndASlowScriptAndEndlessOutput() {
-    assertThatThrownBy(() -> host.run("while echo; do sleep 0.1; done", new byte[0], Duration.ofMillis(1)))
+    assertThatThrownBy(
+            () -> host.run("while echo; do sleep 0.1; done", new byte[0], Duration.ofMillis(1)))
         .isInstanceOf(ConnectionLostException.class)
         .hasMessageContaining("did not end within 1 ms");
     assertThatThrownBy(() -> host.run("yes"))

@@ -31,7 +31,11 @@ class TarCopyTest extends OnSharedServer {
     Path in = oddTree(1_234_567_890_123L);
     Path there = dir.resolve("it's -new/there");
 
-    new TarUpload().add(in, "/in").add(new byte[] {1}, 0700, "x/made").addFolder("empty").sendTo(host, "" + there);
+    new TarUpload()
+        .add(in, "/in")
+        .add(new byte[] {1}, 0700, "x/made")
+        .addFolder("empty")
+        .sendTo(host, "" + there);
     Fetched fetched = fetch("tar -C " + quote(there + "/in") + " --format=posix -cf - .");
 
     assertThat(Trees.describe(there.resolve("in"))).isEqualTo(Trees.describe(in));
@@ -80,7 +84,8 @@ class TarCopyTest extends OnSharedServer {
   void aFullDiskIsARemoteFailureAndTheNextCopyWorks() throws Exception {
     try (OpenSshServer small = OpenSshServer.startWithSmallDisk(dir.resolve("sshd"));
         SshHost client = new SshHost(small.target())) {
-      assertThatThrownBy(() -> new TarUpload().add(new byte[4 << 20], 0644, "big").sendTo(client, "" + dir))
+      assertThatThrownBy(
+              () -> new TarUpload().add(new byte[4 << 20], 0644, "big").sendTo(client, "" + dir))
           .isInstanceOf(RemoteCommandException.class)
           .hasMessageContainingAll("big", "disk or quota seems full");
 
@@ -99,7 +104,8 @@ class TarCopyTest extends OnSharedServer {
           .hasMessageContaining(name);
     }
     assertThatThrownBy(() -> new TarUpload().addFolder("a/../..")).hasMessageContaining("'..'");
-    assertThatThrownBy(() -> new TarUpload().add(new byte[8 << 20], 0644, "x").sendTo(host, dir + "/file/d"))
+    assertThatThrownBy(
+            () -> new TarUpload().add(new byte[8 << 20], 0644, "x").sendTo(host, dir + "/file/d"))
         .isInstanceOf(RemoteCommandException.class)
         .hasMessageContaining("Not a directory");
   }
@@ -150,8 +156,11 @@ class TarCopyTest extends OnSharedServer {
 
       assertThat(fetched.written()).containsOnly("f", "g");
       assertThat(fetched.refused()).extracting(Refusal::path).containsOnly("pipe", "bad\uFFFD");
-      assertThat(back().resolve("f")).hasContent("text").hasSameBinaryContentAs(back().resolve("g"));
-      assertThat((int) Files.getAttribute(back().resolve("f"), "unix:mode") & 07777).isEqualTo(0755);
+      assertThat(back().resolve("f"))
+          .hasContent("text")
+          .hasSameBinaryContentAs(back().resolve("g"));
+      assertThat((int) Files.getAttribute(back().resolve("f"), "unix:mode") & 07777)
+          .isEqualTo(0755);
     }
     Trees.shell(dir, "rm in/bad*");
   }
@@ -177,8 +186,14 @@ class TarCopyTest extends OnSharedServer {
   }
 
   @Test
-  void aHugeHeaderIsNotHeldInMemory() {
-    assertThatThrownBy(() -> fetchEntries(file("n".repeat(300_000))))
+  void aHugeHeaderIsNotHeldInMemory() throws IOException {
+    TarArchiveEntry name = new TarArchiveEntry("name", TarConstants.LF_GNUTYPE_LONGNAME);
+    name.setSize(1L << 30);
+    byte[] header = new byte[512];
+    name.writeEntryHeader(header);
+    Path file = Trees.write(dir.resolve("header"), header);
+
+    assertThatThrownBy(() -> fetch("cat " + quote(file.toString()) + "; yes"))
         .hasMessageContaining("larger than 256 KiB");
   }
 
