@@ -2,6 +2,7 @@ package csgrid.cloud.protocol.message;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import org.immutables.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt at a task, and what the SGA now wants of it. A node may receive it many times, in any
@@ -31,7 +32,10 @@ public interface Assignment {
     return Wish.RUN;
   }
 
-  /** Rises each time the wish changes. */
+  /** Present when the command spans nodes, or may come to. */
+  @Nullable Membership membership();
+
+  /** Rises each time the wish or the membership changes. */
   @Value.Default
   default int revision() {
     return 0;

@@ -1,6 +1,8 @@
 package csgrid.cloud.protocol.message;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import java.util.List;
 import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,17 @@ public interface AttemptStatus {
   default int revision() {
     return 0;
   }
+
+  /**
+   * From a member of a gang other than the first, in every status while it runs: how the first can
+   * have it start a process. Only executors read it, and it may hold a secret.
+   */
+  @Value.Redacted
+  @Nullable String contact();
+
+  /** From the first, in every status: the attempt keys of the peers that the command has let go. */
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  List<String> consents();
 
   /** The latest measurement, once the process has started. */
   @Nullable Usage usage();

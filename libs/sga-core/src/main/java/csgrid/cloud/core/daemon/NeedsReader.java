@@ -27,6 +27,13 @@ final class NeedsReader {
   private static final Setting<String> POOL = Setting.of("pool", ValueType.TEXT, "a pool's name");
   private static final Setting<Integer> CORES =
       Setting.of("cores", ValueType.integer(1, 10_000), "the cores that the command uses");
+  private static final Setting<Integer> NODES =
+      Setting.of("nodes", ValueType.integer(1, 250), "how many machines the command starts on");
+  private static final Setting<Integer> MIN_NODES =
+      Setting.of(
+          "min_nodes", ValueType.integer(1, 250), "the fewest machines that it may shrink to");
+  private static final Setting<Integer> MAX_NODES =
+      Setting.of("max_nodes", ValueType.integer(1, 500), "the most machines that it may grow to");
   private static final Setting<Integer> MEMORY =
       Setting.of(
           "memory_mb",
@@ -55,7 +62,19 @@ final class NeedsReader {
       Setting.of("wall_time", ValueType.DURATION, "how long the command may run");
   private static final List<Setting<?>> KEYS =
       Arrays.asList(
-          POOL, CORES, MEMORY, DISK, TAGS, SPOT, PREFER, PRIORITY, INTERACTIVE, WALL_TIME);
+          POOL,
+          MIN_NODES,
+          MAX_NODES,
+          NODES,
+          CORES,
+          MEMORY,
+          DISK,
+          TAGS,
+          SPOT,
+          PREFER,
+          PRIORITY,
+          INTERACTIVE,
+          WALL_TIME);
 
   private final Map<String, Needs> rules = new HashMap<>();
 
@@ -101,7 +120,20 @@ final class NeedsReader {
     settings
         .find(WALL_TIME.under(prefix))
         .ifPresent(limit -> needs.wallLimitMillis(limit.toMillis()));
-    return needs.build();
+    settings.find(MIN_NODES.under(prefix)).ifPresent(needs::minNodes);
+    settings.find(MAX_NODES.under(prefix)).ifPresent(needs::maxNodes);
+    int unstated = Math.max(base.nodes(), needs.build().minNodes());
+    ImmutableNeeds all = needs.nodes(settings.find(NODES.under(prefix)).orElse(unstated)).build();
+    if (all.nodes() < all.fewestNodes() || all.nodes() > all.mostNodes()) {
+      settings.reject(
+          NODES.under(prefix),
+          "must lie between "
+              + prefix
+              + "min_nodes and "
+              + prefix
+              + "max_nodes. Change one of them");
+    }
+    return all;
   }
 
   private static Optional<String> programOfKey(String rest) {

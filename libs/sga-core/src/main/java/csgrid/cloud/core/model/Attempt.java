@@ -1,8 +1,11 @@
 package csgrid.cloud.core.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Outcome;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,13 @@ public interface Attempt {
 
   /** The nodes it was placed on. The command's process runs on the first. */
   List<String> placements();
+
+  /**
+   * Empty unless the command spans nodes. Then each placement has one, by rank, and the first has
+   * this attempt's key.
+   */
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  List<Member> members();
 
   /** What its node was last told to do. */
   @Value.Default
@@ -47,6 +57,16 @@ public interface Attempt {
   @Nullable Long endedAt();
 
   @Nullable Outcome outcome();
+
+  /** Whose stored results make up its files, by rank: itself, or the members that were used. */
+  default List<Attempt> contributors() {
+    List<Attempt> used = new ArrayList<>(Collections.singleton(this));
+    members().stream()
+        .skip(1)
+        .filter(member -> member.standing() != Member.Standing.JOINING)
+        .forEach(member -> used.add(member.attempt()));
+    return used;
+  }
 
   default String node() {
     return placements().get(0);

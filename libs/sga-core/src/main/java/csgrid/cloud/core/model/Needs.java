@@ -36,6 +36,24 @@ public interface Needs {
 
   @Nullable String pool();
 
+  /** How many distinct machines it starts on. Cores, memory and disk are those of each. */
+  @Value.Default
+  default int nodes() {
+    return 1;
+  }
+
+  /** Zero when it states none. */
+  @Value.Default
+  default int minNodes() {
+    return 0;
+  }
+
+  /** Zero when it states none. */
+  @Value.Default
+  default int maxNodes() {
+    return 0;
+  }
+
   @Value.Default
   default int cores() {
     return 1;
@@ -79,6 +97,20 @@ public interface Needs {
   @Value.Default
   default long wallLimitMillis() {
     return 0;
+  }
+
+  /** The fewest nodes that it may shrink to. */
+  default int fewestNodes() {
+    return minNodes() == 0 ? nodes() : minNodes();
+  }
+
+  /** The most nodes that it may grow to. A minimum alone allows twice what it starts on. */
+  default int mostNodes() {
+    return maxNodes() > 0 ? maxNodes() : minNodes() > 0 ? 2 * nodes() : nodes();
+  }
+
+  default boolean spansNodes() {
+    return mostNodes() > 1;
   }
 
   static Needs none() {
