@@ -9,4 +9,32 @@
   </parent>
   <artifactId>ssh-link</artifactId>
   <description>Runs an SGA's commands on machines that offer only SSH</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-plugin-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>ssh-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>ssh-client</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>node-protocol</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

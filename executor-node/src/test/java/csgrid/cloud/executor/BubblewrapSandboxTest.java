@@ -4,6 +4,7 @@ import static csgrid.cloud.executor.TestServer.PROGRAM;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.executor.sandbox.SandboxKind;
+import csgrid.cloud.protocol.channel.NodeContract;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.protocol.message.ImmutableTask;
@@ -66,9 +67,9 @@ class BubblewrapSandboxTest extends SandboxContract {
 
   @Test
   void commandSeesNoOtherCommandsFilesOrProcesses() throws IOException {
-    String neighbour = TestNode.endlessCommand();
+    String neighbour = NodeContract.endlessCommand();
     node.begin(server.assign("other", "touch mine /tmp/mine /dev/shm/mine; " + neighbour));
-    TestNode.eventually(() -> TestNode.isRunning(neighbour));
+    NodeContract.eventually(() -> NodeContract.isRunning(neighbour));
     Assignment assignment =
         server.assign("c", "ls .. ; ls /tmp/mine /dev/shm/mine; grep -x sleep /proc/*/comm");
 

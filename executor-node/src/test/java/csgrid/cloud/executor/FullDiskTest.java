@@ -1,7 +1,7 @@
 package csgrid.cloud.executor;
 
-import static csgrid.cloud.executor.TestNode.eventually;
 import static csgrid.cloud.executor.TestServer.sandboxOf;
+import static csgrid.cloud.protocol.channel.NodeContract.eventually;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;

@@ -1,10 +1,10 @@
 package csgrid.cloud.executor;
 
-import static csgrid.cloud.executor.TestNode.endlessCommand;
-import static csgrid.cloud.executor.TestNode.eventually;
-import static csgrid.cloud.executor.TestNode.isRunning;
 import static csgrid.cloud.executor.TestServer.PROGRAM;
 import static csgrid.cloud.executor.TestServer.sandboxOf;
+import static csgrid.cloud.protocol.channel.NodeContract.endlessCommand;
+import static csgrid.cloud.protocol.channel.NodeContract.eventually;
+import static csgrid.cloud.protocol.channel.NodeContract.isRunning;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

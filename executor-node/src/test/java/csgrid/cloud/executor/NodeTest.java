@@ -1,8 +1,8 @@
 package csgrid.cloud.executor;
 
-import static csgrid.cloud.executor.TestNode.eventually;
 import static csgrid.cloud.executor.TestServer.PROGRAM;
 import static csgrid.cloud.executor.TestServer.sandboxOf;
+import static csgrid.cloud.protocol.channel.NodeContract.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,13 +1,14 @@
 package csgrid.cloud.executor;
 
-import static csgrid.cloud.executor.TestNode.endlessCommand;
-import static csgrid.cloud.executor.TestNode.eventually;
-import static csgrid.cloud.executor.TestNode.isRunning;
 import static csgrid.cloud.executor.TestServer.PROGRAM;
 import static csgrid.cloud.executor.TestServer.sandboxOf;
+import static csgrid.cloud.protocol.channel.NodeContract.endlessCommand;
+import static csgrid.cloud.protocol.channel.NodeContract.eventually;
+import static csgrid.cloud.protocol.channel.NodeContract.isRunning;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.executor.sandbox.Folders;
+import csgrid.cloud.protocol.channel.NodeContract;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;
@@ -111,7 +112,7 @@ abstract class SandboxContract extends ControlContract {
             + " ]; do :; done";
 
     assertThat(node.run(server.assign("c", script.formatted(child, daemon))).exitCode()).isZero();
-    assertThat(List.of(child, daemon)).noneMatch(TestNode::isRunning);
+    assertThat(List.of(child, daemon)).noneMatch(NodeContract::isRunning);
   }
 
   @Test

@@ -1,6 +1,6 @@
 package csgrid.cloud.executor;
 
-import static org.awaitility.Awaitility.await;
+import static csgrid.cloud.protocol.channel.NodeContract.eventually;
 
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.sandbox.Isolation;
@@ -15,13 +15,9 @@ import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.store.FileStore;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
-import java.util.UUID;
-import java.util.concurrent.Callable;
 
 /** A real node on a {@link TestServer}'s store and a {@link FakeChannel}. */
 final class TestNode implements AutoCloseable {
@@ -57,25 +53,6 @@ final class TestNode implements AutoCloseable {
     store = new FileStore(server.files, server.results);
     node = new Node(settings, new Cloud(store, channel), work, cache, isolation);
     node.start();
-  }
-
-  static void eventually(Callable<Boolean> condition) {
-    await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofSeconds(30)).until(condition);
-  }
-
-  /** A command that runs until it is killed, and that {@link #isRunning} can tell from others. */
-  static String endlessCommand() {
-    return "sleep 600." + Math.abs(UUID.randomUUID().getLeastSignificantBits() % 1_000_000_000);
-  }
-
-  static boolean isRunning(String endlessCommand) {
-    return processOf(endlessCommand).isPresent();
-  }
-
-  static Optional<ProcessHandle> processOf(String endlessCommand) {
-    return ProcessHandle.allProcesses()
-        .filter(process -> process.info().commandLine().orElse("").endsWith("/" + endlessCommand))
-        .findAny();
   }
 
   /** Sends a wish, and waits for a status that says the node has got that far. */

@@ -1,0 +1,19 @@
+package csgrid.cloud.link;
+
+import csgrid.cloud.ssh.SshTarget;
+import java.io.IOException;
+import java.util.Optional;
+
+/** What the link must know of a cloud's machines. Thread-safe. */
+public interface Addresses {
+  /** Empty for a machine that will never have an address, as when its order was cut short. */
+  Optional<SshTarget> of(String node) throws IOException;
+
+  /** Why the machine must be given up now, whatever it is doing. It makes no network call. */
+  default Optional<String> whyLeaving(String node) {
+    return Optional.empty();
+  }
+
+  /** Throws if the cloud itself is out of reach. A machine's silence then says nothing about it. */
+  default void confirmReachable() throws IOException {}
+}

@@ -1,0 +1,99 @@
+package csgrid.cloud.link;
+
+import csgrid.cloud.protocol.channel.Receiver;
+import csgrid.cloud.protocol.channel.ServerChannel;
+import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.NodeStatus;
+import csgrid.cloud.protocol.message.Order;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The link with machines that offer only SSH. It watches a machine from the first order for it. */
+public final class SshLink implements ServerChannel {
+  private static final Logger LOG = LoggerFactory.getLogger(SshLink.class);
+
+  private final Addresses addresses;
+  private final Returns returns;
+  private final LinkTerms terms;
+  private final Map<String, RemoteNode> nodes = new HashMap<>();
+  private final Object delivery = new Object();
+  private volatile @Nullable Receiver<NodeStatus> receiver;
+  private boolean closed;
+
+  public SshLink(Addresses addresses, Returns returns, LinkTerms terms) {
+    this.addresses = addresses;
+    this.returns = returns;
+    this.terms = terms;
+  }
+
+  @Override
+  public synchronized void listen(Receiver<NodeStatus> next) {
+    receiver = next;
+    nodes.values().forEach(RemoteNode::probe);
+  }
+
+  @Override
+  public void send(String node, Order order) throws IOException {
+    Assignment assignment = order.assignment();
+    if (assignment == null) {
+      watch(node).probe();
+    } else {
+      watch(node).assign(assignment);
+    }
+  }
+
+  @Override
+  public void echo(String node) throws IOException {
+    addresses.confirmReachable();
+    deliver(NodeStatus.echoFor(node));
+  }
+
+  @Override
+  public void close() {
+    List<RemoteNode> open;
+    synchronized (this) {
+      closed = true;
+      receiver = null;
+      open = new ArrayList<>(nodes.values());
+      nodes.clear();
+    }
+    open.forEach(RemoteNode::close);
+  }
+
+  synchronized RemoteNode watch(String node) throws IOException {
+    if (closed) {
+      throw new IOException("The link is closed");
+    }
+    return nodes.computeIfAbsent(
+        node, name -> new RemoteNode(name, addresses, returns, terms, this::deliver).start());
+  }
+
+  void forget(String node) {
+    RemoteNode gone;
+    synchronized (this) {
+      gone = nodes.remove(node);
+    }
+    if (gone != null) {
+      gone.close();
+    }
+  }
+
+  private void deliver(NodeStatus status) {
+    synchronized (delivery) {
+      Receiver<NodeStatus> current = receiver;
+      try {
+        if (current != null) {
+          current.receive(status);
+        }
+      } catch (IOException e) {
+        LOG.warn("A status of {} was not taken; the next one replaces it", status.node(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package csgrid.cloud.link;
+
+import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.ForwardingBackend;
+import csgrid.cloud.core.Threads;
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.CommandView;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Clears a command's {@link Returns} once its end is in the journal. */
+public final class TidyingBackend extends ForwardingBackend {
+  private static final Logger LOG = LoggerFactory.getLogger(TidyingBackend.class);
+
+  private final Threads threads = new Threads("tidying", 1);
+  private final Returns returns;
+
+  public TidyingBackend(Backend backend, Returns returns) {
+    super(backend);
+    this.returns = returns;
+  }
+
+  @Override
+  public void start(Listener listener) throws IOException {
+    super.start(
+        new Listener() {
+          @Override
+          public void changed(CommandView view) {
+            listener.changed(view);
+          }
+
+          @Override
+          public void ended(CommandRecord command) {
+            threads.run(() -> command.attempts().forEach(TidyingBackend.this::discard));
+            listener.ended(command);
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    threads.end();
+  }
+
+  private void discard(Attempt attempt) {
+    try {
+      returns.discard(attempt.key());
+    } catch (IOException e) {
+      LOG.warn("Cannot remove {}: {}", returns.folderOf(attempt.key()), e.toString());
+    }
+  }
+}

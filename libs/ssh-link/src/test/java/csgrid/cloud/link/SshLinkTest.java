@@ -1,0 +1,128 @@
+package csgrid.cloud.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import csgrid.cloud.protocol.channel.NodeContract;
+import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.NodeStatus;
+import csgrid.cloud.protocol.message.Order;
+import csgrid.cloud.protocol.message.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SshLinkTest extends NodeContract {
+  @TempDir Path temp;
+  private SshStage stage;
+
+  @BeforeEach
+  void start() throws IOException {
+    stage = new SshStage(temp);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    if (stage != null) {
+      stage.close();
+    }
+  }
+
+  @Test
+  void aCommandOutlivesADroppedConnectionAndARestartedLink() throws IOException {
+    Path gate = temp.resolve("gate");
+    Assignment assignment =
+        assign("c", "echo ran >>count; until [ -e " + gate + " ]; do sleep 0.05; done; exit 3");
+    deliver(Order.run(assignment));
+    awaitStart(assignment);
+    stage.server.dropConnections();
+    stage.restartLink(Duration.ofSeconds(10));
+    Files.createFile(gate);
+
+    assertThat(run(assignment).exitCode()).isEqualTo(3);
+    assertThat(returned(assignment).resolve("count")).hasContent("ran");
+  }
+
+  @Test
+  void timesAreTheCommandsOwn() throws IOException {
+    String busy = "i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done; times; sleep 0.3";
+    Assignment assignment = assign("c", busy);
+    Outcome outcome = run(assignment);
+
+    long ownMillis =
+        Math.round(1000 * Double.parseDouble(stdout(assignment).replaceAll("(?s)^0m|s.*", "")));
+    assertThat(ownMillis).isPositive();
+    assertThat(outcome.usage().userMillis()).isGreaterThanOrEqualTo(ownMillis);
+    assertThat(outcome.usage().wallMillis()).isGreaterThanOrEqualTo(ownMillis + 280);
+  }
+
+  @Test
+  void aCommandWhoseSupervisorVanishesIsTheMachinesFault() throws IOException {
+    String command = endlessCommand();
+    Assignment assignment = assign("c", "exec " + command);
+    deliver(Order.run(assignment));
+    eventually(() -> isRunning(command));
+    long supervisor =
+        Long.parseLong(Files.readString(stage.stateOf(assignment).resolve("claimed")).trim());
+    ProcessHandle.of(supervisor).orElseThrow().destroyForcibly();
+    processOf(command).orElseThrow().destroyForcibly();
+    stage.restartLink(Duration.ofSeconds(10));
+
+    assertThat(run(assignment).reason()).isEqualTo(Outcome.Reason.NODE_FAULT);
+  }
+
+  @Test
+  void aChangedHostKeyIsRefused() throws IOException {
+    deliver(Order.report());
+    eventually(() -> !statuses().isEmpty());
+    assertThat(statuses().get(0).figures().processors()).isPositive();
+    stage.server.restartWithNewHostKeys();
+    deliver(Order.report());
+
+    eventually(() -> statuses().stream().anyMatch(status -> status.leaving() != null));
+    assertThat(statuses().get(statuses().size() - 1).leaving()).contains("key");
+    assertThat(stage.server.logins()).isZero();
+  }
+
+  @Override
+  protected void deliver(Order order) throws IOException {
+    stage.deliver(order);
+  }
+
+  @Override
+  protected List<NodeStatus> statuses() {
+    return stage.statuses;
+  }
+
+  @Override
+  protected Assignment assign(String commandId, String commandLine) throws IOException {
+    return stage.assign(commandId, commandLine);
+  }
+
+  @Override
+  protected Optional<Outcome> savedOutcome(Assignment assignment) throws IOException {
+    return stage.workspace.storedOutcome(assignment.attemptKey());
+  }
+
+  @Override
+  protected Path returned(Assignment assignment) throws IOException {
+    return stage.publish(assignment);
+  }
+
+  @Override
+  protected void shortenGrace() {
+    stage.restartLink(Duration.ofSeconds(1));
+  }
+
+  @Override
+  protected boolean isTidy() {
+    return stage.states().toFile().list().length == 0
+        && stage.root.resolve("sandbox/user/project").toFile().list().length == 0;
+  }
+}
