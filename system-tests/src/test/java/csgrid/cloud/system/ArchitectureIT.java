@@ -22,7 +22,11 @@ class ArchitectureIT {
                       "libs/node-protocol",
                       "libs/sga-core",
                       "libs/azure-connector",
+                      "libs/ssh-client",
+                      "libs/ssh-link",
                       "transfer-blob-plugin",
+                      "transfer-ssh-plugin",
+                      "sga-fogbow-plugin",
                       "sga-azure-plugin",
                       "executor-node",
                       "simulator",
@@ -41,6 +45,10 @@ class ArchitectureIT {
         .definedBy("csgrid.cloud.core..")
         .layer("connector")
         .definedBy("csgrid.cloud.azure..")
+        .layer("ssh")
+        .definedBy("csgrid.cloud.ssh..")
+        .layer("link")
+        .definedBy("csgrid.cloud.link..")
         .layer("plugins")
         .definedBy("csgrid.cloud.sga..", "csgrid.cloud.transfer..")
         .layer("loader")
@@ -65,8 +73,12 @@ class ArchitectureIT {
         .mayOnlyAccessLayers("protocol")
         .whereLayer("executor")
         .mayOnlyAccessLayers("protocol")
+        .whereLayer("ssh")
+        .mayOnlyAccessLayers("protocol")
+        .whereLayer("link")
+        .mayOnlyAccessLayers("protocol", "core", "ssh")
         .whereLayer("plugins")
-        .mayOnlyAccessLayers("protocol", "core", "connector")
+        .mayOnlyAccessLayers("protocol", "core", "connector", "ssh", "link")
         .whereLayer("simulator")
         .mayOnlyAccessLayers("protocol", "core")
         .whereLayer("mock")

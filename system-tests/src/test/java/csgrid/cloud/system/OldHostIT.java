@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.local.LocalFogbow;
 import csgrid.cloud.mock.MockServer;
 import java.io.File;
 import java.net.URL;
@@ -43,34 +44,44 @@ class OldHostIT {
     }
     assumeTrue(!home.isEmpty(), advice);
 
-    runTwoCycles(home, "1.8");
+    runOnAzure(home, "1.8");
+    try (LocalFogbow fogbow = LocalFogbow.builder(folder.resolve("fogbow")).start()) {
+      runTwoCycles(home, "1.8", fogbow.settingsFile());
+      assertThat(fogbow.orders()).isEmpty();
+    }
   }
 
   @Test
   void runsAndUnloadsOnThisJava() throws Exception {
-    runTwoCycles(System.getProperty("java.home"), System.getProperty("java.specification.version"));
+    runOnAzure(System.getProperty("java.home"), System.getProperty("java.specification.version"));
   }
 
-  private void runTwoCycles(String javaHome, String version) throws Exception {
-    String classPath = classPath();
+  private void runOnAzure(String javaHome, String version) throws Exception {
     try (LocalCloud cloud =
-            LocalCloud.builder(folder.resolve("cloud"))
-                .executor(DIST.resolve("bin/sga-executor"))
-                .start();
-        Launched host =
-            Launched.start(
-                folder,
-                temporary ->
-                    new ProcessBuilder(
-                        Path.of(javaHome, "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-Djava.io.tmpdir=" + temporary,
-                        "-cp",
-                        classPath,
-                        MAIN,
-                        DIST.resolve("plugins").toString(),
-                        cloud.settingsFile().toString(),
-                        folder.resolve("server").toString()))) {
+        LocalCloud.builder(folder.resolve("cloud"))
+            .executor(DIST.resolve("bin/sga-executor"))
+            .start()) {
+      runTwoCycles(javaHome, version, cloud.settingsFile());
+      assertThat(cloud.machines()).isEmpty();
+    }
+  }
+
+  private void runTwoCycles(String javaHome, String version, Path settings) throws Exception {
+    String classPath = classPath();
+    try (Launched host =
+        Launched.start(
+            folder,
+            temporary ->
+                new ProcessBuilder(
+                    Path.of(javaHome, "bin", "java").toString(),
+                    "-XX:TieredStopAtLevel=1",
+                    "-Djava.io.tmpdir=" + temporary,
+                    "-cp",
+                    classPath,
+                    MAIN,
+                    DIST.resolve("plugins").toString(),
+                    settings.toString(),
+                    settings.resolveSibling("server").toString()))) {
       host.assertExits(0);
 
       assertThat(host.out().lines())
@@ -86,7 +97,6 @@ class OldHostIT {
               "cycle 2 threads []",
               "cycle 2 files []");
       assertThat(host.err()).as("what the plugins wrote on the host's console").isEmpty();
-      assertThat(cloud.machines()).isEmpty();
     }
   }
 

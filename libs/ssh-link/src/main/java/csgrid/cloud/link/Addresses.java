@@ -10,7 +10,7 @@ public interface Addresses {
   Optional<SshTarget> of(String node) throws IOException;
 
   /** Why the machine must be given up now, whatever it is doing. It makes no network call. */
-  default Optional<String> whyLeaving(String node) {
+  default Optional<String> whyLeaving(String node) throws IOException {
     return Optional.empty();
   }
 

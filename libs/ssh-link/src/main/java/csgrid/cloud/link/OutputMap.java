@@ -53,7 +53,9 @@ final class OutputMap {
     return Optional.of(tree).filter(serverPaths::containsKey);
   }
 
-  Path serverPathOf(TreePath tree) {
-    return Paths.get(requireNonNull(serverPaths.get(tree)));
+  /** For a path that some entry covers. */
+  Path serverPathOf(TreePath path) {
+    TreePath tree = treeOf(path).orElseThrow(IllegalStateException::new);
+    return Paths.get(requireNonNull(serverPaths.get(tree))).resolve(path.below(tree));
   }
 }

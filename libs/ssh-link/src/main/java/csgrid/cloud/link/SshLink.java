@@ -5,11 +5,13 @@ import csgrid.cloud.protocol.channel.ServerChannel;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Order;
+import csgrid.cloud.ssh.SshHost;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -72,6 +74,11 @@ public final class SshLink implements ServerChannel {
     }
     return nodes.computeIfAbsent(
         node, name -> new RemoteNode(name, addresses, returns, terms, this::deliver).start());
+  }
+
+  /** The connection to a machine that is being watched. */
+  synchronized Optional<SshHost> hostOf(String node) {
+    return Optional.ofNullable(nodes.get(node)).flatMap(RemoteNode::host);
   }
 
   void forget(String node) {

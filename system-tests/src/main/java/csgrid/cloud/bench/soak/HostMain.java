@@ -40,13 +40,13 @@ public final class HostMain {
   private final Sga sga;
   private final Program shell;
 
-  private HostMain(MockServer server, Properties settings) throws Exception {
+  private HostMain(MockServer server, String connector, Properties settings) throws Exception {
     this.server = server;
     this.shell = server.installScript("shell", "1.0.0", "eval \"$1\"");
-    this.sga = server.startSga("azure", settings);
+    this.sga = server.startSga(connector, settings);
   }
 
-  /** Takes the plugin folder, the server's folder, the settings and the file for breaches. */
+  /** Takes the plugin folder, the server's folder, the settings, the breaches' file and the SGA. */
   public static void main(String[] arguments) throws Exception {
     PrintStream answers = new PrintStream(System.out, true, UTF_8);
     System.setOut(System.err);
@@ -60,7 +60,7 @@ public final class HostMain {
             .onViolation(breach -> note(breach, Path.of(arguments[3])))
             .open();
     try {
-      HostMain host = new HostMain(server, settings);
+      HostMain host = new HostMain(server, arguments[4], settings);
       BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String line = requests.readLine(); line != null; line = requests.readLine()) {
         answers.println(JSON.writeValueAsString(host.answer(JSON.readValue(line, Request.class))));

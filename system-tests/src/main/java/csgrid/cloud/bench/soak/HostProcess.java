@@ -51,9 +51,16 @@ public final class HostProcess implements AutoCloseable {
 
   private final Path dist;
   private final Path folder;
+  private final String connector;
   private volatile @Nullable Process process;
 
   public HostProcess(Path dist, Path folder, Properties settings) throws IOException {
+    this(dist, folder, "azure", settings);
+  }
+
+  public HostProcess(Path dist, Path folder, String connector, Properties settings)
+      throws IOException {
+    this.connector = connector;
     this.dist = dist;
     this.folder = Files.createDirectories(folder);
     try (Writer file = Files.newBufferedWriter(folder.resolve("sga.properties"))) {
@@ -79,7 +86,8 @@ public final class HostProcess implements AutoCloseable {
                 dist.resolve("plugins").toString(),
                 folder.resolve("server").toString(),
                 folder.resolve("sga.properties").toString(),
-                folder.resolve("breaches").toString())
+                folder.resolve("breaches").toString(),
+                connector)
             .redirectError(Redirect.appendTo(folder.resolve("errors.log").toFile()))
             .start();
   }

@@ -56,7 +56,8 @@ public final class OldHost {
   private static String runCommand(Path plugins, Properties settings, Path folder, int cycle)
       throws Exception {
     try (MockServer server = MockServer.builder(folder).plugins(plugins).open()) {
-      Sga sga = server.startSga("azure", settings);
+      Sga sga =
+          server.startSga(settings.containsKey("fogbow_ras_url") ? "fogbow" : "azure", settings);
       Project project = server.createProject("admin", "old");
       project.write("in.txt", "hello " + cycle);
       Program shout = server.installScript("shout", "1.0.0", "tr a-z A-Z < in.txt > out.txt");

@@ -96,6 +96,11 @@ public final class ElasticBackend implements Backend {
     }
   }
 
+  /** Returns at once. The command's result gives the cause. */
+  public void terminate(String commandId, String cause) {
+    tell(scheduler -> scheduler.terminate(commandId, cause));
+  }
+
   @Override
   public void reported(String commandId) {
     tell(scheduler -> scheduler.reported(commandId));

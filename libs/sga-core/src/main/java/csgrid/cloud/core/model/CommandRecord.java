@@ -1,6 +1,7 @@
 package csgrid.cloud.core.model;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
 import java.util.List;
@@ -27,6 +28,9 @@ public interface CommandRecord {
 
   /** How it ended, when that was not by an attempt's result. */
   @Nullable Outcome verdict();
+
+  /** Why the SGA terminated it, when its user did not. */
+  @Nullable String terminatedBecause();
 
   /** Whether the host has been told how it ended. */
   boolean reported();
@@ -72,9 +76,13 @@ public interface CommandRecord {
   /** How it ended. Only for a command that is being published, or has been. */
   default Outcome outcome() {
     Outcome verdict = verdict();
-    return verdict != null
-        ? verdict
-        : lastAttempt().map(Attempt::outcome).orElseThrow(IllegalStateException::new);
+    Outcome outcome =
+        verdict != null
+            ? verdict
+            : lastAttempt().map(Attempt::outcome).orElseThrow(IllegalStateException::new);
+    return terminatedBecause() == null || outcome.reason() != Outcome.Reason.TERMINATED
+        ? outcome
+        : ImmutableOutcome.copyOf(outcome).withDetail(outcome.detail() + " " + terminatedBecause());
   }
 
   /** Whether its last attempt's files are part of its outcome. */

@@ -157,11 +157,28 @@ public final class Scheduler {
                             "%s makes no sense for command %s, which is %s",
                             action, commandId, record.standing())));
     LOG.info("Command {}: {}", commandId, action);
-    command.record = ImmutableCommandRecord.copyOf(record).withIntent(intent);
+    intend(command, intent);
+  }
+
+  /** Terminates a command for a cause of the SGA's own, unless it is ending anyway. */
+  public void terminate(String commandId, String cause) {
+    Command command = commands.get(commandId);
+    if (command != null
+        && command.record.intent() != Intent.TERMINATE
+        && Control.TERMINATE.applyTo(command.record).isPresent()) {
+      LOG.warn("Command {} is terminated. {}", commandId, cause);
+      command.record = ImmutableCommandRecord.copyOf(command.record).withTerminatedBecause(cause);
+      intend(command, Intent.TERMINATE);
+    }
+  }
+
+  private void intend(Command command, Intent intent) {
+    boolean changes = intent != command.record.intent();
+    command.record = ImmutableCommandRecord.copyOf(command.record).withIntent(intent);
     decisions.save(command);
     if (command.phase().isOnNode()) {
       dispatch.follow(command);
-    } else if (command.phase().isWaiting() && intent != record.intent()) {
+    } else if (command.phase().isWaiting() && changes) {
       line.remove(command);
       awaitNextAttempt(command);
     }

@@ -1,0 +1,107 @@
+package csgrid.cloud.sga.fogbow;
+
+import csgrid.cloud.core.daemon.HostSettings;
+import csgrid.cloud.core.daemon.ImmutableParts;
+import csgrid.cloud.core.daemon.Platform;
+import csgrid.cloud.core.daemon.Resources;
+import csgrid.cloud.core.elastic.ElasticBackend;
+import csgrid.cloud.core.elastic.ImmutableCloud;
+import csgrid.cloud.core.journal.Journal;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.model.Pool;
+import csgrid.cloud.core.pools.PoolSettings;
+import csgrid.cloud.core.scheduler.ImmutableLimits;
+import csgrid.cloud.core.scheduler.Limits;
+import csgrid.cloud.link.LinkTerms;
+import csgrid.cloud.link.LinkedMachines;
+import csgrid.cloud.link.MappedFiles;
+import csgrid.cloud.link.ProjectWorkspace;
+import csgrid.cloud.link.RemoteLogs;
+import csgrid.cloud.link.Returns;
+import csgrid.cloud.link.SshLink;
+import csgrid.cloud.link.TidyingBackend;
+import csgrid.cloud.protocol.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires the elastic back end to Fogbow's orders and the SSH link. */
+final class FogbowPlatform implements Platform {
+  private static final Logger LOG = LoggerFactory.getLogger(FogbowPlatform.class);
+
+  private final FogbowSettings fogbow;
+  private final Limits limits;
+  private final LinkTerms terms;
+  private final Duration tokenMargin;
+
+  FogbowPlatform(Settings settings) {
+    fogbow = FogbowSettings.read(settings);
+    Limits stated = Limits.read(settings);
+    limits =
+        fogbow.keepInstance()
+            ? ImmutableLimits.copyOf(stated).withKeepsUsersApart(true)
+            : stated.forSingleUse();
+    terms = LinkTerms.read(settings, fogbow.statusInterval());
+    tokenMargin = settings.get(TokenLife.MARGIN);
+    if (tokenMargin.toMillis() < 4 * stated.heartbeatInterval()) {
+      settings.reject(
+          TokenLife.MARGIN, "must be at least four times sga_heartbeat_interval. Raise it");
+    }
+    for (Pool pool : stated.catalogue().pools()) {
+      if (fogbow.keepInstance() && pool.min() > 0) {
+        settings.reject(
+            PoolSettings.of(pool.name(), PoolSettings.MIN),
+            "cannot go with fogbow_keep_instance, where each VM is ordered for one user. Set it to"
+                + " 0");
+      }
+    }
+  }
+
+  @Override
+  public Optional<String> misfit(Needs needs) {
+    return limits.misfit(needs);
+  }
+
+  @Override
+  public Parts open(HostSettings host, Resources resources) throws IOException {
+    fogbow.warnings().forEach(warning -> LOG.warn("{}", warning));
+    Journal journal =
+        resources.add(Journal.open(host.persistenceFolder().resolve(host.fileStem() + ".journal")));
+    Path folder = host.persistenceFolder().resolve(host.fileStem() + ".fogbow");
+    Clock clock = Clock.systemUTC();
+    Tokens tokens = resources.add(new Tokens(fogbow, folder, clock));
+    TokenLife life = new TokenLife(tokens::expiry, tokenMargin, clock);
+    FogbowSites sites =
+        new FogbowSites(
+            resources.add(new FogbowMachines(fogbow, tokens, journal.owner(), folder)), life);
+    Returns returns = new Returns(folder.resolve("returns"));
+    SshLink link = resources.add(new SshLink(sites, returns, terms));
+    LinkedMachines machines = resources.add(new LinkedMachines(sites, link, limits.bootTimeout()));
+    ElasticBackend elastic =
+        new ElasticBackend(
+            journal, ImmutableCloud.of(machines, link, new ProjectWorkspace(returns)), limits);
+    return ImmutableParts.builder()
+        .backend(new TidyingBackend(new TokenGuard(elastic, life), returns))
+        .journal(journal)
+        .logs(new RemoteLogs(link, returns, terms))
+        .files(new MappedFiles())
+        .tenants(parameters -> admit(tokens, parameters))
+        .putTransferProperties("sga_file_maps", "true")
+        .build();
+  }
+
+  private static String admit(Tokens tokens, Map<String, String> parameters) throws IOException {
+    String token = parameters.getOrDefault(Tokens.PARAMETER, "");
+    if (!token.trim().isEmpty()) {
+      return tokens.keep(token);
+    }
+    // This throws, with the fix, when the SGA has no credentials of its own.
+    tokens.rasFor(Tokens.OWN);
+    return Tokens.OWN;
+  }
+}
