@@ -111,6 +111,11 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
         .build();
   }
 
+  /** Empty for a machine that was never ordered, or is being deleted. It makes no call. */
+  Optional<String> tenantOf(String name) throws IOException {
+    return files.read(name).filter(file -> !file.deleting()).map(MachineFile::tenant);
+  }
+
   @Override
   public CompletableFuture<Set<String>> list() {
     return jobs.run(result -> result.complete(listNow()));
