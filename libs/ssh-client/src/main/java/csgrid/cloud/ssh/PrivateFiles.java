@@ -13,10 +13,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.Objects;
 
 /** Writes small files that only their owner can read, whole and durably. */
-final class PrivateFiles {
+public final class PrivateFiles {
   private PrivateFiles() {}
 
-  static void replace(Path file, String text) throws IOException {
+  public static void replace(Path file, String text) throws IOException {
     Path draft = draft(file, text);
     try {
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);

@@ -192,7 +192,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
       }
     }
     for (String name : files.names()) {
-      MachineFile file = files.read(name).orElse(null);
+      MachineFile file = files.readIfSound(name).orElse(null);
       if (file != null) {
         idle.remove(file.tenant());
         // To leave it out would say that it is gone.
@@ -218,7 +218,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
   }
 
   private void deleteNow(String name) throws IOException {
-    Optional<MachineFile> file = files.read(name);
+    Optional<MachineFile> file = files.readIfSound(name);
     if (!file.isPresent()) {
       for (String tenant : holdersOf(name)) {
         orders(tenant, name).clear("", patience());

@@ -40,10 +40,17 @@ interface FogbowSettings {
           "fogbow_manager_port",
           ValueType.integer(1, 65_535),
           "the port that goes with fogbow_manager_host");
-  Setting<Secret> USERNAME =
-      Setting.of(CREDENTIAL_PREFIX + "username", ValueType.SECRET, "the SGA's user in Fogbow");
-  Setting<Secret> PASSWORD =
-      Setting.of(CREDENTIAL_PREFIX + "password", ValueType.SECRET, "that user's password");
+  Setting<Secret> USERNAME = credential("username", "the SGA's user in Fogbow");
+  Setting<Secret> PASSWORD = credential("password", "that user's password");
+  Setting<Secret> DOMAIN = credential("domain", "the user's domain, for OpenStack and CloudStack");
+  Setting<Secret> PROJECTNAME = credential("projectname", "the user's project, for OpenStack");
+  Setting<Secret> ACCESS_KEY = credential("access_key", "the access key, for AWS");
+  Setting<Secret> SECRET_ACCESS_KEY =
+      credential("secret_access_key", "the secret access key, for AWS");
+  Setting<Secret> CLIENT_ID = credential("client_id", "the client id, for Azure");
+  Setting<Secret> CLIENT_KEY = credential("client_key", "the client secret, for Azure");
+  Setting<Secret> TENANT_ID = credential("tenant_id", "the tenant id, for Azure");
+  Setting<Secret> SUBSCRIPTION_ID = credential("subscription_id", "the subscription id, for Azure");
   Setting<Path> TOKEN_FILE =
       Setting.of(
           "fogbow_default_token", ValueType.PATH, "a file with a token, which you keep fresh");
@@ -168,6 +175,11 @@ interface FogbowSettings {
 
   /** Sentences for the log, on settings that do not mean what they seem to. */
   List<String> warnings();
+
+  /** One entry of the credentials that the Authentication Service is sent. */
+  static Setting<Secret> credential(String key, String description) {
+    return Setting.of(CREDENTIAL_PREFIX + key, ValueType.SECRET, description);
+  }
 
   /** It gives each pool its image, so call it before the SGA's limits are read. */
   static FogbowSettings read(Settings settings) {

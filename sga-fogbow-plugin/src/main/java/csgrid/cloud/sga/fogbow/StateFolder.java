@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.protocol.Json;
-import csgrid.cloud.ssh.KeyPairs;
+import csgrid.cloud.ssh.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -79,21 +79,34 @@ final class StateFolder<T> {
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (JsonProcessingException e) {
-      throw damaged(name);
+      throw new DamageException(file(name));
     }
-    throw damaged(name);
+    throw new DamageException(file(name));
+  }
+
+  /** Takes a damaged file for a missing one. */
+  Optional<T> readIfSound(String name) throws IOException {
+    try {
+      return read(name);
+    } catch (DamageException e) {
+      return Optional.empty();
+    }
   }
 
   void write(String name, T value) throws IOException {
     ObjectNode fields = Json.MAPPER.valueToTree(value);
-    KeyPairs.writePrivateKey(file(name), fields.put("version", VERSION).toString());
+    PrivateFiles.replace(file(name), fields.put("version", VERSION).toString());
   }
 
   void remove(String name) throws IOException {
     Files.deleteIfExists(file(name));
   }
 
-  private IOException damaged(String name) {
-    return new IOException(file(name) + " is damaged. Restore it, or remove it");
+  private static final class DamageException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    DamageException(Path file) {
+      super(file + " is damaged. Restore it, or remove it");
+    }
   }
 }

@@ -217,6 +217,20 @@ class FogbowMachinesTest {
   }
 
   @Test
+  void cancellingAnOrderingEndsItsThread() throws Exception {
+    Hold boot = cloud.faults().holdNextOrder(Stage.CREATING);
+    CompletableFuture<Void> creation = client.create("m");
+    boot.awaitArrival();
+    creation.cancel(true);
+    soon()
+        .until(
+            () ->
+                Thread.getAllStackTraces().keySet().stream()
+                    .noneMatch(thread -> thread.getName().equals("sga-fogbow-m")));
+    deleteLeavesNothing();
+  }
+
+  @Test
   void deletesADuplicateThatArrivedLate() throws Exception {
     Hold request = cloud.faults().holdNextRequest(Call.CREATE_COMPUTE);
     CompletableFuture<Void> creation = client.create("m");
@@ -231,12 +245,12 @@ class FogbowMachinesTest {
   }
 
   @Test
-  void deletesAVanishedVmWhoseFileIsLostAndSparesItsNeighbour() throws IOException {
+  void deletesAVanishedVmWhoseFileIsDamagedAndSparesItsNeighbour() throws IOException {
     restartFar();
     client.create("m").join();
     client.create("m2").join();
     cloud.compute("m").vanish();
-    Files.delete(dir.resolve("owner/machines/m.json"));
+    Files.writeString(dir.resolve("owner/machines/m.json"), "{");
     assertThat(client.machines().list().join()).containsExactly("m", "m2");
     client.machines().delete("m").join();
     assertThat(cloud.orders())

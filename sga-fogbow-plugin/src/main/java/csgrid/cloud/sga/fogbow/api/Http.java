@@ -1,5 +1,6 @@
 package csgrid.cloud.sga.fogbow.api;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import csgrid.cloud.protocol.Json;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** JSON calls to one of Fogbow's services. Thread-safe. */
@@ -39,7 +41,11 @@ public final class Http implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    open.forEach(HttpURLConnection::disconnect);
+    // A connection that is broken off between two of its steps opens itself again.
+    for (int round = 0; round < 100 && !open.isEmpty(); round++) {
+      open.forEach(HttpURLConnection::disconnect);
+      LockSupport.parkNanos(10_000_000);
+    }
   }
 
   /** An empty token is not sent. No error quotes the token or any of the {@code secrets}. */
@@ -64,10 +70,11 @@ public final class Http implements AutoCloseable {
       }
       status = answered;
       problem = "gave " + status + explanation(connection);
-    } catch (com.fasterxml.jackson.core.JsonProcessingException e) {
+    } catch (JsonProcessingException e) {
       // The parser's message would quote the answer, which may hold a token.
       problem = "was not answered in JSON. Check that the URL is Fogbow's";
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
+      // The JDK throws unchecked exceptions when another thread disconnects.
       if (closed || Thread.currentThread().isInterrupted()) {
         throw (IOException) new InterruptedIOException(call + " was broken off").initCause(e);
       }
