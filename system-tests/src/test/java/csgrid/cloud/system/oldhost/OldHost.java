@@ -6,8 +6,11 @@ import csgrid.cloud.mock.Program;
 import csgrid.cloud.mock.Project;
 import csgrid.cloud.mock.Sga;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.Reader;
 import java.net.URL;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -39,6 +42,7 @@ public final class OldHost {
     try (Reader reader = Files.newBufferedReader(Paths.get(arguments[1]))) {
       settings.load(reader);
     }
+    settings.setProperty("sga_status_port", "0");
     System.out.println("java " + System.getProperty("java.specification.version"));
     printSource("com.fasterxml.jackson.databind.ObjectMapper");
     printSource("org.slf4j.Logger");
@@ -62,7 +66,22 @@ public final class OldHost {
       project.write("in.txt", "hello " + cycle);
       Program shout = server.installScript("shout", "1.0.0", "tr a-z A-Z < in.txt > out.txt");
       sga.submit(CommandRequest.of(project, shout).withInputs("in.txt")).await(COMMAND_LIMIT);
+      for (String route :
+          Arrays.asList("", "page.js", "metrics", "api/v1/status", "api/v1/report")) {
+        read(new URL(sga.properties().get("sga_status_url") + route));
+      }
       return project.read("out.txt");
+    }
+  }
+
+  /** Throws unless the answer is a success. A kept connection would leave a thread of the JDK's. */
+  private static void read(URL address) throws IOException {
+    URLConnection connection = address.openConnection();
+    connection.setRequestProperty("Connection", "close");
+    try (InputStream body = connection.getInputStream()) {
+      if (body.read() < 0) {
+        throw new IOException(address + " is empty");
+      }
     }
   }
 

@@ -1,0 +1,165 @@
+package csgrid.cloud.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import csgrid.cloud.mock.Command;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The packaged plugin's status page, read by a browser and by a program. */
+class StatusPageIT extends Stage {
+  private static final String TOKEN = "a+token/for-the-page";
+  private static final String MARKUP = "<img src=x onerror=alert(1)>";
+
+  private final HttpClient client = HttpClient.newHttpClient();
+
+  @Override
+  Map<String, String> settings() {
+    return Map.of(
+        "sga_status_port", "0",
+        "sga_status_token", TOKEN,
+        "sga_max_machines", "1",
+        "sga_pool_default_price", "36");
+  }
+
+  @Test
+  void aBrowserShowsWhatRunsWhyTheRestWaitsAndTheCost(@TempDir Path profile) throws Exception {
+    try (Browser browser = Browser.start(profile)) {
+      Gate gate = new Gate();
+      Command first =
+          submit("echo '" + MARKUP + " ç'; echo oops >&2; " + gate.script() + "; echo bye; exit 3");
+      Command second = submit("true");
+      browser.open(url());
+      browser.awaitText("#login", "sga_status_token");
+      logIn(browser, "wrong");
+      browser.awaitText("#login", "not the token");
+      logIn(browser, TOKEN);
+
+      String machine = runningOn(first);
+      String reason = second.poll().get("sga_wait_reason");
+      assertThat(reason).isNotEmpty();
+      browser.awaitText("#commands", first.id(), "running", machine, second.id(), reason);
+      browser.awaitText("#machines", machine, "busy");
+      browser.awaitText("#reasons", reason);
+      browser.awaitText("#tiles", "1 of 1", "36.00 an hour");
+      await()
+          .until(
+              () ->
+                  Double.parseDouble(
+                          browser.run(
+                              "document.querySelector('#chart path.machines').getBBox().height"))
+                      > 0);
+      browser.enter("#filter", first.id());
+      browser.awaitText("#range", "1 to 1 of 1");
+
+      browser.click("#commands a");
+      browser.awaitText("#story", "fetching", "running", first.commandLine());
+      browser.awaitText("#log", MARKUP + " ç");
+      gate.open();
+      browser.awaitText("#log", MARKUP + " ç\nbye\n");
+      browser.awaitText("#story", "exit 3");
+      browser.enter("#stream", "stderr");
+      browser.awaitText("#log", "oops");
+      assertThat(browser.run("document.images.length")).isEqualTo("0");
+
+      browser.click("#close");
+      finish(second);
+      browser.enter("#period", "7d");
+      browser.awaitText("#cost", "shell", "Machines starting", "Total");
+      browser.awaitText("#recent", first.id(), "exit 3");
+
+      browser.run("sessionStorage.clear()");
+      browser.open("about:blank");
+      browser.open(url() + "#token=" + TOKEN + "&command=" + second.id());
+      browser.awaitText("#story", "exit 0");
+      assertThat(browser.run("location.href")).doesNotContain("token");
+      browser.open(url() + "#command=" + URLEncoder.encode(MARKUP, UTF_8));
+      browser.awaitText("#command", "knows no command \"" + MARKUP);
+      assertThat(browser.problems).isEmpty();
+      assertThat(browser.requested).isNotEmpty().allMatch(address -> address.startsWith(url()));
+    }
+  }
+
+  @Test
+  void aProgramFollowsALogThroughARetryAndIsBilledForBothAttempts() throws Exception {
+    Gate gate = new Gate();
+    Command command = submit("echo begun; " + gate.script() + "; echo done");
+    String log = "api/v1/log?id=" + URLEncoder.encode(command.id(), UTF_8);
+    String lost = runningOn(command);
+    eventually(() -> get(log).body().equals("begun\n"));
+    assertThat(get(log).headers().firstValue("Sga-Complete")).contains("false");
+
+    assertThat(cloud.evict(lost, Duration.ZERO)).isTrue();
+    eventually(() -> get(log).headers().firstValue("Sga-Attempt").equals(Optional.of("2")));
+    String machine = runningOn(command);
+    awaitDeletion(lost);
+    gate.open();
+    finish(command);
+
+    HttpResponse<String> rest = get(log + "&offset=6");
+    assertThat(rest.body()).isEqualTo("done\n");
+    assertThat(rest.headers().firstValue("Sga-Complete")).contains("true");
+    assertThat(get(log + "&attempt=1").body()).isEqualTo("begun\n");
+    assertThat(get("metrics").body()).contains("sga_machines{pool=\"default\",phase=\"ready\"} 1");
+
+    // The scheduler keeps its own count of the day's spend, a tick behind.
+    JsonNode before = json("api/v1/status");
+    double billed =
+        json("api/v1/report?since=today&until=" + before.path("now").asText())
+            .at("/total/cost")
+            .asDouble();
+    assertThat(billed).isPositive().isCloseTo(before.path("spent_today").asDouble(), within(0.02));
+
+    assertThat(sgaLog())
+        .contains(
+            "Command " + command.id() + " ended on " + lost,
+            "Command " + command.id() + " runs on " + machine)
+        .containsPattern(machine + " as attempt \\S+: exited with code 0")
+        .doesNotContain(TOKEN);
+    assertThat(executorLogs.of(machine))
+        .contains(
+            "exited with code 0 [node=" + machine + " command=" + command.id() + "]",
+            "takes orders [node=" + machine + "]");
+    assertThat(sga.properties().toString()).doesNotContain(TOKEN);
+  }
+
+  private static void logIn(Browser browser, String token) throws Exception {
+    browser.enter("#token", token);
+    browser.click("#login button");
+  }
+
+  private static void eventually(Callable<Boolean> condition) {
+    await().atMost(PATIENCE).until(condition);
+  }
+
+  private String url() {
+    return sga.properties().get("sga_status_url");
+  }
+
+  private JsonNode json(String route) throws Exception {
+    return new ObjectMapper().readTree(get(route).body());
+  }
+
+  private HttpResponse<String> get(String route) throws Exception {
+    return client.send(
+        HttpRequest.newBuilder(URI.create(url() + route))
+            .header("Authorization", "Bearer " + TOKEN)
+            .build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+}
