@@ -247,7 +247,7 @@ final class Attempt {
     checkNotAbandoned();
     try (CommandProcess started = CommandProcess.start(job, launch, wishes::stir)) {
       process = started;
-      shipper = store.shipper(job, threads);
+      shipper = means.settings().liveLogs() ? store.shipper(job, threads) : null;
       enter(Phase.RUNNING);
       Steering.Ending ending = steering.follow(started);
       wishes.close();

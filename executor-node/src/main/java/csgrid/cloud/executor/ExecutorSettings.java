@@ -18,6 +18,7 @@ record ExecutorSettings(
     Duration orphanTimeout,
     Duration terminateGrace,
     long logLimit,
+    boolean liveLogs,
     CacheSettings cache) {
   private static final Setting<Duration> STORE_RETRY_TIME =
       Setting.of(
@@ -35,6 +36,7 @@ record ExecutorSettings(
         settings.get(NodeSettings.ORPHAN_TIMEOUT),
         settings.get(CommandSettings.TERMINATE_GRACE),
         settings.get(CommandSettings.LOG_LIMIT),
+        settings.get(NodeSettings.LIVE_LOGS),
         CacheSettings.read(settings));
   }
 }

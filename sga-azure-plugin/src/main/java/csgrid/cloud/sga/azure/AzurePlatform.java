@@ -26,6 +26,7 @@ import csgrid.cloud.core.elastic.StoreWorkspace;
 import csgrid.cloud.core.journal.Journal;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.scheduler.Limits;
+import csgrid.cloud.core.status.StatusSettings;
 import csgrid.cloud.core.storage.CollectingBackend;
 import csgrid.cloud.protocol.channel.ServerChannel;
 import csgrid.cloud.protocol.settings.CommandSettings;
@@ -64,6 +65,7 @@ final class AzurePlatform implements Platform {
 
   private final Settings settings;
   private final Map<String, String> commandSettings;
+  private final boolean liveLogs;
   private final Limits limits;
   private final CollectionRules collection;
   private final AzureAccess access;
@@ -77,6 +79,8 @@ final class AzurePlatform implements Platform {
     AzurePools.complete(settings);
     limits = Limits.read(settings);
     commandSettings = CommandSettings.stated(settings);
+    liveLogs =
+        settings.get(NodeSettings.LIVE_LOGS) && settings.find(StatusSettings.PORT).isPresent();
     collection = CollectionRules.read(settings);
     access = new AzureAccess(settings);
     bus = new ServiceBus(settings, access);
@@ -167,6 +171,7 @@ final class AzurePlatform implements Platform {
     for (Setting<?> setting : SHARED_WITH_NODES) {
       shared.put(setting.key(), settings.text(setting).orElse(setting.defaultText()));
     }
+    shared.put(NodeSettings.LIVE_LOGS.key(), Boolean.toString(liveLogs));
     shared.putAll(boot.nodeSettings());
     return shared;
   }

@@ -30,5 +30,12 @@ public final class NodeSettings {
               "how long an idle machine waits for word from the SGA before it deletes itself")
           .withDefault("10m");
 
+  public static final Setting<Boolean> LIVE_LOGS =
+      Setting.of(
+              "sga_live_logs",
+              ValueType.YES_OR_NO,
+              "whether the status page, if it is on, shows a command's output while it runs")
+          .withDefault("on");
+
   private NodeSettings() {}
 }
