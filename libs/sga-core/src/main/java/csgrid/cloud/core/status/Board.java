@@ -26,6 +26,7 @@ final class Board {
   private final Map<String, Long> endings = new TreeMap<>();
   private final Deque<CommandRecord> recent = new ArrayDeque<>();
   private int waiting;
+  private int onNodes;
 
   Board(List<CommandRecord> reported) {
     reported.forEach(recent::addFirst);
@@ -76,14 +77,14 @@ final class Board {
     return waiting;
   }
 
-  /** The open commands that have left the queue. */
-  synchronized int active() {
-    return open.size() - waiting;
+  synchronized int onNodes() {
+    return onNodes;
   }
 
   private void count(CommandRecord command, int change) {
     counts.merge(command.standing(), change, Integer::sum);
     waiting += command.phase().isWaiting() ? change : 0;
+    onNodes += command.phase().isOnNode() ? change : 0;
   }
 
   private void retire(CommandRecord command) {

@@ -137,7 +137,7 @@ public final class StatusPage implements AutoCloseable {
   private void sample() {
     long now = now();
     timeline.note(now, Timeline.Series.WAITING, board.waiting());
-    timeline.note(now, Timeline.Series.ACTIVE, board.active());
+    timeline.note(now, Timeline.Series.ACTIVE, board.onNodes());
     timeline.note(now, Timeline.Series.MACHINES, sources.backend().capacity().machines());
   }
 

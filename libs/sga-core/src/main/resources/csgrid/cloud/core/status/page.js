@@ -12,6 +12,7 @@ const OVERHEADS = { starting: "Machines starting", idle: "Machines idle", total:
 
 const main = document.querySelector("main");
 let offset = 0;
+let shownTimeline = null;
 
 function showTiles(status) {
   const tile = (name, figure, note) =>
@@ -28,7 +29,7 @@ function showTiles(status) {
     tile("Running", count(status.active),
       phases(status.counts, ["assigned", "fetching", "returning", "recovering", "publishing"])),
     tile("Waiting", count(status.waiting),
-      status.waiting ? `the oldest for ${between(oldest, status.now)}` : ""),
+      status.waiting ? `oldest ${between(oldest, status.now)}` : ""),
     tile("Machines", `${count(status.machines.length)} of ${count(status.max_machines)}`,
       phases(machines, ["busy", "idle", "starting", "deleting"])),
     tile("Spent today (UTC)", amount(status.spent_today), `now ${amount(status.hourly_rate)} an hour`));
@@ -96,8 +97,8 @@ function showCost(report) {
     ["Program", (row) => row.program],
     ["Commands", own("commands", count), "number"],
     ["Failed", own("failed", count), "number"],
-    ["Core hours", own("core_hours", amount), "number"],
-    ["Cost", (row) => amount(row.cost), "number"],
+    ["Core hours", own("core_hours", (hours) => amount(hours, report.total.core_hours)), "number"],
+    ["Cost", (row) => amount(row.cost, report.total.cost), "number"],
   ], [...groups, ...overheads, { kind: "total", ...report.total }]));
 }
 
@@ -142,6 +143,7 @@ const refreshStatus = poll(2000, async (isCurrent) => {
   showTiles(status);
   showFleet(status);
   showCommands(status);
+  shownTimeline = timeline;
   drawChart(timeline);
 }, fail);
 
@@ -194,5 +196,6 @@ byId("next").onclick = () => turnTo(offset + PAGE);
 byId("span").onchange = refreshStatus;
 byId("period").onchange = refreshCost;
 byId("download").onclick = () => download().catch(fail);
+window.onresize = () => shownTimeline && drawChart(shownTimeline);
 window.onhashchange = followAddress;
 followAddress();

@@ -37,7 +37,7 @@ export function poll(millis, task, onFailure) {
     const start = performance.now();
     await task(isCurrent).catch((error) => isCurrent() && onFailure(error));
     if (isCurrent() && !document.hidden) {
-      const rest = Math.min(120_000, 10 * (performance.now() - start));
+      const rest = 10 * Math.min(millis, performance.now() - start);
       timer = setTimeout(run, Math.max(millis, rest));
     }
   }
@@ -101,10 +101,13 @@ export function standing(command) {
 
 export const count = (number) => number.toLocaleString("en");
 
-/** Two decimals, or four for what would otherwise look like nothing. */
-export function amount(number) {
-  const digits = number > 0 && number < 1 ? 4 : 2;
-  return number.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+/** Two decimals, or up to four below one. A column's figures all follow its largest. */
+export function amount(number, largest) {
+  const digits = (largest ?? number) < 1 ? 4 : 2;
+  return number.toLocaleString("en", {
+    minimumFractionDigits: largest === undefined ? 2 : digits,
+    maximumFractionDigits: digits,
+  });
 }
 
 export function between(from, to) {
