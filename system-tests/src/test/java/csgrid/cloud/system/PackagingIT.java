@@ -26,6 +26,8 @@ import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The archive as an administrator unpacks and uses it, in a path that holds a space. */
 class PackagingIT {
@@ -53,6 +55,7 @@ class PackagingIT {
 
     assertThat(checked.out().lines()).hasSize(filesUnder(home).size() - 1);
     assertThat(home.resolve("bin/sga-executor")).isExecutable();
+    assertThat(home.resolve("deploy/settings")).isExecutable();
     assertThat(home.resolve("plugins").toFile().list())
         .allMatch(name -> name.endsWith("-plugin.jar"));
   }
@@ -79,10 +82,11 @@ class PackagingIT {
     assertThat(licensed).contains("jpf-1.5.jar").hasSameElementsAs(jars);
   }
 
-  @Test
-  void trimmingKeepsEveryBouncyCastleClassThatAPluginCanReach() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"sga-fogbow-plugin.jar", "transfer-ssh-plugin.jar"})
+  void trimmingKeepsEveryBouncyCastleClassThatAPluginCanReach(String plugin) throws IOException {
     Pattern reference = Pattern.compile("org/bouncycastle/[\\w/$]+");
-    Map<String, byte[]> classes = nestedClasses(home.resolve("plugins/sga-fogbow-plugin.jar"));
+    Map<String, byte[]> classes = nestedClasses(home.resolve("plugins/" + plugin));
     Deque<String> open = new ArrayDeque<>(classes.keySet());
     open.removeIf(name -> name.startsWith("org/bouncycastle/"));
     Set<String> reached = new HashSet<>();
@@ -151,7 +155,7 @@ class PackagingIT {
     Map<String, byte[]> classes = new HashMap<>();
     try (ZipFile zip = new ZipFile(plugin.toFile())) {
       for (ZipEntry nested : zip.stream().toList()) {
-        if (nested.getName().matches("lib/(bcprov|jsch|ssh|sga).*")) {
+        if (nested.getName().matches("lib/(bcprov|jsch|ssh|sga|transfer).*")) {
           ZipInputStream jar = new ZipInputStream(zip.getInputStream(nested));
           for (ZipEntry entry = jar.getNextEntry(); entry != null; entry = jar.getNextEntry()) {
             classes.put(entry.getName(), jar.readAllBytes());
