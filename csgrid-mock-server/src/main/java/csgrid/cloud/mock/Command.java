@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
 import sgaidl.ActionNotSupportedException;
 import sgaidl.CompletedCommandInfo;
 import sgaidl.InvalidActionException;
@@ -136,6 +137,20 @@ public final class Command {
     return id;
   }
 
+  /** Its place, from 1, among the commands prepared for its SGA on this folder. */
+  public long number() {
+    return number;
+  }
+
+  public Project project() {
+    return sandbox.project();
+  }
+
+  /** What {@link CommandRequest#withNote} was given. */
+  public Map<String, String> notes() {
+    return sandbox.notes();
+  }
+
   public String commandLine() {
     return sandbox.commandLine();
   }
@@ -215,10 +230,6 @@ public final class Command {
     return id;
   }
 
-  long number() {
-    return number;
-  }
-
   boolean isOpen() {
     return ledger.isOpen();
   }
@@ -261,7 +272,13 @@ public final class Command {
   private void fetchChanges() {
     try {
       if (sandbox.isCopiedByHost()) {
-        sandbox.fetchChanges(sga.transfer());
+        Lock writing = host.projects.gate(project()).readLock();
+        writing.lock();
+        try {
+          sandbox.fetchChanges(sga.transfer());
+        } finally {
+          writing.unlock();
+        }
       }
       file.add(FETCHED, "true");
       outcome.complete(Outcome.COMPLETED);

@@ -14,6 +14,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.Collectors;
 
 /**
@@ -84,6 +85,14 @@ public final class MockServer implements AutoCloseable {
    */
   public Project openProject(String user, String name, Path folder) throws IOException {
     return host.projects.open(user, name, folder);
+  }
+
+  /**
+   * While this lock is held the server fetches nothing into the project, so commands that are
+   * submitted meanwhile all get the same files.
+   */
+  public Lock resultsLock(Project project) {
+    return host.projects.gate(project).writeLock();
   }
 
   /** Copies a folder into the repository as one version, like {@code 1.0.0}, of a program. */

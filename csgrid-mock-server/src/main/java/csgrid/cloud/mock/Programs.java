@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,24 +33,33 @@ final class Programs implements IService, IAlgorithmService {
     if (!Files.isRegularFile(LocalTree.inside(source, executable))) {
       throw new IOException("The program's folder " + source + " has no file " + executable);
     }
-    Program program = emptyVersion(name, version, executable);
+    Program program = locate(name, version, executable);
+    empty(program);
     LocalTree.copy(source.toRealPath(), program.folder());
     return program;
   }
 
-  Program installScript(String name, String version, String body) throws IOException {
-    Program program = emptyVersion(name, version, SCRIPT_NAME);
+  synchronized Program installScript(String name, String version, String body) throws IOException {
+    Program program = locate(name, version, SCRIPT_NAME);
     Path script = program.folder().resolve(SCRIPT_NAME);
-    Files.write(script, ("#!/bin/sh\n" + body + "\n").getBytes(UTF_8));
+    byte[] text = ("#!/bin/sh\n" + body + "\n").getBytes(UTF_8);
+    // An SGA that copies files by itself may be reading the same script for an earlier command.
+    if (!Files.isRegularFile(script) || !Arrays.equals(text, Files.readAllBytes(script))) {
+      empty(program);
+      Files.write(script, text);
+    }
     Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwxr-xr-x"));
     return program;
   }
 
-  private Program emptyVersion(String name, String version, String executable) throws IOException {
+  private Program locate(String name, String version, String executable) {
     String versionPath = LocalTree.checkName(name) + "/versions/" + folderName(version);
-    Path folder = root.resolve(versionPath).resolve("bin");
-    LocalTree.delete(folder);
-    return new Program(versionPath, Files.createDirectories(folder), executable);
+    return new Program(versionPath, root.resolve(versionPath).resolve("bin"), executable);
+  }
+
+  private static void empty(Program program) throws IOException {
+    LocalTree.delete(program.folder());
+    Files.createDirectories(program.folder());
   }
 
   private static String folderName(String version) {

@@ -12,12 +12,15 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Stream;
 
 /** The repository of projects, and the host's {@code ProjectService}. */
 final class Projects implements IService, IProjectService {
   private final Path root;
   private final Map<Object, Project> byId = new ConcurrentHashMap<>();
+  private final Map<Path, ReadWriteLock> gates = new ConcurrentHashMap<>();
 
   Projects(Path root) throws IOException {
     this.root = Files.createDirectories(root);
@@ -36,6 +39,11 @@ final class Projects implements IService, IProjectService {
         new Project(LocalTree.checkName(user), LocalTree.checkName(name), folder.toRealPath());
     byId.put(project.id(), project);
     return project;
+  }
+
+  /** Copies back share the read lock. The write lock keeps them all out of the folder. */
+  ReadWriteLock gate(Project project) {
+    return gates.computeIfAbsent(project.folder(), folder -> new ReentrantReadWriteLock());
   }
 
   @Override

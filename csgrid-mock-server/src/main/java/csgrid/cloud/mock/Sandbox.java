@@ -71,7 +71,8 @@ final class Sandbox {
                 file.get("program"), Paths.get(file.get("program_folder")), file.get("executable")),
             Collections.emptyList(),
             Collections.emptyList(),
-            file.below("parameter."));
+            file.below("parameter."),
+            file.below("note."));
     String root = file.find("root");
     Map<String, String> fileMaps = file.below("map.");
     Delivery copied = fileMaps.isEmpty() ? Delivery.TRANSFER_PLUGIN : Delivery.FILE_MAPS;
@@ -99,6 +100,7 @@ final class Sandbox {
       facts.put("root", root);
     }
     request.parameters.forEach((key, value) -> facts.put("parameter." + key, value));
+    request.notes.forEach((key, value) -> facts.put("note." + key, value));
     fileMaps.forEach((key, value) -> facts.put("map." + key, value));
     timesSent.forEach((path, time) -> facts.put("sent." + path, time.toString()));
     return facts;
@@ -187,6 +189,14 @@ final class Sandbox {
     parameters.putAll(fileMaps);
     parameters.putAll(request.parameters);
     return parameters;
+  }
+
+  Project project() {
+    return request.project;
+  }
+
+  Map<String, String> notes() {
+    return Collections.unmodifiableMap(request.notes);
   }
 
   String remoteFolder() {

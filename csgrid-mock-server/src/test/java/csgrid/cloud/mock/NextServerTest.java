@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import sgaidl.CompletedCommandInfo;
 import sgaidl.RetrievedInfo;
@@ -99,6 +100,16 @@ class NextServerTest extends PuppetStage {
     assertThat(puppet().job(again).line).isEqualTo(missed.commandLine());
     assertThat(puppet().job(again).parameters).isEqualTo(missed.parameters());
     finish(again);
+  }
+
+  @Test
+  void keepsNotesFromTheSgaAndForTheNextServer() throws Exception {
+    Command command = sga.submit(CommandRequest.of(project, shell, ":").withNote("why", "a\nb"));
+    assertThat(puppet().job(command).parameters).doesNotContainValue("a\nb");
+
+    replaceServer();
+
+    assertThat(sga.commands().get(0).notes()).isEqualTo(Map.of("why", "a\nb"));
   }
 
   @Test

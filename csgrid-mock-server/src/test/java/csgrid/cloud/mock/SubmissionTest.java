@@ -7,9 +7,12 @@ import static org.awaitility.Awaitility.await;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -58,6 +61,24 @@ class SubmissionTest extends PuppetStage {
     finish(command);
 
     assertThat(project.read("notes")).isEqualTo("after");
+  }
+
+  @Test
+  void fetchesNothingWhileTheResultsAreLocked() throws Exception {
+    Command first = submit("echo made > out");
+    Lock results = server.resultsLock(project);
+    results.lock();
+    try {
+      puppet().run(first);
+      assertThatThrownBy(() -> first.await(Duration.ofMillis(200)))
+          .isInstanceOf(TimeoutException.class);
+      assertThat(project.folder()).isEmptyDirectory();
+    } finally {
+      results.unlock();
+    }
+
+    first.await(LIMIT);
+    assertThat(project.read("out")).isEqualTo("made\n");
   }
 
   @Test

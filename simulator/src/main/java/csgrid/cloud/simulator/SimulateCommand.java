@@ -14,6 +14,7 @@ import csgrid.cloud.protocol.settings.SettingsException;
 import csgrid.cloud.protocol.settings.SettingsFile;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -150,6 +151,12 @@ public final class SimulateCommand implements Callable<Integer> {
             new PrintWriter(System.out, true, UTF_8),
             new PrintWriter(System.err, true, UTF_8),
             arguments));
+  }
+
+  /** For {@code sga completion}, which calls this by name. */
+  public static CommandLine.Model.CommandSpec options() {
+    PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+    return new CommandLine(new SimulateCommand(nowhere, nowhere)).getCommandSpec();
   }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {

@@ -1,5 +1,6 @@
 package csgrid.cloud.mock.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.Program;
@@ -9,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -20,7 +22,16 @@ import picocli.CommandLine.Mixin;
 
 @CommandLine.Command(
     name = "demo",
-    description = "Compress one shared file with 20 commands, on a local cloud.")
+    description = "Compress one shared file with 20 commands, on a local cloud.",
+    sortOptions = false,
+    footer = {
+      "",
+      "Examples:",
+      "  sga demo",
+      "  sga demo --on fogbow",
+      "",
+      "Exits with 0 if every archive is right and every machine is gone, or 125."
+    })
 final class DemoCommand implements Callable<Integer> {
   private static final int COMMANDS = 20;
   private static final int MACHINES = 3;
@@ -31,6 +42,7 @@ final class DemoCommand implements Callable<Integer> {
   private final Interruption interruption;
 
   @Mixin BackendOption on = new BackendOption();
+  @Mixin JsonOption json = new JsonOption();
 
   DemoCommand(Interruption interruption) {
     this.interruption = interruption;
@@ -39,7 +51,7 @@ final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Backend backend = on.backend(null);
-    Display display = Display.onStandardOutput();
+    Display display = json.wanted ? Display.onStandardError() : Display.onStandardOutput();
     try (Session session = new Session(interruption, display)) {
       StandIn cloud = session.startCloud(backend, BOOT_DELAY);
       Properties settings = cloud.settings();
@@ -106,9 +118,17 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  private static void summarize(
-      Map<String, Integer> commandsByMachine, StandIn cloud, Display display) {
+  private void summarize(Map<String, Integer> commandsByMachine, StandIn cloud, Display display) {
     int verified = commandsByMachine.values().stream().mapToInt(Integer::intValue).sum();
+    if (json.wanted) {
+      ObjectNode summary = Json.versioned().put("commands", COMMANDS).put("verified", verified);
+      summary.put("seconds", Math.round(display.seconds() * 10) / 10.0);
+      summary.put("machines_started", cloud.machinesCreated().getAsInt());
+      summary.put("machines_left", cloud.machines().get().size());
+      commandsByMachine.forEach(summary.putObject("commands_by_machine")::put);
+      json.print(summary, List.of());
+      return;
+    }
     System.out.printf(
         Locale.ROOT,
         "%n%d of %d archives decompress to the input. The demo took %.1f s.%n"

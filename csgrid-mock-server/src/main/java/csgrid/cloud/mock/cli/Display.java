@@ -2,6 +2,8 @@ package csgrid.cloud.mock.cli;
 
 import java.io.IOException;
 import java.io.PrintStream;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.LongSupplier;
@@ -16,6 +18,7 @@ final class Display {
   private final boolean live;
   private final LongSupplier ticker;
   private final long started;
+  private boolean wallClock;
   private List<String> status = List.of();
 
   Display(PrintStream out, boolean live, LongSupplier ticker) {
@@ -33,9 +36,20 @@ final class Display {
     return new Display(System.err, isTerminal(2), System::nanoTime);
   }
 
+  /** For a server's log, where the time of day says more than the seconds since its start. */
+  static Display withClock(PrintStream out) {
+    Display display = new Display(out, false, System::nanoTime);
+    display.wallClock = true;
+    return display;
+  }
+
   /** A line that stays. */
   synchronized void event(String text) {
-    draw(String.format(Locale.ROOT, "%5.1fs  %s\n", seconds(), text), status);
+    String time =
+        wallClock
+            ? Instant.now().truncatedTo(ChronoUnit.SECONDS).toString()
+            : String.format(Locale.ROOT, "%5.1fs", seconds());
+    draw(time + "  " + text + "\n", status);
   }
 
   /** A line that only a pipe needs, because a terminal has the status instead. */

@@ -23,4 +23,9 @@ record Distribution(Path plugins, Path executor, Path connectorLibraries) {
     }
     return found;
   }
+
+  /** The simulator's jars, which include the SGA's core. */
+  Path coreLibraries() {
+    return connectorLibraries.resolveSibling("simulator");
+  }
 }

@@ -5,23 +5,26 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @CommandLine.Command(
     name = "gc",
     description = "Remove what storage has not needed for sga_storage_retention.",
     sortOptions = false,
-    footer = "%nThe plugin does this by itself. It is safe while commands run.")
+    footer = {
+      "",
+      "The plugin does this by itself. It is safe while commands run.",
+      "",
+      "Example:",
+      "  sga gc --config azure.properties --dry-run",
+      "",
+      "Exits with 0, or 125 if it fails or something unreadable held it back."
+    })
 final class GcCommand implements Callable<Integer> {
   private static final String BODY = "csgrid.cloud.azure.CollectOnce";
 
@@ -35,6 +38,8 @@ final class GcCommand implements Callable<Integer> {
   @Option(names = "--dry-run", description = "Show what would go, and change nothing.")
   boolean dryRun;
 
+  @Mixin JsonOption json = new JsonOption();
+
   /** The SDK gets a class loader of its own, since the host's class path must stay free of it. */
   @Override
   public Integer call() throws IOException, Failure, ReflectiveOperationException {
@@ -43,27 +48,18 @@ final class GcCommand implements Callable<Integer> {
     System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
     System.setProperty("slf4j.internal.verbosity", "ERROR");
     ClassLoader connector =
-        new URLClassLoader(
-            jars(Distribution.locate().connectorLibraries()), ClassLoader.getPlatformClassLoader());
+        Libraries.open(
+            Distribution.locate().connectorLibraries(), ClassLoader.getPlatformClassLoader());
     Thread.currentThread().setContextClassLoader(connector);
     try {
       connector
           .loadClass(BODY)
-          .getMethod("run", Properties.class, boolean.class, PrintStream.class)
+          .getMethod(
+              json.wanted ? "runAsJson" : "run", Properties.class, boolean.class, PrintStream.class)
           .invoke(null, settings, dryRun, System.out);
     } catch (InvocationTargetException e) {
       throw new Failure(Failure.describe(requireNonNull(e.getCause())));
     }
     return 0;
-  }
-
-  private static URL[] jars(Path folder) throws IOException {
-    List<URL> jars = new ArrayList<>();
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path jar : files.sorted().toList()) {
-        jars.add(jar.toUri().toURL());
-      }
-    }
-    return jars.toArray(new URL[0]);
   }
 }

@@ -1,18 +1,37 @@
 package csgrid.cloud.mock.cli;
 
 import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code sga} command. */
 @CommandLine.Command(
     name = "sga",
     description = "Runs commands through CSGrid's cloud plugins, acting as the CSGrid server.",
-    synopsisSubcommandLabel = "COMMAND")
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {
+      "",
+      "To begin:",
+      "  sga demo",
+      "  sga serve &",
+      "  sga submit --project . --wait -- make",
+      "",
+      "'sga COMMAND --help' gives a command's options, examples and exit codes.",
+      "sga exits with 125 when it fails itself, and with 128 + N after signal N."
+    })
 public final class Main {
   /** The exit code when sga itself fails. Like env and timeout, it leaves the rest to commands. */
   static final int FAILED = 125;
+
+  private static final List<String> NAMES =
+      List.of(
+          "demo run serve submit status logs cancel drain report cloud doctor install gc simulate completion"
+              .split(" "));
+  private static final List<String> CLIENTS =
+      List.of("submit", "status", "logs", "cancel", "drain", "report");
 
   @Option(
       names = {"-h", "--help"},
@@ -30,22 +49,49 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    Interruption interruption = Interruption.ofSignals();
-    int exitCode = commandLine(interruption).execute(arguments);
+    String name = arguments.length == 0 ? "" : arguments[0];
+    // A client has nothing to clean up, so a signal may simply end it.
+    Interruption interruption =
+        CLIENTS.contains(name) ? new Interruption() : Interruption.ofSignals();
+    // Reading a command's options takes time, so only the one in use is read.
+    int exitCode =
+        commandLine(interruption, NAMES.contains(name) ? List.of(name) : NAMES).execute(arguments);
     interruption.beginCleanUp();
+    System.out.flush();
     System.exit(interruption.exitCode(exitCode));
   }
 
   static CommandLine commandLine(Interruption interruption) {
-    return new CommandLine(new Main())
-        .addSubcommand(new DemoCommand(interruption))
-        .addSubcommand(new CommandLine(new RunCommand(interruption)).setStopAtPositional(true))
-        .addSubcommand(new CloudCommand(interruption))
-        .addSubcommand(new DoctorCommand(interruption))
-        .addSubcommand(new InstallCommand())
-        .addSubcommand(new GcCommand())
-        .addSubcommand(new SimulateEntry())
-        .setExpandAtFiles(false)
+    return commandLine(interruption, NAMES);
+  }
+
+  private static Object subcommand(String name, Interruption interruption) {
+    return switch (name) {
+      case "demo" -> new DemoCommand(interruption);
+      case "run" -> new CommandLine(new RunCommand(interruption)).setStopAtPositional(true);
+      case "serve" -> new ServeCommand(interruption);
+      case "submit" -> new CommandLine(new SubmitCommand()).setStopAtPositional(true);
+      case "status" -> new StatusCommand();
+      case "logs" -> new LogsCommand();
+      case "cancel" -> new CancelCommand();
+      case "drain" -> new DrainCommand();
+      case "report" -> new ReportCommand();
+      case "cloud" -> new CloudCommand(interruption);
+      case "doctor" -> new DoctorCommand(interruption);
+      case "install" -> new InstallCommand();
+      case "gc" -> new GcCommand();
+      case "simulate" -> new SimulateEntry();
+      case "completion" -> new CompletionCommand();
+      default -> throw new IllegalArgumentException(name);
+    };
+  }
+
+  private static CommandLine commandLine(Interruption interruption, List<String> names) {
+    CommandLine sga = new CommandLine(new Main());
+    for (String name : names) {
+      sga.addSubcommand(subcommand(name, interruption));
+    }
+    return sga.setExpandAtFiles(false)
         .setParameterExceptionHandler((problem, arguments) -> refuse(problem))
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
@@ -61,6 +107,7 @@ public final class Main {
     CommandLine command = problem.getCommandLine();
     PrintWriter err = command.getErr();
     err.println("sga: " + problem.getMessage());
+    UnmatchedArgumentException.printSuggestions(problem, err);
     if (command.getParent() == null) {
       command.usage(err);
     } else {

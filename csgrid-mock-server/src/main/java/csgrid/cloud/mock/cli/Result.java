@@ -1,7 +1,6 @@
 package csgrid.cloud.mock.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.Outcome;
 import java.io.IOException;
@@ -15,9 +14,8 @@ record Result(int exitCode, String node, String summary, String detail, List<Str
   private static final int TIMED_OUT = 124;
 
   private static final int TERMINATED = 143;
-  private static final String FILE_NAME = "sga-result.json";
+  static final String FILE_NAME = "sga-result.json";
   private static final int VERSION = 1;
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Fails if the command failed to run or was lost. */
   static Result of(Command command, Outcome outcome) throws IOException, Failure {
@@ -30,8 +28,19 @@ record Result(int exitCode, String node, String summary, String detail, List<Str
             : "Command " + command.id() + " ended without a " + FILE_NAME);
   }
 
+  /** What went wrong beside the command itself. */
+  List<String> warnings(Command command) {
+    List<String> warnings = new ArrayList<>();
+    command.files().skipped().forEach((name, why) -> warnings.add(name + " " + why));
+    refused.forEach(file -> warnings.add("not returned: " + file));
+    if (!detail.isEmpty()) {
+      warnings.add(detail);
+    }
+    return warnings;
+  }
+
   static Result parse(String text) throws IOException, Failure {
-    JsonNode result = JSON.readTree(text);
+    JsonNode result = Json.read(text);
     if (result.path("version").asInt() != VERSION) {
       throw new Failure(FILE_NAME + " is not of version " + VERSION + ". Use this build's plugins");
     }
@@ -48,7 +57,7 @@ record Result(int exitCode, String node, String summary, String detail, List<Str
     if (reason.equals("terminated")) {
       return new Result(TERMINATED, node, "Terminated on request" + where, "", refused);
     }
-    if (!result.path("exit_code").isInt()) {
+    if (!result.path("exit_code").isIntegralNumber()) {
       throw new Failure(
           "The command did not run to its end (%s): %s"
               .formatted(reason, result.path("detail").asText("")));

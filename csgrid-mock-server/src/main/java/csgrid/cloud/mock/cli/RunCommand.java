@@ -2,6 +2,8 @@ package csgrid.cloud.mock.cli;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
@@ -14,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -28,10 +31,21 @@ import picocli.CommandLine.Parameters;
     description = "Run a command in a copy of a folder and bring its changes back.",
     showEndOfOptionsDelimiterInUsageHelp = true,
     sortOptions = false,
-    footer = "%nExits with the command's code, 124 at the time limit, or 125 if sga itself fails.")
+    footer = {
+      "",
+      "Examples:",
+      "  sga run --project ./work -- sh -c 'sort data.txt > sorted.txt'",
+      "  sga run --config azure.properties --project . --time-limit 2h -- make",
+      "",
+      "With --json the command's stdout goes to stderr, and the result to stdout.",
+      "Exits with the command's code, 124 at the time limit, or 125 if sga itself fails."
+    })
 final class RunCommand implements Callable<Integer> {
   /** A command takes as long as it takes. Ctrl-C ends the wait. */
   private static final Duration NO_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
+
+  private static final String STDOUT = "sga-stdout.log";
+  private static final String STDERR = "sga-stderr.log";
 
   private final Interruption interruption;
 
@@ -53,12 +67,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--nodes", paramLabel = "N", description = "Machines for the command: 1.")
   int nodes = 1;
 
-  @Option(
-      names = "--time-limit",
-      paramLabel = "DURATION",
-      converter = DurationConverter.class,
-      description = "End the command once it has run this long, such as 90s or 2h.")
-  @Nullable Duration timeLimit;
+  @Mixin TimeLimitOption timeLimit = new TimeLimitOption();
+  @Mixin JsonOption json = new JsonOption();
 
   @Parameters(arity = "1..*", paramLabel = "COMMAND", description = "A program and its arguments.")
   List<String> words = new ArrayList<>();
@@ -94,10 +104,8 @@ final class RunCommand implements Callable<Integer> {
             server.openProject("user", "run", project),
             server.installScript("exec", "1.0.0", "exec \"$@\""),
             words.toArray(String[]::new));
-    if (timeLimit != null) {
-      String limit =
-          timeLimit.toMillisPart() == 0 ? timeLimit.toSeconds() + "s" : timeLimit.toMillis() + "ms";
-      request = request.withParameter("sga_wall_time", limit);
+    for (Map.Entry<String, String> limit : timeLimit.parameters().entrySet()) {
+      request = request.withParameter(limit.getKey(), limit.getValue());
     }
     Command command;
     Outcome outcome;
@@ -111,29 +119,33 @@ final class RunCommand implements Callable<Integer> {
       }
       // The output is worth seeing even if some other file could not be fetched.
       for (Command submitted : sga.commands()) {
-        replay(submitted, "sga-stdout.log", System.out);
-        replay(submitted, "sga-stderr.log", System.err);
+        replay(submitted, STDOUT, json.wanted ? System.err : System.out);
+        replay(submitted, STDERR, System.err);
       }
     }
-    command.files().skipped().forEach((name, why) -> display.event("Warning: " + name + " " + why));
     Result result = Result.of(command, outcome);
-    result.refused().forEach(file -> display.event("Warning: not returned: " + file));
-    if (!result.detail().isEmpty()) {
-      display.event("Warning: " + result.detail());
-    }
+    result.warnings(command).forEach(warning -> display.event("Warning: " + warning));
     int changed = command.files().fetched().size();
     String files = "; %d %s came back".formatted(changed, changed == 1 ? "file" : "files");
     display.event(result.summary() + (sga.copiesFilesItself() ? "" : files));
+    if (json.wanted) {
+      json.print(describe(command, result), List.of());
+    }
     return result.exitCode();
+  }
+
+  private static JsonNode describe(Command command, Result result) throws IOException {
+    ObjectNode answer = Json.versioned().put("id", command.id());
+    answer.put("exit_code", result.exitCode()).put("summary", result.summary());
+    answer.set("warnings", Json.array(result.warnings(command)));
+    return answer.set("result", Json.read(command.output(Result.FILE_NAME)));
   }
 
   private void checkOptions() throws Failure {
     if (nodes != 1) {
       throw new Failure("--nodes " + nodes + " is not supported. A command runs on 1 node");
     }
-    if (timeLimit != null && timeLimit.isZero()) {
-      throw new Failure("--time-limit must be more than 0. Leave it out for no limit");
-    }
+    timeLimit.check();
     if (!Files.isDirectory(project)) {
       throw new Failure("--project " + project + " is not a folder");
     }

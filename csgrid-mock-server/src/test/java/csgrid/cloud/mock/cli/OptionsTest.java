@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,6 +28,22 @@ class OptionsTest {
           run --project . --time-limit long -- true     | 'long' is not a duration
           cloud --dir pom.xml                           | --dir pom.xml is not a folder
           cloud --dir x --boot-delay soon               | 'soon' is not a duration
+          serve --on slurm                              | --on slurm is not supported
+          submit --project nowhere true                 | --project nowhere is not a folder
+          submit --project . --copies 0 true            | --copies must be 1 or more
+          submit --project . --copies 2000000000 true   | Submit at most 10000 at a time
+          submit --project . --sweep 1n=a true          | --sweep 1n=a is not like size=10,20
+          submit --project . --sweep n=1 --sweep n=2 ls | 'n' is swept twice
+          submit --project . --sweep-file n=absent true | absent: no such file
+          submit --project . --user ../x true           | must be a name with no slash
+          submit --project . --dir nowhere true         | No server is running in
+          status --dir pom.xml                          | No server is running in
+          logs --dir nowhere                            | Missing required parameter: 'ID'
+          cancel --dir nowhere                          | Give either the ids
+          cancel --dir nowhere --all ABCD               | Give either the ids
+          report --dir nowhere                          | No server has run in
+          report --json --format csv                    | disagree
+          stauts                                        | Did you mean: sga status
           fly                                           | Unmatched argument
           """)
   void refusesBadInputWithOneClearMessage(String line, String message) {
@@ -39,6 +56,16 @@ class OptionsTest {
 
     assertThat(exitCode).isEqualTo(125);
     assertThat(errors.toString()).startsWith("sga: ").contains(message).doesNotContain("Exception");
+  }
+
+  @Test
+  void theServersFolderFollowsTheEnvironment() {
+    assertThat(FolderOption.standard(Map.of("HOME", "/h", "SGA_DIR", "")))
+        .hasToString("/h/.local/state/csgrid-cloud");
+    assertThat(FolderOption.standard(Map.of("XDG_STATE_HOME", "/s")))
+        .hasToString("/s/csgrid-cloud");
+    assertThat(FolderOption.standard(Map.of("XDG_STATE_HOME", "/s", "SGA_DIR", "d")))
+        .hasToString("d");
   }
 
   @Test

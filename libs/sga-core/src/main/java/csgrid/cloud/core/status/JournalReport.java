@@ -33,7 +33,7 @@ public final class JournalReport {
   }
 
   /** Returns the exit code: 2 for a wrong argument, and 1 for a journal that cannot be read. */
-  static int run(String[] arguments, PrintStream out, PrintStream err) {
+  public static int run(String[] arguments, PrintStream out, PrintStream err) {
     try {
       Map<String, String> options = new HashMap<>();
       Path given = parse(Arrays.asList(arguments).iterator(), options);

@@ -1,0 +1,37 @@
+package csgrid.cloud.mock.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option {@code --dir}, by which a server and its clients meet. */
+final class FolderOption {
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      order = 890,
+      description = "The server's folder. The default is $SGA_DIR, or ~/.local/state/csgrid-cloud.")
+  @Nullable Path given;
+
+  ServerFolder folder() {
+    return new ServerFolder(given != null ? given : standard(System.getenv()));
+  }
+
+  ServerClient connect() throws IOException, InterruptedException, Failure {
+    ServerFolder folder = folder();
+    return ServerClient.find(folder).orElseThrow(folder::noServer);
+  }
+
+  static Path standard(Map<String, String> environment) {
+    String chosen = environment.getOrDefault("SGA_DIR", "");
+    if (!chosen.isEmpty()) {
+      return Path.of(chosen);
+    }
+    String state = environment.getOrDefault("XDG_STATE_HOME", "");
+    String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+    return (state.startsWith("/") ? Path.of(state) : Path.of(home, ".local", "state"))
+        .resolve("csgrid-cloud");
+  }
+}

@@ -1,0 +1,32 @@
+package csgrid.cloud.mock.cli;
+
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option {@code --time-limit}. */
+final class TimeLimitOption {
+  @Option(
+      names = "--time-limit",
+      paramLabel = "DURATION",
+      converter = DurationConverter.class,
+      description = "End the command once it has run this long, such as 90s or 2h.")
+  @Nullable Duration limit;
+
+  void check() throws Failure {
+    if (limit != null && limit.isZero()) {
+      throw new Failure("--time-limit must be more than 0. Leave it out for no limit");
+    }
+  }
+
+  Map<String, String> parameters() throws Failure {
+    check();
+    if (limit == null) {
+      return Map.of();
+    }
+    return Map.of(
+        "sga_wall_time",
+        limit.toMillisPart() == 0 ? limit.toSeconds() + "s" : limit.toMillis() + "ms");
+  }
+}
