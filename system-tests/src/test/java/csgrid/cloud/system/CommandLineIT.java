@@ -3,6 +3,7 @@ package csgrid.cloud.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,6 +67,40 @@ class CommandLineIT {
       assertThat(project.resolve("empty/copy")).hasContent("data");
       assertThat(project.toFile().list()).containsExactlyInAnyOrder("in", "empty", "link");
       assertThat(run.temporaryFolder()).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void runOnFogbowBringsBackChangesAndKeepsStdoutForJson() throws Exception {
+    Files.writeString(project.resolve("in"), "data");
+
+    try (Launched run =
+        run(List.of("--on", "fogbow", "--json"), "sh", "-c", "cp in out; echo said; exit 3")) {
+      run.assertExits(3);
+
+      assertThat(new ObjectMapper().readTree(run.out()).at("/result/exit_code").asInt())
+          .isEqualTo(3);
+      assertThat(run.err().lines()).contains("said");
+      assertThat(project.resolve("out")).hasContent("data");
+      assertThat(run.temporaryFolder()).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void bashCompletesCommandsOptionsAndValues() throws Exception {
+    String script =
+        """
+        source <("$0" completion)
+        offer() { COMP_WORDS=(sga "$@"); COMP_CWORD=$#; COMP_LINE="sga $*"; _complete_sga; echo "${COMPREPLY[*]}"; }
+        offer sub; offer submit --cop; offer run --on fo; offer simulate --sce
+        """;
+    String sga = installation.resolve("my tools/bin/sga").toString();
+
+    try (Launched bash =
+        Launched.start(folder, temporary -> new ProcessBuilder("bash", "-c", script, sga))) {
+      bash.assertExits(0);
+
+      assertThat(bash.out().lines()).containsExactly("submit", "--copies", "fogbow", "--scenario");
     }
   }
 

@@ -1,6 +1,7 @@
 package csgrid.cloud.mock.cli;
 
 import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.local.LocalFogbow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,7 +33,7 @@ enum Backend {
   /** Starts only the stand-ins that this back end needs. */
   StandIn startLocally(
       Path folder, Distribution distribution, Duration bootDelay, Consumer<String> progress)
-      throws IOException, Failure {
+      throws IOException {
     return switch (this) {
       case AZURE -> {
         LocalCloud cloud =
@@ -43,7 +44,11 @@ enum Backend {
                 .start();
         yield new StandIn(cloud.settings(), cloud::machines, cloud::machinesCreated, cloud::close);
       }
-      case FOGBOW -> throw new Failure("--on fogbow needs --config");
+      case FOGBOW -> {
+        LocalFogbow cloud =
+            LocalFogbow.builder(folder).bootDelay(bootDelay).progress(progress).start();
+        yield new StandIn(cloud.settings(), cloud::machines, cloud::machinesCreated, cloud::close);
+      }
     };
   }
 }

@@ -14,6 +14,15 @@ final class Failure extends Exception {
     super(message);
   }
 
+  /** The contract's exception has no text, but a plugin in this process can give it a cause. */
+  static Failure ofRefusal(SystemException refusal) {
+    Throwable cause = refusal.getCause();
+    return new Failure(
+        cause == null
+            ? describe(refusal)
+            : "The SGA could not take the command. " + cause.getMessage());
+  }
+
   /** Words any exception for a user. Several of the JDK's and CORBA's carry no sentence. */
   static String describe(Throwable failure) {
     String message = failure.getMessage();

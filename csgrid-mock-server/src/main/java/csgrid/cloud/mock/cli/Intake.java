@@ -60,8 +60,7 @@ final class Intake {
         results.unlock();
       }
     } catch (SystemException e) {
-      Throwable cause = e.getCause();
-      throw cause == null ? e : new Failure("The SGA refused the command: " + cause.getMessage());
+      throw Failure.ofRefusal(e);
     } finally {
       leave();
     }

@@ -35,6 +35,7 @@ final class NeedOptions {
   @Option(names = "--interactive", description = "Go ahead of batch commands, or suspend them.")
   boolean interactive;
 
+  @Mixin NodeOptions nodes = new NodeOptions();
   @Mixin TimeLimitOption timeLimit = new TimeLimitOption();
 
   @Option(
@@ -53,6 +54,7 @@ final class NeedOptions {
     put(parameters, "sga_spot", noSpot ? "false" : null);
     put(parameters, "sga_priority", priority);
     put(parameters, "sga_interactive", interactive ? "true" : null);
+    parameters.putAll(nodes.parameters());
     parameters.putAll(timeLimit.parameters());
     return parameters;
   }

@@ -81,7 +81,15 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Map<String, String> query = query();
+    try {
+      return print(query());
+    } catch (Failure e) {
+      // The SGA names its route's parameters, which here are options.
+      throw new Failure(Failure.describe(e).replaceFirst("^(by|since|until):", "--$1"));
+    }
+  }
+
+  private int print(Map<String, String> query) throws Exception {
     if (journal != null) {
       return printOffline(journal, query);
     }

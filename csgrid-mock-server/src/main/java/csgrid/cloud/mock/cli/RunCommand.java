@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -25,6 +26,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import sgaidl.SystemException;
 
 @CommandLine.Command(
     name = "run",
@@ -48,6 +50,7 @@ final class RunCommand implements Callable<Integer> {
   private static final String STDERR = "sga-stderr.log";
 
   private final Interruption interruption;
+  private final Map<String, String> parameters = new LinkedHashMap<>();
 
   @Option(
       names = "--project",
@@ -64,9 +67,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Mixin BackendOption on = new BackendOption();
 
-  @Option(names = "--nodes", paramLabel = "N", description = "Machines for the command: 1.")
-  int nodes = 1;
-
+  @Mixin NodeOptions nodes = new NodeOptions();
   @Mixin TimeLimitOption timeLimit = new TimeLimitOption();
   @Mixin JsonOption json = new JsonOption();
 
@@ -79,7 +80,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    checkOptions();
+    readOptions();
     Properties given = config == null ? null : ConfigFile.read(config);
     Backend backend = on.backend(given);
     Display display = Display.onStandardError();
@@ -104,14 +105,14 @@ final class RunCommand implements Callable<Integer> {
             server.openProject("user", "run", project),
             server.installScript("exec", "1.0.0", "exec \"$@\""),
             words.toArray(String[]::new));
-    for (Map.Entry<String, String> limit : timeLimit.parameters().entrySet()) {
-      request = request.withParameter(limit.getKey(), limit.getValue());
+    for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+      request = request.withParameter(parameter.getKey(), parameter.getValue());
     }
     Command command;
     Outcome outcome;
     Progress progress = new Progress(display, sga, machines, 1);
     try (progress) {
-      command = sga.submit(request);
+      command = submit(sga, request);
       outcome = command.await(NO_LIMIT);
     } finally {
       if (interruption.happened()) {
@@ -134,6 +135,14 @@ final class RunCommand implements Callable<Integer> {
     return result.exitCode();
   }
 
+  private static Command submit(Sga sga, CommandRequest request) throws Exception {
+    try {
+      return sga.submit(request);
+    } catch (SystemException e) {
+      throw Failure.ofRefusal(e);
+    }
+  }
+
   private static JsonNode describe(Command command, Result result) throws IOException {
     ObjectNode answer = Json.versioned().put("id", command.id());
     answer.put("exit_code", result.exitCode()).put("summary", result.summary());
@@ -141,11 +150,9 @@ final class RunCommand implements Callable<Integer> {
     return answer.set("result", Json.read(command.output(Result.FILE_NAME)));
   }
 
-  private void checkOptions() throws Failure {
-    if (nodes != 1) {
-      throw new Failure("--nodes " + nodes + " is not supported. A command runs on 1 node");
-    }
-    timeLimit.check();
+  private void readOptions() throws Failure {
+    parameters.putAll(nodes.parameters());
+    parameters.putAll(timeLimit.parameters());
     if (!Files.isDirectory(project)) {
       throw new Failure("--project " + project + " is not a folder");
     }

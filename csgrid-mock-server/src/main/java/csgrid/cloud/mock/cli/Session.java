@@ -57,7 +57,7 @@ final class Session implements AutoCloseable {
     return server;
   }
 
-  StandIn startCloud(Backend backend, Duration bootDelay) throws IOException, Failure {
+  StandIn startCloud(Backend backend, Duration bootDelay) throws IOException {
     display.event("Starting a local cloud");
     cloud = backend.startLocally(folder.resolve("cloud"), distribution, bootDelay, display::event);
     return cloud;

@@ -14,16 +14,12 @@ final class TimeLimitOption {
       description = "End the command once it has run this long, such as 90s or 2h.")
   @Nullable Duration limit;
 
-  void check() throws Failure {
-    if (limit != null && limit.isZero()) {
-      throw new Failure("--time-limit must be more than 0. Leave it out for no limit");
-    }
-  }
-
   Map<String, String> parameters() throws Failure {
-    check();
     if (limit == null) {
       return Map.of();
+    }
+    if (limit.isZero()) {
+      throw new Failure("--time-limit must be more than 0. Leave it out for no limit");
     }
     return Map.of(
         "sga_wall_time",

@@ -21,7 +21,7 @@ class OptionsTest {
           run --project .                               | Missing required parameter: 'COMMAND'
           run --project nowhere -- true                 | --project nowhere is not a folder
           run --project . --on slurm -- true            | --on slurm is not supported
-          run --project . --nodes 2 -- true             | --nodes 2 is not supported
+          submit --project . --min-nodes 0 true         | --min-nodes 0 is not supported
           run --project . --nodes 0 -- true             | --nodes 0 is not supported
           run --project . --config nothing -- true      | --config nothing is not a file
           run --project . --time-limit 0 -- true        | --time-limit must be more than 0
@@ -66,6 +66,27 @@ class OptionsTest {
         .hasToString("/s/csgrid-cloud");
     assertThat(FolderOption.standard(Map.of("XDG_STATE_HOME", "/s", "SGA_DIR", "d")))
         .hasToString("d");
+  }
+
+  @Test
+  void needsBecomeTheSgasParameters() throws Exception {
+    String options = "--cores 2 --priority -5 --no-spot --nodes 3 --time-limit 2m --param k=a=b";
+
+    assertThat(CommandLine.populateCommand(new NeedOptions(), options.split(" ", -1)).parameters())
+        .isEqualTo(
+            Map.of(
+                "sga_cores",
+                "2",
+                "sga_priority",
+                "-5",
+                "sga_spot",
+                "false",
+                "sga_nodes",
+                "3",
+                "sga_wall_time",
+                "120s",
+                "k",
+                "a=b"));
   }
 
   @Test
