@@ -131,7 +131,15 @@ class ServeIT {
   }
 
   private static void serve() throws IOException {
-    server = launch("serve", "--set", "sga_max_machines=1");
+    server =
+        launch(
+            "serve",
+            "--set",
+            "sga_max_machines=1",
+            "--set",
+            "sga_heartbeat_interval=1s",
+            "--set",
+            "sga_node_timeout=6s");
     server.awaitOutput("^ready$");
     assertThat(server.out()).contains("Status page: http://127.0.0.1:");
   }

@@ -17,7 +17,9 @@ import picocli.CommandLine.Option;
     description = "Keep a local cloud running until Ctrl-C or SIGTERM.",
     sortOptions = false,
     footer =
-        "%nPrints the line 'ready' once DIR/azure.properties and DIR/fogbow.properties can be used.")
+        "%nPrints the line 'ready' once DIR/azure.properties and DIR/fogbow.properties can be used."
+            + "%n%nExample:%n  sga cloud --dir /tmp/cloud --boot-delay 5s"
+            + "%n%nExits with 130 or 143 after a signal, or 125 if it cannot start.")
 final class CloudCommand implements Callable<Integer> {
   private final Interruption interruption;
 

@@ -12,7 +12,8 @@ final class FolderOption {
       names = "--dir",
       paramLabel = "DIR",
       order = 890,
-      description = "The server's folder. The default is $SGA_DIR, or ~/.local/state/csgrid-cloud.")
+      description =
+          "The server's folder. The default is $SGA_DIR, or else%n~/.local/state/csgrid-cloud.")
   @Nullable Path given;
 
   ServerFolder folder() {

@@ -24,7 +24,9 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     footer =
         "%nOlder copies are replaced, whatever their names, and no other file is touched. The"
-            + " server reads the folder when it starts.")
+            + " server reads the folder when it starts."
+            + "%n%nExample:%n  sga install --into /opt/csgrid/plugins azure,blob"
+            + "%n%nExits with 0, or 125 if it fails.")
 final class InstallCommand implements Callable<Integer> {
   @Option(
       names = "--into",

@@ -160,7 +160,7 @@ final class ServeCommand implements Callable<Integer> {
               .formatted(
                   Table.count(roster.openIds().size(), "command"),
                   config == null
-                      ? "Local machines end now, so a running command will start again"
+                      ? "Local machines end now, so a running command may start again"
                       : "Busy machines carry on, and are billed"));
     }
     display.event("Releasing idle machines and stopping");
