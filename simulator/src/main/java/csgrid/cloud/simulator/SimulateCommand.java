@@ -177,7 +177,11 @@ public final class SimulateCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     try {
-      simulate();
+      if (source.elastic) {
+        compareElastic();
+      } else {
+        simulate();
+      }
       return 0;
     } catch (NoSuchFileException e) {
       err.println("sga: " + e.getFile() + ": no such file or folder. Check the path");
@@ -218,6 +222,17 @@ public final class SimulateCommand implements Callable<Integer> {
       Files.writeString(picture, Chart.of(work.title(), trials));
       (json ? err : out).println("The chart is in " + picture);
     }
+  }
+
+  private void compareElastic() throws IOException, SettingsException {
+    if (events != null || chart != null) {
+      throw new IllegalArgumentException("--elastic writes no events or chart. Leave them out");
+    }
+    Map<String, String> settings = settings();
+    settings.put(Policies.POLICY.key(), chosenPolicy(settings));
+    List<ElasticComparison> rows =
+        ElasticComparison.ofEachLoad(settings, adjusted(ElasticComparison.MODEL));
+    out.println(json ? ElasticComparison.json(rows) : ElasticComparison.table(rows));
   }
 
   private String chosenPolicy(Map<String, String> settings) {

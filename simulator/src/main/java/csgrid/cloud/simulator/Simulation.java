@@ -11,6 +11,7 @@ import csgrid.cloud.protocol.settings.SettingsException;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the production scheduler on virtual time. The same input gives the same result. */
 public final class Simulation {
@@ -32,11 +33,18 @@ public final class Simulation {
   }
 
   static Result run(Workload work, CloudModel model, Limits limits) {
+    return run(work, model, limits, null);
+  }
+
+  /** With a program, the work is one parallel command, whose length that program decides. */
+  static Result run(
+      Workload work, CloudModel model, Limits limits, @Nullable IterativeProgram program) {
     Agenda agenda = new Agenda();
     Scheduler scheduler = new Scheduler(limits, agenda);
     scheduler.recall(
         List.of(), work.history().stream().map(past -> Records.past(past, model)).toList());
-    VirtualCloud cloud = new VirtualCloud(model, agenda, scheduler);
+    VirtualCloud cloud =
+        new VirtualCloud(model, agenda, scheduler, new VirtualGangs(agenda, scheduler, program));
     work.commands().forEach(next -> agenda.after(next.atMillis(), () -> cloud.submit(next)));
     int kept = limits.catalogue().pools().stream().mapToInt(Pool::min).sum();
     long next = 0;

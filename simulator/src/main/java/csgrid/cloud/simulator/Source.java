@@ -34,6 +34,13 @@ final class Source {
       description = "An SGA's journal. It is only read, and the SGA may be running.")
   @Nullable Path journal;
 
+  @Option(
+      names = "--elastic",
+      required = true,
+      description =
+          "AutoElastic's experiment: one parallel program, on fixed and on changing nodes.")
+  boolean elastic;
+
   @Nullable Path file() {
     return trace != null ? trace : journal;
   }

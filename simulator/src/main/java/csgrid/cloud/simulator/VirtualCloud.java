@@ -40,6 +40,7 @@ final class VirtualCloud implements Effects {
   private final CloudModel model;
   private final Agenda agenda;
   private final Scheduler scheduler;
+  private final VirtualGangs gangs;
   private final Map<String, Node> nodes = new HashMap<>();
   private final Map<String, Submission> open = new HashMap<>();
   private final Set<String> started = new HashSet<>();
@@ -49,7 +50,8 @@ final class VirtualCloud implements Effects {
   private long billedMillis;
   private double cost;
 
-  VirtualCloud(CloudModel model, Agenda agenda, Scheduler scheduler) {
+  VirtualCloud(CloudModel model, Agenda agenda, Scheduler scheduler, VirtualGangs gangs) {
+    this.gangs = gangs;
     this.model = model;
     this.agenda = agenda;
     this.scheduler = scheduler;
@@ -128,6 +130,9 @@ final class VirtualCloud implements Effects {
   @Override
   public void assign(String name, Assignment assignment) {
     Node node = requireNonNull(nodes.get(name));
+    if (assignment.membership() != null && !gangs.begins(name, assignment)) {
+      return;
+    }
     Submission command = requireNonNull(open.get(assignment.task().commandId()));
     if (started.add(command.id())) {
       waits.add(agenda.elapsed() - command.atMillis());
@@ -135,6 +140,9 @@ final class VirtualCloud implements Effects {
     node.commands.add(command);
     note(Kind.START, command.id(), name);
     agenda.after(0, () -> scheduler.statusReceived(status(node).build()));
+    if (gangs.runsProgram(() -> finish(node, command, assignment.attemptKey()))) {
+      return;
+    }
     long limit = assignment.wallLimitMillis();
     long runs = limit > 0 ? Math.min(limit, command.runMillis()) : command.runMillis();
     agenda.after(

@@ -3,6 +3,13 @@ package csgrid.cloud.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import csgrid.cloud.core.model.ImmutableNeeds;
+import csgrid.cloud.core.model.Needs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,5 +66,51 @@ class TargetsTest {
     assertThat(run.figure("makespan_s")).isEqualTo(makespan);
     assertThat(run.figure("vm_seconds")).isEqualTo(vmSeconds);
     assertThat(Math.round(run.figure("mean_wait_s") * 10) / 10.0).isEqualTo(wait);
+  }
+
+  @Test
+  void anElasticRunCostsLessOnEveryLoadAndIsQuickerOnARisingOne() throws Exception {
+    JsonNode loads = new JsonMapper().readTree(Cli.run("--elastic --json").out());
+
+    for (String load : List.of("rising", "falling", "wave")) {
+      assertThat(loads.at("/" + load + "/elastic/cost").asDouble())
+          .isBetween(1.0, loads.at("/" + load + "/fixed/cost").asDouble() - 1);
+    }
+    assertThat(loads.at("/rising/fixed/run_s").asDouble()).isCloseTo(2426, withinPercentage(1));
+    assertThat(loads.at("/rising/fixed/cost").asDouble()).isCloseTo(776_320, withinPercentage(1));
+    assertThat(loads.at("/rising/elastic/run_s").asDouble()).isBetween(1.0, 0.82 * 2426);
+  }
+
+  @Test
+  void shortCommandsFillAGangsGapsWithoutDelayingIt() throws Exception {
+    Needs three = ImmutableNeeds.builder().user("u").program("gang").nodes(3).build();
+    List<Submission> history =
+        List.of(
+            Submission.of("p1", 0, 1_000_000, "u", "long"),
+            Submission.of("p2", 0, 50_000, "u", "short"));
+    List<Submission> commands = new ArrayList<>();
+    commands.add(Submission.of("long", 0, 1_000_000, "u", "long"));
+    commands.add(new Submission("gang", 1000, 100_000, three));
+    Map<String, String> settings = Map.of("sga_max_machines", "3", "sga_gang_reservation", "1h");
+    Result alone =
+        Simulation.run(new Workload(commands, history), CloudModel.DISSERTATION, settings);
+    for (int i = 0; i < 60; i++) {
+      commands.add(Submission.of("short" + i, 2000, 50_000, "u", "short"));
+    }
+    Result filled =
+        Simulation.run(new Workload(commands, history), CloudModel.DISSERTATION, settings);
+
+    long gangStarts = startOf("gang", alone);
+    assertThat(startOf("gang", filled)).isEqualTo(gangStarts);
+    assertThat(startOf("short30", filled)).isLessThan(gangStarts);
+    assertThat(startOf("short59", filled)).isGreaterThan(gangStarts);
+  }
+
+  private static long startOf(String command, Result result) {
+    return result.events().stream()
+        .filter(event -> event.kind() == Event.Kind.START && event.command().equals(command))
+        .findFirst()
+        .orElseThrow()
+        .atMillis();
   }
 }

@@ -41,11 +41,8 @@ final class FogbowPlatform implements Platform {
 
   FogbowPlatform(Settings settings) {
     fogbow = FogbowSettings.read(settings);
-    Limits stated = Limits.read(settings);
-    limits =
-        fogbow.keepInstance()
-            ? ImmutableLimits.copyOf(stated).withKeepsUsersApart(true)
-            : stated.forSingleUse();
+    ImmutableLimits stated = ImmutableLimits.copyOf(Limits.read(settings)).withRunsGangs(false);
+    limits = fogbow.keepInstance() ? stated.withKeepsUsersApart(true) : stated.forSingleUse();
     terms = LinkTerms.read(settings, fogbow.statusInterval());
     tokenMargin = settings.get(TokenLife.MARGIN);
     if (tokenMargin.toMillis() < 4 * stated.heartbeatInterval()) {

@@ -9,7 +9,9 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.protocol.message.Usage;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -74,25 +76,13 @@ final class CommandHandle extends SGADaemonCommand {
   public RunningCommandInfo getRunningCommandInfo() {
     CommandView current = view;
     CommandRecord command = current.command();
-    Usage usage = current.usage();
-    Map<String, String> process = new LinkedHashMap<>();
-    process.put(COMMAND_STATE.value, state(command).toString());
-    process.put(COMMAND_STRING.value, command.task().commandLine());
-    process.put(
-        COMMAND_EXEC_HOST.value,
+    String node =
         command
             .lastAttempt()
             .filter(attempt -> !command.phase().isWaiting())
             .map(Attempt::node)
-            .orElse(""));
-    process.put(COMMAND_PID.value, Long.toString(usage.pid()));
-    process.put(COMMAND_CPU_PERC.value, Pairs.figure(usage.cpuPercent()));
-    process.put(COMMAND_MEMORY_RAM_SIZE_MB.value, Pairs.figure(usage.memoryKb() / 1024.0));
-    process.put(COMMAND_WALL_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.wallMillis())));
-    process.put(COMMAND_CPU_TIME_SEC.value, Integer.toString(Pairs.seconds(cpuMillis(usage))));
-    process.put(COMMAND_USER_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.userMillis())));
-    process.put(
-        COMMAND_SYSTEM_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.systemMillis())));
+            .orElse("");
+    Map<String, String> process = describe(command, node, current.usage());
     Map<String, String> execution = new LinkedHashMap<>();
     execution.put("sga_phase", command.standing());
     execution.put("sga_attempts", Integer.toString(command.attempts().size()));
@@ -101,7 +91,28 @@ final class CommandHandle extends SGADaemonCommand {
       execution.put("sga_wait_reason", reason);
     }
     process.putAll(execution);
-    return new RunningCommandInfo(new Pair[][] {Pairs.of(process)}, Pairs.of(execution));
+    List<Pair[]> nodes = new ArrayList<>();
+    nodes.add(Pairs.of(process));
+    current
+        .peerUsage()
+        .forEach((peer, usage) -> nodes.add(Pairs.of(describe(command, peer, usage))));
+    return new RunningCommandInfo(nodes.toArray(new Pair[0][]), Pairs.of(execution));
+  }
+
+  private static Map<String, String> describe(CommandRecord command, String node, Usage usage) {
+    Map<String, String> process = new LinkedHashMap<>();
+    process.put(COMMAND_STATE.value, state(command).toString());
+    process.put(COMMAND_STRING.value, command.task().commandLine());
+    process.put(COMMAND_EXEC_HOST.value, node);
+    process.put(COMMAND_PID.value, Long.toString(usage.pid()));
+    process.put(COMMAND_CPU_PERC.value, Pairs.figure(usage.cpuPercent()));
+    process.put(COMMAND_MEMORY_RAM_SIZE_MB.value, Pairs.figure(usage.memoryKb() / 1024.0));
+    process.put(COMMAND_WALL_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.wallMillis())));
+    process.put(COMMAND_CPU_TIME_SEC.value, Integer.toString(Pairs.seconds(cpuMillis(usage))));
+    process.put(COMMAND_USER_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.userMillis())));
+    process.put(
+        COMMAND_SYSTEM_TIME_SEC.value, Integer.toString(Pairs.seconds(usage.systemMillis())));
+    return process;
   }
 
   CompletedCommandInfo completedInfo() {

@@ -3,6 +3,7 @@ package csgrid.cloud.core.model;
 import csgrid.cloud.protocol.message.ImmutableUsage;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Usage;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.immutables.value.Value;
 
@@ -19,6 +20,9 @@ public interface CommandView {
   @Value.Parameter
   @Value.Auxiliary
   Supplier<String> whyWaiting();
+
+  /** For a command that spans nodes: each further node's own figures. */
+  Map<String, Usage> peerUsage();
 
   /** The view of a command that no node is reporting on. */
   static CommandView atRest(CommandRecord command) {

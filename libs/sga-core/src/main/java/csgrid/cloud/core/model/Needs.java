@@ -109,6 +109,11 @@ public interface Needs {
     return maxNodes() > 0 ? maxNodes() : minNodes() > 0 ? 2 * nodes() : nodes();
   }
 
+  /** On all the nodes that it starts with. */
+  default int totalCores() {
+    return nodes() * cores();
+  }
+
   default boolean spansNodes() {
     return mostNodes() > 1;
   }

@@ -23,6 +23,10 @@ public final class Durations {
     return sorted[sorted.length / 2];
   }
 
+  public long shortest() {
+    return sorted[0];
+  }
+
   public long longest() {
     return sorted[sorted.length - 1];
   }

@@ -25,6 +25,14 @@ final class Command implements Job {
   @Nullable Usage usage;
   @Nullable Lane lane;
   @Nullable Machine machine;
+
+  /** While it has an attempt that spans nodes. Its parts are then seated in its place. */
+  @Nullable Gang gang;
+
+  /** Set if it is no command of the host's, but stands for one node of a gang. */
+  @Nullable Part part;
+
+  private @Nullable Lease lease;
   double share = 1;
   long since;
   long sequence;
@@ -83,6 +91,41 @@ final class Command implements Job {
     return record.needs();
   }
 
+  /** The host's command, with any change to this part of it written in. */
+  Command whole() {
+    Gang own = part == null ? gang : part.gang;
+    if (own == null) {
+      return this;
+    }
+    own.fold();
+    return own.whole;
+  }
+
+  /** What the store's answers about it are addressed to. */
+  String handle() {
+    return part == null ? record.id() : part.key();
+  }
+
+  boolean isPeer() {
+    return part != null && part.rank > 0;
+  }
+
+  boolean isPartOf(Gang other) {
+    return part != null && part.gang.equals(other);
+  }
+
+  /** For the wait that it is in. */
+  Lease lease(long term) {
+    if (lease == null) {
+      lease = new Lease(term);
+    }
+    return lease;
+  }
+
+  void endLease() {
+    lease = null;
+  }
+
   boolean hasGivenWay() {
     return phase().isOnNode() && attempt().gaveWay();
   }
@@ -99,7 +142,14 @@ final class Command implements Job {
   }
 
   CommandView view() {
+    if (part != null) {
+      return part.gang.whole.view();
+    }
     ImmutableCommandView view = ImmutableCommandView.copyOf(CommandView.atRest(record));
+    if (gang != null) {
+      Usage first = gang.head().command.usage;
+      return view.withUsage(first == null ? view.usage() : first).withPeerUsage(gang.peerUsage());
+    }
     Lane waitingIn = lane;
     if (waitingIn != null) {
       return view.withWhyWaiting(() -> waitingIn.whyWaiting);

@@ -38,8 +38,9 @@ public final class Decisions {
   }
 
   void save(Command command) {
-    commands.put(command.record.id(), command.record);
-    show(command.view());
+    Command whole = command.whole();
+    commands.put(whole.record.id(), whole.record);
+    show(whole.view());
   }
 
   void save(MachineRecord machine) {

@@ -2,21 +2,21 @@ package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.policy.Backlog;
 
-/** The part of a lane that waits for one pool. */
+/** Commands like the first of them, that wait for one pool. */
 final class Demand implements Backlog {
-  private final Lane lane;
+  private final Command first;
   private final double share;
   private final int count;
 
-  Demand(Lane lane, double share, int count) {
-    this.lane = lane;
+  Demand(Command first, double share, int count) {
+    this.first = first;
     this.share = share;
     this.count = count;
   }
 
   @Override
   public String program() {
-    return lane.needs.program();
+    return first.program();
   }
 
   @Override
@@ -26,7 +26,7 @@ final class Demand implements Backlog {
 
   @Override
   public long since() {
-    return lane.first().since;
+    return first.since;
   }
 
   @Override

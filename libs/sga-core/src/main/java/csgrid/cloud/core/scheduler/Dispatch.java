@@ -23,35 +23,55 @@ final class Dispatch {
     this.decisions = decisions;
   }
 
+  Attempt newAttempt(String node) {
+    return ImmutableAttempt.builder()
+        .key(surroundings.newAttemptKey())
+        .addPlacements(node)
+        .assignedAt(surroundings.now())
+        .build();
+  }
+
   void begin(Command command, String node) {
-    Attempt attempt =
-        ImmutableAttempt.builder()
-            .key(surroundings.newAttemptKey())
-            .addPlacements(node)
-            .assignedAt(surroundings.now())
-            .build();
+    open(command, node);
+    decisions.save(command);
+    send(command);
+  }
+
+  /** Gives a command a new attempt, of which nobody has been told. */
+  void open(Command command, String node) {
     command.record =
         ImmutableCommandRecord.builder()
             .from(command.record)
-            .addAttempts(attempt)
+            .addAttempts(newAttempt(node))
             .phase(CommandPhase.ASSIGNED)
             .build();
     command.usage = null;
     restartDeadlines(command);
-    decisions.save(command);
-    send(command);
   }
 
   /** Passes a changed intent on to the node, unless the attempt is already being ended. */
   void follow(Command command) {
     Wish wish = wishOf(command);
     if (wish != command.attempt().wish() && !isEnding(command)) {
-      int revision = command.attempt().revision() + 1;
-      command.changeAttempt(attempt -> attempt.withWish(wish).withRevision(revision));
-      restartDeadlines(command);
-      decisions.save(command);
-      send(command);
+      reissue(command, wish);
     }
+  }
+
+  /** Tells a gang's first node that its peers have changed. */
+  void revise(Command command) {
+    if (command.phase().isOnNode() && !isEnding(command)) {
+      reissue(command, command.attempt().wish());
+    } else {
+      decisions.save(command);
+    }
+  }
+
+  private void reissue(Command command, Wish wish) {
+    int revision = command.attempt().revision() + 1;
+    command.changeAttempt(attempt -> attempt.withWish(wish).withRevision(revision));
+    restartDeadlines(command);
+    decisions.save(command);
+    send(command);
   }
 
   /** Heartbeats name every attempt in progress, so silence means a lost order or a lost end. */
@@ -64,13 +84,15 @@ final class Dispatch {
   void send(Command command) {
     command.lastNews = surroundings.now();
     Attempt attempt = command.attempt();
+    Part part = command.part;
     Assignment assignment =
         ImmutableAssignment.builder()
             .attemptKey(attempt.key())
             .task(command.record.task())
             .wish(attempt.wish())
             .revision(attempt.revision())
-            .wallLimitMillis(limits.wallLimitOf(command.needs()))
+            .membership(part == null ? null : part.gang.membershipOf(part))
+            .wallLimitMillis(command.isPeer() ? 0 : limits.wallLimitOf(command.needs()))
             .memoryLimitMb(command.needs().memoryMb())
             .build();
     decisions.then(world -> world.assign(attempt.node(), assignment));

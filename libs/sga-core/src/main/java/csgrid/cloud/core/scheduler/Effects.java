@@ -35,7 +35,7 @@ public interface Effects {
   /** Looks up a command's largest inputs. Answered by {@link Scheduler#surveyed}, or not at all. */
   void survey(Task task);
 
-  /** Answered by {@link Scheduler#resultChecked}, however long the store takes. */
+  /** Answered by {@link Scheduler#resultChecked} with the same id, however long the store takes. */
   void checkResult(String commandId, String attemptKey);
 
   /**

@@ -60,7 +60,7 @@ final class Funds {
   private double costOfFirst(Lane lane) {
     Group group = lane.groups.get(0);
     long boot = group.experience().bootMillis(group.pool);
-    return cost(group, lane.needs, boot + likelyMillis(group, lane.first()));
+    return cost(group, lane.needs, lane.needs.nodes() * (boot + likelyMillis(group, lane.first())));
   }
 
   private double cost(Group group, Needs needs, long millis) {

@@ -26,6 +26,11 @@ final class Group implements PoolView {
   /** The ready machines that have been heard from and have a free core. */
   final Set<Machine> withRoom = new LinkedHashSet<>();
 
+  /** The sums of gangs' claims. */
+  int claimed;
+
+  int lacking;
+
   /** The pool's group for everyone, where that is another. It counts the whole pool. */
   private final @Nullable Group open;
 
@@ -99,13 +104,26 @@ final class Group implements PoolView {
 
   void clearDemand() {
     waiting.clear();
+    claimed = 0;
+    lacking = 0;
     waitingShare = 0;
     waitingCommands = 0;
   }
 
   void addDemand(Lane lane, int count) {
-    double share = pool.shareOf(lane.needs);
-    waiting.add(new Demand(lane, share, count));
+    addDemand(lane.first(), pool.shareOf(lane.needs), count);
+  }
+
+  void addClaim(Claim claim) {
+    if (claim.machines > 0) {
+      addDemand(claim.command, 1, claim.machines);
+    }
+    claimed += claim.machines;
+    lacking += claim.lacking;
+  }
+
+  private void addDemand(Command first, double share, int count) {
+    waiting.add(new Demand(first, share, count));
     waitingShare += share * count;
     waitingCommands += count;
   }

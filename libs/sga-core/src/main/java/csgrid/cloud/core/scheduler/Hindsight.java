@@ -32,7 +32,8 @@ final class Hindsight {
       Long endedAt = attempt.endedAt();
       if (endedAt != null) {
         line.accountOf(needs)
-            .recall(needs.cores(), attempt.assignedAt(), endedAt, surroundings.now());
+            .recall(
+                needs.cores() * needs.nodes(), attempt.assignedAt(), endedAt, surroundings.now());
         learn(needs, attempt);
       }
     }

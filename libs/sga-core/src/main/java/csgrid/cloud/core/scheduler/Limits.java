@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.function.Supplier;
 import org.immutables.value.Value;
 
@@ -79,6 +80,11 @@ public interface Limits {
 
   Sharing sharing();
 
+  @Value.Default
+  default GangRules gangs() {
+    return GangRules.read(new Settings(new Properties()));
+  }
+
   Supplier<Policy> policies();
 
   double maxSpendPerDay();
@@ -107,6 +113,12 @@ public interface Limits {
     return false;
   }
 
+  /** Whether the machines have executors, which a command needs in order to span nodes. */
+  @Value.Default
+  default boolean runsGangs() {
+    return true;
+  }
+
   /** The same limits for machines that each run one command. The policy setting has no say. */
   default Limits forSingleUse() {
     List<Pool> pools = new ArrayList<>();
@@ -118,13 +130,35 @@ public interface Limits {
 
   /** Why such a command could never run, and the fix. */
   default Optional<String> misfit(Needs needs) {
+    if (needs.spansNodes() && !runsGangs()) {
+      return Optional.of(
+          "This SGA runs a command on one machine. Leave out sga_nodes and its bounds");
+    }
     int cap = sharing().maxCoresOf(needs.user());
-    return needs.cores() <= cap
-        ? catalogue().misfit(needs)
+    if (needs.totalCores() > cap) {
+      return Optional.of(
+          String.format(
+              "It needs %d cores, and user %s may hold %d. Ask for fewer, or have the cap raised",
+              needs.totalCores(), needs.user(), cap));
+    }
+    Optional<String> misfit = catalogue().misfit(needs);
+    if (misfit.isPresent() || needs.nodes() == 1) {
+      return misfit;
+    }
+    List<Pool> fitting = catalogue().rank(needs);
+    long keptByOthers =
+        catalogue().pools().stream()
+            .filter(pool -> !fitting.contains(pool))
+            .mapToLong(Pool::min)
+            .sum();
+    long most = Math.min(fitting.stream().mapToLong(Pool::max).sum(), maxMachines() - keptByOthers);
+    return needs.nodes() <= most
+        ? Optional.empty()
         : Optional.of(
             String.format(
-                "It needs %d cores, and user %s may hold %d. Ask for fewer, or have the cap raised",
-                needs.cores(), needs.user(), cap));
+                "It needs %d machines, and the pools that fit it may have %d. Ask for fewer, or have"
+                    + " sga_max_machines and the pools' maximums raised",
+                needs.nodes(), most));
   }
 
   default long wallLimitOf(Needs needs) {
@@ -141,6 +175,7 @@ public interface Limits {
             .maxAttempts(settings.get(MAX_ATTEMPTS))
             .catalogue(PoolSettings.read(settings, settings.get(MAX_MACHINES)))
             .sharing(Sharing.read(settings))
+            .gangs(GangRules.read(settings))
             .policies(Policies.read(settings))
             .maxSpendPerDay(settings.find(MAX_SPEND).orElse(Double.POSITIVE_INFINITY))
             .idleTimeout(settings.find(IDLE_TIMEOUT).orElse(Duration.ZERO).toMillis())

@@ -32,6 +32,9 @@ final class Machine implements PoolView.Member {
   /** Whether this run of the SGA asked for it, and so can time its boot. */
   boolean timed;
 
+  /** Whether a gang counts on it in this decision. */
+  boolean awaitsGang;
+
   long lastHeard;
   long idleSince;
   long lastProbeAt;
@@ -74,6 +77,11 @@ final class Machine implements PoolView.Member {
 
   boolean fits(Needs needs) {
     return freeCores >= needs.cores() && freeMemoryMb >= group.pool.memoryFor(needs);
+  }
+
+  boolean fitsBoth(Needs one, Needs other) {
+    return freeCores >= one.cores() + other.cores()
+        && freeMemoryMb >= (long) group.pool.memoryFor(one) + group.pool.memoryFor(other);
   }
 
   void take(Command command) {

@@ -2,6 +2,7 @@ package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.Needs;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,9 @@ final class Placer {
   private final Fleet fleet;
   private final Scaler scaler;
   private final Preemption preemption;
-  private final BiConsumer<Command, Machine> assign;
+  private final Reservations reservations;
+  private final GangPlacer gangPlacer;
+  private final BiConsumer<Command, List<Machine>> assign;
 
   /** In this pass: machines left to empty, so that small commands cannot starve a large one. */
   private final Map<Group, Machine> reserved = new HashMap<>();
@@ -26,18 +29,22 @@ final class Placer {
   private final Map<Group, List<Needs>> unplaced = new HashMap<>();
 
   Placer(
+      Limits limits,
       Surroundings surroundings,
       WaitingLine line,
       Fleet fleet,
       Scaler scaler,
       Preemption preemption,
-      BiConsumer<Command, Machine> assign) {
+      BiConsumer<Command, List<Machine>> assign) {
     this.surroundings = surroundings;
     this.line = line;
     this.fleet = fleet;
     this.scaler = scaler;
     this.preemption = preemption;
     this.assign = assign;
+    this.reservations = new Reservations(surroundings);
+    this.gangPlacer =
+        new GangPlacer(limits, surroundings, fleet, scaler, reservations, reserved::containsValue);
   }
 
   /** Returns the lanes that still wait, next first. */
@@ -45,6 +52,7 @@ final class Placer {
     preemption.resumeWherePossible();
     reserved.clear();
     unplaced.clear();
+    gangPlacer.beginPass();
     List<Lane> lanes = line.ranked();
     lanes.forEach(lane -> lane.stuck = false);
     Funds funds = fleet.funds();
@@ -55,9 +63,27 @@ final class Placer {
     return lanes;
   }
 
+  /** Call it after {@link #place}: commands that wait go before those that want to grow. */
+  List<Claim> grow(Gangs gangs) {
+    for (Gang gang : gangs.active()) {
+      Needs needs = gang.whole.needs();
+      Account account = line.accountOf(needs);
+      if (gang.wantsNode
+          && !fleet.isSavingMoney()
+          && needs.cores() <= account.maxCores - account.cores) {
+        Machine machine = gangPlacer.recruit(gang, line.groupsFor(needs));
+        if (machine != null) {
+          gangs.enlist(gang, machine);
+        }
+      }
+    }
+    return gangPlacer.claims();
+  }
+
   /** Whether it matters what the command's inputs are, because there is a choice between caches. */
   boolean hasChoiceOfCaches(Lane lane) {
     return lane.commands.size() == 1
+        && !lane.needs.spansNodes()
         && lane.groups.stream()
             .anyMatch(group -> group.withRoom.size() > 1 && hasCachedInputs(group));
   }
@@ -70,17 +96,17 @@ final class Placer {
   private boolean placeOne(List<Lane> lanes, Funds funds) {
     boolean room = fleet.groups().stream().anyMatch(group -> !group.withRoom.isEmpty());
     for (Lane lane : lanes) {
-      if (!room && !lane.needs.interactive()) {
+      if (!room && !lane.needs.interactive() && !line.hasGangs()) {
         return false;
       }
       if (lane.stuck) {
         continue;
       }
-      Machine machine = (isHeldBack(lane) || funds.covers(lane, 1) == 0) ? null : machineFor(lane);
-      if (machine != null) {
+      List<Machine> machines = machinesFor(lane, funds);
+      if (!machines.isEmpty()) {
         funds.setAside(lane, 1);
         lane.servedAt = surroundings.now();
-        assign.accept(lane.first(), machine);
+        assign.accept(lane.first(), machines);
         return true;
       }
       lane.stuck = true;
@@ -88,8 +114,19 @@ final class Placer {
     return false;
   }
 
+  private List<Machine> machinesFor(Lane lane, Funds funds) {
+    if (isHeldBack(lane) || funds.covers(lane, 1) == 0) {
+      return Collections.emptyList();
+    }
+    if (lane.needs.spansNodes()) {
+      return gangPlacer.machinesFor(lane);
+    }
+    Machine machine = machineFor(lane);
+    return machine == null ? Collections.emptyList() : Collections.singletonList(machine);
+  }
+
   private boolean isHeldBack(Lane lane) {
-    return lane.needs.cores() > lane.account.maxCores - lane.account.cores
+    return lane.needs.totalCores() > lane.account.maxCores - lane.account.cores
         || surroundings.now() < lane.first().surveyDeadline;
   }
 
@@ -125,8 +162,13 @@ final class Placer {
     }
     Machine best = null;
     long bestCached = -1;
+    boolean shorterMayFit = false;
     for (Machine machine : group.withRoom) {
       if (machine.fits(needs) && !reserved.containsValue(machine)) {
+        if (!reservations.allow(command, machine)) {
+          shorterMayFit = true;
+          continue;
+        }
         long cached = command.bytesCachedOn(machine);
         if (best == null
             || cached > bestCached
@@ -136,7 +178,7 @@ final class Placer {
         }
       }
     }
-    if (best == null) {
+    if (best == null && !shorterMayFit) {
       failed.add(needs);
     }
     return best;
@@ -164,6 +206,7 @@ final class Placer {
     }
     sources
         .flatMap(source -> source.withRoom.stream())
+        .filter(machine -> !reservations.has(machine))
         .max(
             Comparator.comparingDouble(
                 machine -> (double) machine.freeCores() / machine.group.pool.cores()))

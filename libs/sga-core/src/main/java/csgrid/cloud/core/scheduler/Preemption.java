@@ -88,6 +88,7 @@ final class Preemption {
       promised += command.needs().memoryMb();
       if (command.phase() == CommandPhase.RUNNING
           && !command.needs().interactive()
+          && command.part == null
           && !command.hasGivenWay()) {
         candidates.add(command);
       }

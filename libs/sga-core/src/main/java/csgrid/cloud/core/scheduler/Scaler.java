@@ -46,37 +46,41 @@ final class Scaler {
     return !group.backoff.isFailing() && headroom(group) > 0;
   }
 
-  void resize(List<Lane> lanes) {
+  void resize(List<Lane> lanes, List<Claim> claims) {
     int before = fleet.size();
     Funds funds = fleet.funds();
-    for (Group group : allotAll(lanes, funds)) {
+    for (Group group : allotAll(lanes, claims, funds)) {
       Plan plan = group.policy.plan(group);
       shrink(group, plan, funds);
       int wanted = Math.max(plan.start(), group.pool.min() - group.live());
       int needed = PoolView.machinesFor(group.waitingShare()) - group.starting.size();
-      grow(group, funds.allowsSpares() ? wanted : Math.min(wanted, needed));
+      grow(
+          group, Math.max(group.lacking, funds.allowsSpares() ? wanted : Math.min(wanted, needed)));
     }
     if (fleet.size() != before) {
       // The new machines change why commands wait.
-      allotAll(lanes, fleet.funds());
+      allotAll(lanes, claims, fleet.funds());
     }
   }
 
   /** Returns the pools in the order of their first commands, which is their call on the caps. */
-  private Set<Group> allotAll(List<Lane> lanes, Funds funds) {
+  private Set<Group> allotAll(List<Lane> lanes, List<Claim> claims, Funds funds) {
     Set<Group> inTurn = new LinkedHashSet<>();
     fleet.groups().forEach(Group::clearDemand);
     lanes.forEach(
         lane -> lane.account.allowance = (long) lane.account.maxCores - lane.account.cores);
-    lanes.forEach(lane -> allot(lane, funds, inTurn));
+    claims.forEach(claim -> claim.group.addClaim(claim));
+    lanes.forEach(lane -> allot(lane, claims, funds, inTurn));
     inTurn.addAll(fleet.groups());
     return inTurn;
   }
 
-  private void allot(Lane lane, Funds funds, Set<Group> inTurn) {
+  private void allot(Lane lane, List<Claim> claims, Funds funds, Set<Group> inTurn) {
     Account account = lane.account;
     int left =
-        (int) Math.max(0, Math.min(lane.commands.size(), account.allowance / lane.needs.cores()));
+        (int)
+            Math.max(
+                0, Math.min(lane.commands.size(), account.allowance / lane.needs.totalCores()));
     if (left == 0 || lane.groups.isEmpty()) {
       explain(lane, limits.misfit(lane.needs).orElse(USER_CAP));
       return;
@@ -87,7 +91,11 @@ final class Scaler {
       return;
     }
     funds.setAside(lane, left);
-    account.allowance -= (long) left * lane.needs.cores();
+    account.allowance -= (long) left * lane.needs.totalCores();
+    if (lane.needs.spansNodes()) {
+      allotGangs(lane, left, claims, inTurn);
+      return;
+    }
     boolean allPaidFor = funds.covers(lane, 1) > 0 || left == lane.commands.size();
     String reason = null;
     for (int i = 0; i < lane.groups.size() && left > 0; i++) {
@@ -105,6 +113,32 @@ final class Scaler {
     explain(lane, allPaidFor ? requireNonNull(reason) : SPEND_CAP);
   }
 
+  /**
+   * The first has its claims. Those behind it are the policy's, as far as whole gangs would fit.
+   */
+  private void allotGangs(Lane lane, int gangs, List<Claim> claims, Set<Group> inTurn) {
+    int nodes = lane.needs.nodes();
+    int behind = gangs - 1;
+    for (Claim claim : claims) {
+      Group group = claim.group;
+      if (claim.command.equals(lane.first())) {
+        inTurn.add(group);
+        int taken = Math.min(behind, places(group, lane.needs) / nodes);
+        if (taken > 0 && group.live() + headroom(group) >= nodes) {
+          group.addDemand(lane, taken * nodes);
+          behind -= taken;
+        }
+      }
+    }
+    if (fleet.isSavingMoney()) {
+      explain(lane, SPEND_CAP);
+    }
+  }
+
+  static String failureOf(Group group) {
+    return "Pool " + group.pool.name() + " cannot start a machine: " + group.backoff.failure();
+  }
+
   /** How many more such commands the pool's starting and possible machines would hold. */
   private int places(Group group, Needs needs) {
     double machines = group.starting.size() + (double) headroom(group);
@@ -117,7 +151,7 @@ final class Scaler {
   private String whyWaiting(Group group, @Nullable String ofBetterPool) {
     String own;
     if (group.backoff.isFailing()) {
-      own = "Pool " + group.pool.name() + " cannot start a machine: " + group.backoff.failure();
+      own = failureOf(group);
     } else if (group.starting.size() > group.waitingShare()) {
       own = STARTING;
     } else if (!fleet.affords(group)) {
@@ -132,7 +166,7 @@ final class Scaler {
         : own;
   }
 
-  private int headroom(Group group) {
+  int headroom(Group group) {
     return fleet.affords(group)
         ? Math.max(0, Math.min(group.roomInPool(), limits.maxMachines() - fleet.size()))
         : 0;
@@ -148,10 +182,13 @@ final class Scaler {
       fleet.start(group);
     }
     boolean needed =
-        group.waitingShare() > group.starting.size() || group.live() < group.pool.min();
+        group.lacking > 0
+            || group.waitingShare() > group.starting.size()
+            || group.live() < group.pool.min();
     if (left > 0 && needed && isShutOut(group) && !fleet.isReleasing()) {
       rivalsOf(group)
           .flatMap(other -> other.idle.stream())
+          .filter(machine -> !machine.awaitsGang)
           .min(Comparator.comparingLong(Machine::since))
           .ifPresent(
               machine -> fleet.release(machine, "pool " + group.pool.name() + " needs its place"));
@@ -184,6 +221,9 @@ final class Scaler {
     if (group.waitingCommands() == 0) {
       spare(group, release, () -> group.idle.stream())
           .forEach(machine -> fleet.release(machine, "it has no work"));
+    }
+    if (group.claimed > 0) {
+      return;
     }
     spare(
             group,

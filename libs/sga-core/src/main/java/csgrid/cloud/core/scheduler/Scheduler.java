@@ -19,12 +19,11 @@ import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -50,9 +49,10 @@ public final class Scheduler {
   private final Scaler scaler;
   private final Preemption preemption;
   private final Placer placer;
+  private final Seating seating;
+  private final Gangs gangs;
   private final Hindsight hindsight;
   private final Map<String, Command> commands = new HashMap<>();
-  private final Set<Command> onNodes = new LinkedHashSet<>();
   private boolean stopping;
 
   public Scheduler(Limits limits, Surroundings surroundings) {
@@ -66,7 +66,10 @@ public final class Scheduler {
     this.fleet = new Fleet(limits, surroundings, decisions, groups, this::orphaned);
     this.scaler = new Scaler(limits, surroundings, fleet);
     this.preemption = new Preemption(limits.sharing(), decisions, dispatch);
-    this.placer = new Placer(surroundings, line, fleet, scaler, preemption, this::assign);
+    this.seating = new Seating(surroundings, line);
+    this.gangs =
+        new Gangs(limits.gangs(), surroundings, decisions, dispatch, seating, this::attemptEnded);
+    this.placer = new Placer(limits, surroundings, line, fleet, scaler, preemption, this::assign);
   }
 
   public Fleet fleet() {
@@ -90,11 +93,8 @@ public final class Scheduler {
       hindsight.recall(record);
       Command command = new Command(record);
       commands.put(record.id(), command);
-      if (command.phase().isOnNode()) {
-        reseat(command);
-      } else {
-        proceed(command);
-      }
+      boolean isGang = command.phase().isOnNode() && !command.attempt().members().isEmpty();
+      (isGang ? gangs.restore(command) : Collections.singleton(command)).forEach(this::resume);
       decisions.show(command.view());
     }
   }
@@ -176,7 +176,7 @@ public final class Scheduler {
     boolean changes = intent != command.record.intent();
     command.record = ImmutableCommandRecord.copyOf(command.record).withIntent(intent);
     decisions.save(command);
-    if (command.phase().isOnNode()) {
+    if (command.phase().isOnNode() && command.gang == null) {
       dispatch.follow(command);
     } else if (command.phase().isWaiting() && changes) {
       line.remove(command);
@@ -210,7 +210,10 @@ public final class Scheduler {
   }
 
   public void assignmentSent(Assignment assignment) {
-    Command command = commands.get(assignment.task().commandId());
+    Command command =
+        assignment.membership() == null
+            ? commands.get(assignment.task().commandId())
+            : gangs.part(assignment.attemptKey());
     if (command != null && command.isOn(assignment.attemptKey())) {
       command.orderLeft = true;
     }
@@ -278,31 +281,38 @@ public final class Scheduler {
   public void checkDeadlines() {
     fleet.checkDeadlines();
     groups.prune(line.lanes());
-    onNodes.forEach(dispatch::repeatIfUnanswered);
+    seating.seated().forEach(dispatch::repeatIfUnanswered);
   }
 
   /** Places waiting commands and sizes the fleet. Returns all that is not yet carried out. */
   public Decisions decide() {
+    gangs.steer();
     if (stopping) {
       fleet.releaseUnoccupied();
       return decisions;
     }
     fleet.enforceBudget();
-    scaler.resize(placer.place());
+    List<Lane> waiting = placer.place();
+    scaler.resize(waiting, placer.grow(gangs));
     return decisions;
   }
 
   public Capacity capacity() {
     ImmutableCapacity.Builder capacity =
-        ImmutableCapacity.builder().queuedCommands(line.size()).activeCommands(onNodes.size());
+        ImmutableCapacity.builder().queuedCommands(line.size()).activeCommands(seating.commands());
     fleet.describe(capacity);
     return capacity.build();
   }
 
-  private void assign(Command command, Machine machine) {
+  private void assign(Command command, List<Machine> machines) {
     line.remove(command);
+    if (command.needs().spansNodes()) {
+      gangs.begin(command, machines);
+      return;
+    }
+    Machine machine = machines.get(0);
     dispatch.begin(command, machine.name());
-    seat(command, machine);
+    seating.seat(command, machine);
     LOG.info(
         "Command {} goes to {}, attempt {}",
         command.record.id(),
@@ -310,29 +320,18 @@ public final class Scheduler {
         command.record.attempts().size());
   }
 
-  private void reseat(Command command) {
+  private void resume(Command command) {
+    if (!command.phase().isOnNode()) {
+      proceed(command);
+      return;
+    }
     Machine machine = fleet.serving(command.attempt().node()).orElse(null);
     if (machine == null) {
       orphaned(command, "Its machine is gone");
     } else {
-      seat(command, machine);
+      seating.seat(command, machine);
       preemption.adopt(command);
       dispatch.send(command);
-    }
-  }
-
-  private void seat(Command command, Machine machine) {
-    onNodes.add(command);
-    line.accountOf(command.needs()).hold(command.needs().cores(), surroundings.now());
-    machine.take(command);
-  }
-
-  private void unseat(Command command) {
-    Machine machine = command.machine;
-    if (machine != null) {
-      onNodes.remove(command);
-      line.accountOf(command.needs()).hold(-command.needs().cores(), surroundings.now());
-      machine.part(command, surroundings.now());
     }
   }
 
@@ -340,9 +339,10 @@ public final class Scheduler {
     Outcome outcome = news.outcome();
     if (outcome == null) {
       dispatch.advance(command, news);
+      Optional.ofNullable(command.part).ifPresent(part -> gangs.heard(part, news));
       return;
     }
-    unseat(command);
+    seating.unseat(command);
     if (outcome.reason() == Reason.NODE_FAULT) {
       // The next attempt must run elsewhere, but this machine's other commands may be doing well.
       fleet.drain(machine);
@@ -353,7 +353,7 @@ public final class Scheduler {
   }
 
   private void orphaned(Command command, String cause) {
-    unseat(command);
+    seating.unseat(command);
     command.changeAttempt(
         attempt ->
             attempt.withOutcome(
@@ -364,6 +364,11 @@ public final class Scheduler {
   private void attemptEnded(Command command, Outcome outcome) {
     command.usage = null;
     command.changeAttempt(attempt -> attempt.withOutcome(outcome).withEndedAt(surroundings.now()));
+    if (command.part != null) {
+      command.enter(CommandPhase.FINISHED);
+      decisions.save(command);
+      return;
+    }
     hindsight.learn(command.needs(), command.attempt());
     Reason reason = outcome.reason();
     if (reason == Reason.NODE_FAULT || reason == Reason.FAILED) {
@@ -416,13 +421,15 @@ public final class Scheduler {
       decisions.then(world -> world.publish(record));
     } else if (record.phase() == CommandPhase.RECOVERING) {
       String attemptKey = command.attempt().key();
-      decisions.then(world -> world.checkResult(record.id(), attemptKey));
+      decisions.then(world -> world.checkResult(command.handle(), attemptKey));
     } else if (record.phase() == CommandPhase.QUEUED) {
       line.add(command);
     }
   }
 
   private Optional<Command> inPhase(String commandId, CommandPhase phase) {
-    return Optional.ofNullable(commands.get(commandId)).filter(command -> command.phase() == phase);
+    Command part = gangs.part(commandId);
+    return Optional.ofNullable(part != null ? part : commands.get(commandId))
+        .filter(command -> command.phase() == phase);
   }
 }

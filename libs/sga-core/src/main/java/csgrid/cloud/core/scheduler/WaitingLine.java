@@ -21,6 +21,7 @@ final class WaitingLine {
   private final List<Lane> lanes = new ArrayList<>();
 
   private int size;
+  private int gangs;
   private long sequence;
 
   WaitingLine(Sharing sharing, Surroundings surroundings, Function<Needs, List<Group>> groupsFor) {
@@ -31,6 +32,14 @@ final class WaitingLine {
 
   int size() {
     return size;
+  }
+
+  boolean hasGangs() {
+    return gangs > 0;
+  }
+
+  List<Group> groupsFor(Needs needs) {
+    return groupsFor.apply(needs);
   }
 
   /** In no particular order. */
@@ -52,6 +61,7 @@ final class WaitingLine {
     command.since =
         command.record.attempts().isEmpty() ? command.record.submittedAt() : surroundings.now();
     lane.commands.add(command);
+    gangs += alike.spansNodes() ? 1 : 0;
     size++;
     return lane;
   }
@@ -62,7 +72,9 @@ final class WaitingLine {
       return;
     }
     command.lane = null;
+    command.endLease();
     lane.commands.remove(command);
+    gangs -= lane.needs.spansNodes() ? 1 : 0;
     size--;
     if (lane.commands.isEmpty()) {
       (lane.retries ? retried : fresh).remove(lane.needs);

@@ -4,6 +4,7 @@ import csgrid.cloud.core.journal.MemoryJournal;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.policy.Policies;
+import csgrid.cloud.core.scheduler.ImmutableLimits;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.settings.Settings;
@@ -21,6 +22,7 @@ public final class FaultSimulation {
 
   final Weather weather;
   final Limits limits;
+  final ModelGangs gangs;
   final Map<String, Outcome> results = new HashMap<>();
   Bus bus;
   ModelCloud cloud;
@@ -46,7 +48,17 @@ public final class FaultSimulation {
     settings.put("sga_boot_timeout", "4m");
     settings.put("sga_heartbeat_interval", HEARTBEAT + "ms");
     settings.put("sga_orphan_timeout", ORPHAN_TIMEOUT + "ms");
-    limits = Limits.read(new Settings(settings));
+    settings.put("sga_gang_reservation", 60 + weather.upTo(600));
+    settings.put("sga_elastic_period", "10s");
+    settings.put("sga_elastic_window", 1 + weather.upTo(3));
+    ImmutableLimits stated = ImmutableLimits.copyOf(Limits.read(new Settings(settings)));
+    limits =
+        switch (weather.has("gangs") ? 0 : weather.upTo(4)) {
+          case 1 -> stated.withKeepsUsersApart(true);
+          case 2 -> stated.forSingleUse();
+          default -> stated;
+        };
+    gangs = new ModelGangs(this);
   }
 
   /** Describes the first of these seeds that breaks an invariant. */
@@ -62,13 +74,24 @@ public final class FaultSimulation {
   }
 
   Needs someNeeds() {
-    return ImmutableNeeds.builder()
-        .user("u" + weather.upTo(2))
-        .program("p" + weather.upTo(2))
-        .priority(weather.upTo(2))
-        .cores(weather.has("pools") && weather.upTo(3) == 0 ? 2 + weather.upTo(3) : 1)
-        .interactive(weather.has("interactive commands") && weather.upTo(3) == 0)
-        .build();
+    ImmutableNeeds needs =
+        ImmutableNeeds.builder()
+            .user("u" + weather.upTo(2))
+            .program("p" + weather.upTo(2))
+            .priority(weather.upTo(2))
+            .cores(weather.has("pools") && weather.upTo(3) == 0 ? 2 + weather.upTo(3) : 1)
+            .interactive(weather.has("interactive commands") && weather.upTo(3) == 0)
+            .build();
+    if (!weather.has("gangs") || weather.upTo(3) == 0) {
+      return needs;
+    }
+    ImmutableNeeds gang = needs.withNodes(1 + weather.upTo(4));
+    if (weather.has("elastic commands") && weather.upTo(2) == 0) {
+      gang =
+          gang.withMinNodes(1 + weather.upTo(gang.nodes()))
+              .withMaxNodes(gang.nodes() + weather.upTo(3));
+    }
+    return limits.misfit(gang).isEmpty() ? gang : needs;
   }
 
   void run() throws Exception {

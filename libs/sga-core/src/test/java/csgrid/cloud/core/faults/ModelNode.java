@@ -7,13 +7,17 @@ import csgrid.cloud.protocol.message.AttemptStatus.Phase;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
+import csgrid.cloud.protocol.message.ImmutableUsage;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;
+import csgrid.cloud.protocol.message.Peer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** An executor as its protocol describes it, with the ways a machine goes wrong. */
 final class ModelNode {
@@ -106,17 +110,39 @@ final class ModelNode {
       if (run.phase == Phase.RETURNING) {
         end(run, Reason.EXITED);
       } else if (wish == Wish.TERMINATE || wish == Wish.WITHDRAW) {
+        if (run.isPeer() && wish == Wish.TERMINATE) {
+          world.gangs.peerIsTerminated(run.assignment.attemptKey());
+        }
         end(run, wish == Wish.TERMINATE ? Reason.TERMINATED : Reason.WITHDRAWN);
       } else if (wish == Wish.RUN && --run.stepsLeft <= 0) {
         run.phase = Phase.values()[run.phase.ordinal() + 1];
-        run.stepsLeft = world.users.secondsOf(run.assignment.task().commandId());
+        run.stepsLeft =
+            run.isPeer()
+                ? Long.MAX_VALUE
+                : world.users.secondsOf(run.assignment.task().commandId());
+        if (run.phase == Phase.RUNNING) {
+          world.gangs.starts(run.assignment);
+        } else {
+          world.gangs.ends(run.assignment.attemptKey());
+        }
         tell(List.of(run));
+      } else if (run.assignment.membership() != null && run.phase == Phase.RUNNING) {
+        answerQuestions(run);
       }
     }
     if (weather.has("self-deletion")
         && leaving == null
         && weather.now() - lastNeeded > FaultSimulation.ORPHAN_TIMEOUT) {
       leave("it lost the SGA");
+    }
+  }
+
+  private void answerQuestions(Run run) {
+    for (Peer peer : run.assignment.membership().peers()) {
+      if (peer.askedToGo() && weather.upTo(15) == 0 && run.consents.add(peer.attemptKey())) {
+        world.gangs.consents(peer.attemptKey());
+        tell(List.of(run));
+      }
     }
   }
 
@@ -160,6 +186,7 @@ final class ModelNode {
   }
 
   private final class Run {
+    final Set<String> consents = new TreeSet<>();
     Assignment assignment;
     Phase phase = Phase.FETCHING;
     long stepsLeft = weather.upTo(10);
@@ -169,10 +196,21 @@ final class ModelNode {
       this.assignment = assignment;
     }
 
+    boolean isPeer() {
+      return assignment.membership() != null && assignment.membership().rank() > 0;
+    }
+
     AttemptStatus status() {
+      double load = world.gangs.loadOf(assignment.task().commandId());
       return ImmutableAttemptStatus.builder()
           .attemptKey(assignment.attemptKey())
           .phase(phase)
+          .contact(isPeer() && phase == Phase.RUNNING ? name : null)
+          .consents(consents)
+          .usage(
+              assignment.membership() == null
+                  ? null
+                  : ImmutableUsage.builder().cpuPercent(100 * load).build())
           .revision(assignment.revision())
           .outcome(outcome)
           .build();

@@ -24,6 +24,7 @@ final class ModelUsers {
   private final Map<String, Needs> needs = new HashMap<>();
   private final Map<String, CommandRecord> placed = new HashMap<>();
   private final Map<String, Intent> intents = new TreeMap<>();
+  private final Map<String, String> clients = new HashMap<>();
   private final Map<String, String> published = new HashMap<>();
   private final Map<String, String> reported = new HashMap<>();
 
@@ -61,25 +62,42 @@ final class ModelUsers {
   }
 
   void shown(CommandRecord command) {
+    world.gangs.shown(command);
+    command.lastAttempt().ifPresent(attempt -> checkClientele(command, attempt));
     placed.compute(command.id(), (id, before) -> command.phase().isOnNode() ? command : null);
   }
 
   void checkBookings() {
     Map<String, Integer> cores = new HashMap<>();
     for (CommandRecord command : placed.values()) {
-      Attempt attempt = command.lastAttempt().orElseThrow();
-      String user = command.needs().user();
-      int ofUser = cores.merge(user, command.needs().cores(), Integer::sum);
-      int onNode =
-          cores.merge(
-              attempt.node(), attempt.gaveWay() ? 0 : command.needs().cores(), Integer::sum);
-      weather.require(
-          ofUser <= world.limits.sharing().maxCoresOf(user), "A user passed the cap", user);
-      weather.require(
-          onNode <= world.cloud.coresOf(attempt.node()),
-          "A machine was overbooked",
-          attempt.node());
+      Attempt whole = command.lastAttempt().orElseThrow();
+      if (whole.members().isEmpty()) {
+        book(command.needs(), whole, cores);
+      }
+      whole.members().stream()
+          .filter(member -> member.phase().isOnNode())
+          .forEach(member -> book(command.needs(), member.attempt(), cores));
     }
+  }
+
+  private void book(Needs asked, Attempt attempt, Map<String, Integer> cores) {
+    String user = asked.user();
+    int ofUser = cores.merge(user, asked.cores(), Integer::sum);
+    int onNode = cores.merge(attempt.node(), attempt.gaveWay() ? 0 : asked.cores(), Integer::sum);
+    weather.require(
+        ofUser <= world.limits.sharing().maxCoresOf(user), "A user passed the cap", user);
+    weather.require(
+        onNode <= world.cloud.coresOf(attempt.node()), "A machine was overbooked", attempt.node());
+  }
+
+  private void checkClientele(CommandRecord command, Attempt attempt) {
+    boolean singleUse = world.limits.catalogue().pools().get(0).singleUse();
+    String client =
+        singleUse ? attempt.key() : world.limits.keepsUsersApart() ? command.needs().user() : "";
+    weather.require(
+        clients.computeIfAbsent(attempt.node(), node -> client).equals(client),
+        "A machine was shared against the rule",
+        attempt.node());
   }
 
   void published(CommandRecord command) {
@@ -93,6 +111,9 @@ final class ModelUsers {
         !command.publishesFiles() || command.outcome().equals(world.results.get(key)),
         "An outcome is not that of the files",
         command);
+    if (command.publishesFiles()) {
+      world.gangs.published(command);
+    }
   }
 
   void reported(CommandRecord command) {

@@ -74,6 +74,21 @@ class PlantedBugsTest {
             "",
             "A command never ended"),
         Arguments.of(
+            "scheduler/Gangs.java",
+            "ready.size() < gang.parts.size()",
+            "false",
+            "A gang started before"),
+        Arguments.of(
+            "scheduler/Elasticity.java",
+            "newest.standing = Standing.ASKED",
+            "newest.standing = Standing.DISMISSED",
+            "without consent"),
+        Arguments.of(
+            "scheduler/Gang.java",
+            "if (worst.isPresent())",
+            "if (head().failure().isPresent())",
+            "files were missing|after its outcome|not that of the files"),
+        Arguments.of(
             "elastic/Decider.java",
             "if (known.isPresent())",
             "if (false)",

@@ -10,6 +10,7 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Member;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** A scheduler on virtual time, with a journal in memory and a record of what it asked for. */
 final class World implements Surroundings, Effects {
@@ -229,7 +231,10 @@ final class World implements Surroundings, Effects {
 
   @Override
   public void assign(String node, Assignment assignment) {
-    assertThat(commands.get(assignment.task().commandId()).lastAttempt().map(Attempt::key))
+    Attempt attempt = commands.get(assignment.task().commandId()).lastAttempt().orElseThrow();
+    assertThat(
+            Stream.concat(Stream.of(attempt), attempt.members().stream().map(Member::attempt))
+                .map(Attempt::key))
         .as("journalled first")
         .contains(assignment.attemptKey());
     lastAssignment = assignment;

@@ -1,0 +1,180 @@
+package csgrid.cloud.core.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.Intent;
+import csgrid.cloud.core.model.Member;
+import csgrid.cloud.core.model.Member.Standing;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.protocol.message.Assignment.Wish;
+import csgrid.cloud.protocol.message.ImmutableMembership;
+import csgrid.cloud.protocol.message.ImmutableOutcome;
+import csgrid.cloud.protocol.message.ImmutablePeer;
+import csgrid.cloud.protocol.message.ImmutableUsage;
+import csgrid.cloud.protocol.message.Membership;
+import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.message.Outcome.Reason;
+import csgrid.cloud.protocol.message.Usage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The attempt of a command that spans nodes, for as long as any of its parts has not ended. */
+final class Gang {
+  /** The worst first: it decides whether the command is tried again, and at what price. */
+  private static final List<Reason> FAILURES =
+      Arrays.asList(Reason.FAILED, Reason.NODE_FAULT, Reason.WITHDRAWN);
+
+  final Command whole;
+  final List<Part> parts = new ArrayList<>();
+
+  /** Whether it should be given another node. */
+  boolean wantsNode;
+
+  long nextReadingAt;
+
+  Gang(Command whole) {
+    this.whole = whole;
+  }
+
+  Part add(Member member) {
+    Part part = new Part(this, parts.size(), member);
+    parts.add(part);
+    return part;
+  }
+
+  Part head() {
+    return parts.get(0);
+  }
+
+  boolean hasStarted() {
+    return head().standing != Standing.JOINING;
+  }
+
+  boolean isRunning() {
+    return head().command.phase() == CommandPhase.RUNNING
+        && head().command.attempt().wish() == Wish.RUN;
+  }
+
+  long count(Predicate<Part> which) {
+    return parts.stream().filter(which).count();
+  }
+
+  boolean isOn(Machine machine) {
+    return parts.stream().anyMatch(part -> machine.equals(part.command.machine));
+  }
+
+  /** Whether the attempt can no longer have a result. */
+  boolean isAbandoned() {
+    return parts.stream()
+        .anyMatch(
+            part ->
+                part.failure().isPresent()
+                    || (part.matters() && part.command.attempt().wish() == Wish.WITHDRAW));
+  }
+
+  /** What a part should now be doing, unless the attempt is abandoned. */
+  Intent intentFor(Part part) {
+    Intent asked = whole.record.intent();
+    if (asked == Intent.TERMINATE || isOver() || part.standing == Standing.DISMISSED) {
+      boolean endedByItself = part.rank == 0 && asked != Intent.TERMINATE;
+      return endedByItself ? Intent.RUN : part.matters() ? Intent.TERMINATE : Intent.HOLD;
+    }
+    return asked == Intent.RUN && part.rank == 0 && !hasStarted() ? Intent.SUSPEND : asked;
+  }
+
+  Membership membershipOf(Part part) {
+    Needs needs = whole.needs();
+    ImmutableMembership.Builder membership =
+        ImmutableMembership.builder()
+            .rank(part.rank)
+            .elastic(needs.mostNodes() > needs.fewestNodes());
+    for (int rank = 1; part.rank == 0 && rank < parts.size(); rank++) {
+      Part peer = parts.get(rank);
+      if (peer.isInUse()) {
+        membership.addPeers(
+            ImmutablePeer.builder()
+                .node(peer.node())
+                .attemptKey(peer.key())
+                .contact(requireNonNull(peer.contact))
+                .askedToGo(peer.standing == Standing.ASKED)
+                .build());
+      }
+    }
+    return membership.build();
+  }
+
+  /** Writes the parts into the command's record. */
+  void fold() {
+    Command first = head().command;
+    boolean paused =
+        hasStarted()
+            && first.phase().isOnNode()
+            && count(part -> part.command.phase().isOnNode() && !part.command.attempt().paused())
+                == 0
+            && !isOver();
+    whole.changeAttempt(
+        attempt ->
+            attempt
+                .withPlacements(parts.stream().map(Part::node).collect(Collectors.toList()))
+                .withMembers(parts.stream().map(Part::toMember).collect(Collectors.toList()))
+                .withStartedAt(first.attempt().startedAt())
+                .withPaused(paused));
+    if (isOver()) {
+      whole.enter(CommandPhase.RETURNING);
+    } else if (first.phase().isOnNode()) {
+      whole.enter(first.phase());
+    }
+  }
+
+  /** The latest figures of each node but the first. */
+  Map<String, Usage> peerUsage() {
+    Map<String, Usage> usage = new LinkedHashMap<>();
+    for (Part peer : parts.subList(1, parts.size())) {
+      if (peer.matters() && peer.command.phase().isOnNode()) {
+        Usage known = peer.command.usage;
+        usage.put(peer.node(), known == null ? ImmutableUsage.builder().build() : known);
+      }
+    }
+    return usage;
+  }
+
+  /** For when every part has ended. Processor times are those of all nodes together. */
+  Outcome outcome() {
+    Optional<Outcome> worst =
+        parts.stream()
+            .map(Part::failure)
+            .filter(Optional::isPresent)
+            .map(Optional::get)
+            .min(Comparator.comparingInt(failure -> FAILURES.indexOf(failure.reason())));
+    if (worst.isPresent()) {
+      return worst.get();
+    }
+    Outcome first = requireNonNull(head().command.attempt().outcome());
+    ImmutableUsage sum = ImmutableUsage.copyOf(first.usage());
+    for (Attempt peer : whole.attempt().contributors()) {
+      Outcome own = peer.outcome();
+      if (own != null && sum.userMillis() >= 0 && sum.systemMillis() >= 0) {
+        sum =
+            sum.withUserMillis(sum.userMillis() + Math.max(0, own.usage().userMillis()))
+                .withSystemMillis(sum.systemMillis() + Math.max(0, own.usage().systemMillis()));
+      }
+    }
+    return ImmutableOutcome.copyOf(first).withUsage(sum);
+  }
+
+  /** Whether the command's own process has ended. */
+  private boolean isOver() {
+    Part head = head();
+    return head.command.phase() == CommandPhase.RETURNING
+        || (head.hasEnded() && !head.failure().isPresent());
+  }
+}

@@ -1,0 +1,276 @@
+package csgrid.cloud.core.scheduler;
+
+import csgrid.cloud.core.model.Pool;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a gang all its machines at once, or else reserves those it counts on and claims the rest.
+ */
+final class GangPlacer {
+  private static final String GATHERING = "It waits for %s machines to be free together";
+  private static final String RESTING =
+      "It could not gather %s machines within sga_gang_reservation, and lets others go first for now";
+
+  private final Limits limits;
+  private final Surroundings surroundings;
+  private final Fleet fleet;
+  private final Scaler scaler;
+  private final Reservations reservations;
+  private final Predicate<Machine> isKeptForAnother;
+  private final List<Claim> claims = new ArrayList<>();
+
+  /** Only one gang at a time gathers busy machines, or they would all stand idle together. */
+  private boolean gathering;
+
+  GangPlacer(
+      Limits limits,
+      Surroundings surroundings,
+      Fleet fleet,
+      Scaler scaler,
+      Reservations reservations,
+      Predicate<Machine> isKeptForAnother) {
+    this.limits = limits;
+    this.surroundings = surroundings;
+    this.fleet = fleet;
+    this.scaler = scaler;
+    this.reservations = reservations;
+    this.isKeptForAnother = isKeptForAnother;
+  }
+
+  void beginPass() {
+    claims.clear();
+    reservations.clear();
+    gathering = false;
+  }
+
+  List<Claim> claims() {
+    return claims;
+  }
+
+  /** The machines for the lane's first command, or none if it must wait. */
+  List<Machine> machinesFor(Lane lane) {
+    Command command = lane.first();
+    int nodes = lane.needs.nodes();
+    Lease lease = command.lease(limits.gangs().reservation());
+    boolean resting = lease.isResting(surroundings.now());
+    List<Spread.Offer> offers = new ArrayList<>();
+    for (Group group : lane.groups) {
+      long within = surroundings.now() + (resting ? 0 : bootOf(group));
+      long sure =
+          candidates(group, command).stream()
+              .filter(machine -> latest(machine, command) <= within)
+              .count();
+      offers.add(new Spread.Offer(group, (int) sure, resting ? 0 : headroom(group)));
+    }
+    Map<Group, Integer> soon = Spread.over(offers, sharedHeadroom(), nodes);
+    List<Machine> free = new ArrayList<>();
+    soon.forEach(
+        (group, count) ->
+            candidates(group, command).stream()
+                .limit(count)
+                .filter(machine -> isFree(machine, command))
+                .forEach(free::add));
+    if (free.size() == nodes) {
+      return Collections.unmodifiableList(free);
+    }
+    lane.whyWaiting = String.format(resting ? RESTING : GATHERING, nodes);
+    if (!resting && (!soon.isEmpty() || !gathering)) {
+      gathering |= soon.isEmpty();
+      await(lane, soon.isEmpty() ? inTheEnd(lane) : soon, !soon.isEmpty(), lease);
+    }
+    return Collections.emptyList();
+  }
+
+  /** A further machine for a running gang, best from a pool that it is in. Else it claims one. */
+  @Nullable Machine recruit(Gang gang, List<Group> fitting) {
+    Command command = gang.whole;
+    List<Group> groups = new ArrayList<>(fitting);
+    groups.sort(
+        Comparator.comparing(
+            group -> group.running().stream().noneMatch(part -> part.isPartOf(gang))));
+    for (Group group : groups) {
+      Machine best =
+          candidates(group, command).stream()
+              .filter(machine -> !gang.isOn(machine) && !reservations.has(machine))
+              .filter(machine -> isFree(machine, command) || group.starting.contains(machine))
+              .findFirst()
+              .orElse(null);
+      if (best != null && isFree(best, command)) {
+        return best;
+      }
+      if (best != null) {
+        reservations.reserve(best, command.needs(), 0);
+        claims.add(new Claim(command, group, 1, 0));
+        return null;
+      }
+      if (sharedHeadroom() > 0 && scaler.headroom(group) > promised(group)) {
+        claims.add(new Claim(command, group, 1, 1));
+        if (!group.backoff.isFailing()) {
+          return null;
+        }
+      }
+    }
+    return null;
+  }
+
+  private void await(Lane lane, Map<Group, Integer> counts, boolean soon, Lease lease) {
+    Command command = lane.first();
+    long now = surroundings.now();
+    List<Machine> held = new ArrayList<>();
+    long startsAt = now;
+    for (Map.Entry<Group, Integer> count : counts.entrySet()) {
+      Group group = count.getKey();
+      List<Machine> own = candidates(group, command);
+      own.removeIf(machine -> soon && latest(machine, command) > now + bootOf(group));
+      own = own.subList(0, Math.min(own.size(), count.getValue()));
+      int lacking = count.getValue() - (soon ? own.size() : group.live() + promised(group));
+      lacking = makeWay(group, Math.max(0, lacking));
+      int waiting = (int) own.stream().filter(machine -> machine.commands.isEmpty()).count();
+      claims.add(new Claim(command, group, waiting + lacking, lacking));
+      held.addAll(own);
+      startsAt = Math.max(startsAt, lacking > 0 ? now + bootOf(group) : 0);
+      if (group.backoff.isFailing()) {
+        lane.whyWaiting = Scaler.failureOf(group);
+      } else if (soon && (lacking > 0 || own.stream().anyMatch(group.starting::contains))) {
+        lane.whyWaiting =
+            "Machines are starting for it; it starts when it has all " + lane.needs.nodes();
+      }
+    }
+    for (Machine machine : held) {
+      startsAt = Math.max(startsAt, earliest(machine, command));
+    }
+    for (Machine machine : held) {
+      reservations.reserve(machine, lane.needs, startsAt);
+    }
+    retryBetterPools(lane, counts);
+    lease.note(
+        held.stream().anyMatch(machine -> machine.fits(lane.needs)),
+        counts.keySet().stream().anyMatch(group -> group.backoff.isFailing()),
+        now);
+  }
+
+  /** Empties other pools' machines where they alone are in the way. Returns how many can start. */
+  private int makeWay(Group group, int lacking) {
+    int room = Math.max(0, sharedHeadroom());
+    List<Machine> inTheWay =
+        lacking <= room
+            ? Collections.emptyList()
+            : scaler
+                .rivalsOf(group)
+                .flatMap(
+                    rival ->
+                        Stream.concat(rival.ready.stream(), rival.starting.stream())
+                            .filter(machine -> !reservations.has(machine))
+                            .sorted(Comparator.comparingLong(reservations::latestFree))
+                            .limit(rival.live() - rival.pool.min()))
+                .filter(
+                    machine ->
+                        claims.stream()
+                            .noneMatch(
+                                claim -> claim.group.equals(machine.group) && claim.lacking > 0))
+                .sorted(Comparator.comparingLong(reservations::latestFree))
+                .limit(lacking - room)
+                .collect(Collectors.toList());
+    inTheWay.forEach(reservations::vacate);
+    return Math.min(lacking, room + inTheWay.size());
+  }
+
+  /** A pool that was passed over for its failures is tried again, as it is for any command. */
+  private void retryBetterPools(Lane lane, Map<Group, Integer> chosen) {
+    for (Group group : lane.groups) {
+      if (chosen.containsKey(group)) {
+        return;
+      }
+      if (group.backoff.isFailing() && group.live() == 0 && sharedHeadroom() > 0) {
+        claims.add(new Claim(lane.first(), group, 1, 1));
+      }
+    }
+  }
+
+  /** The pools that could hold it once other commands have ended, sound ones first. */
+  private Map<Group, Integer> inTheEnd(Lane lane) {
+    int budget =
+        limits.maxMachines() - limits.catalogue().pools().stream().mapToInt(Pool::min).sum();
+    List<Spread.Offer> sound = new ArrayList<>();
+    List<Spread.Offer> all = new ArrayList<>();
+    for (Group group : lane.groups) {
+      int most = group.backoff.isFailing() ? group.live() : group.pool.max();
+      int kept = Math.min(most, group.pool.min());
+      sound.add(new Spread.Offer(group, kept, most - kept));
+      all.add(new Spread.Offer(group, group.pool.min(), group.pool.max() - group.pool.min()));
+    }
+    Map<Group, Integer> counts = Spread.over(sound, budget, lane.needs.nodes());
+    return counts.isEmpty() ? Spread.over(all, budget, lane.needs.nodes()) : counts;
+  }
+
+  /** The machines that nobody ahead has spoken for, soonest first. */
+  private List<Machine> candidates(Group group, Command command) {
+    return Stream.concat(group.ready.stream(), group.starting.stream())
+        .filter(machine -> !isKeptForAnother.test(machine))
+        .filter(
+            machine ->
+                !reservations.has(machine)
+                    || (isFree(machine, command) && reservations.allow(command, machine)))
+        .sorted(
+            Comparator.comparingLong((Machine machine) -> latest(machine, command))
+                .thenComparingInt(Machine::freeCores))
+        .collect(Collectors.toList());
+  }
+
+  private static boolean isFree(Machine machine, Command command) {
+    return machine.group.withRoom.contains(machine) && machine.fits(command.needs());
+  }
+
+  private long latest(Machine machine, Command command) {
+    if (isFree(machine, command)) {
+      return 0;
+    }
+    return Math.max(
+        surroundings.now() + 1,
+        machine.group.starting.contains(machine)
+            ? bootEnd(machine)
+            : reservations.latestFree(machine));
+  }
+
+  private long earliest(Machine machine, Command command) {
+    if (isFree(machine, command)) {
+      return 0;
+    }
+    return machine.group.starting.contains(machine)
+        ? bootEnd(machine)
+        : reservations.earliestFree(machine);
+  }
+
+  private static long bootEnd(Machine machine) {
+    return machine.record.requestedAt() + bootOf(machine.group);
+  }
+
+  private static long bootOf(Group group) {
+    return Math.max(1, group.experience().bootMillis(group.pool));
+  }
+
+  private int headroom(Group group) {
+    return group.backoff.isFailing() ? 0 : scaler.headroom(group) - promised(group);
+  }
+
+  private int sharedHeadroom() {
+    return limits.maxMachines()
+        - fleet.size()
+        - claims.stream().mapToInt(claim -> claim.lacking).sum();
+  }
+
+  private int promised(Group group) {
+    return claims.stream()
+        .filter(claim -> claim.group.equals(group))
+        .mapToInt(claim -> claim.lacking)
+        .sum();
+  }
+}
