@@ -28,6 +28,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>ssh-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>ssh-client</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

@@ -32,6 +32,11 @@
       <version>1.28.0</version>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
+    </dependency>
+    <dependency>
       <groupId>csgrid.cloud</groupId>
       <artifactId>node-protocol</artifactId>
       <type>test-jar</type>

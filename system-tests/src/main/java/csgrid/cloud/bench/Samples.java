@@ -10,12 +10,12 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /** Makes files that no store has seen before, and compares their copies. */
-final class Samples {
+public final class Samples {
   private static final int BUFFER_BYTES = 1 << 20;
 
   private Samples() {}
 
-  static Path fill(Path folder, int files, long fileBytes) throws IOException {
+  public static Path fill(Path folder, int files, long fileBytes) throws IOException {
     Files.createDirectories(folder);
     SplittableRandom random = new SplittableRandom();
     byte[] buffer = new byte[(int) Math.min(fileBytes, BUFFER_BYTES)];
@@ -34,7 +34,7 @@ final class Samples {
     return String.format(Locale.ROOT, "file-%06d.bin", index);
   }
 
-  static void requireEqual(Path original, Path copy) throws IOException {
+  public static void requireEqual(Path original, Path copy) throws IOException {
     List<Path> names = names(original);
     if (!names.equals(names(copy))) {
       throw new IOException(copy + " does not hold the same names as " + original);

@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Measurements of one quantity. */
-final class Series {
+public final class Series {
   private final List<Double> values = new ArrayList<>();
 
-  void add(double value) {
+  public void add(double value) {
     values.add(value);
   }
 
@@ -15,11 +15,11 @@ final class Series {
     add((endNanos - startNanos) / 1e6);
   }
 
-  double median() {
+  public double median() {
     return percentile(50);
   }
 
-  double percentile(int percent) {
+  public double percentile(int percent) {
     List<Double> sorted = values.stream().sorted().toList();
     return sorted.get(Math.min(sorted.size() - 1, sorted.size() * percent / 100));
   }

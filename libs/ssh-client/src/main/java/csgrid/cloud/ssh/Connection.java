@@ -1,17 +1,24 @@
 package csgrid.cloud.ssh;
 
+import com.jcraft.jsch.Channel;
 import com.jcraft.jsch.ChannelExec;
 import com.jcraft.jsch.JSch;
 import com.jcraft.jsch.JSchAlgoNegoFailException;
 import com.jcraft.jsch.JSchException;
 import com.jcraft.jsch.Session;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** One SSH session, which runs one script at a time. */
 final class Connection {
   private static final int KEEP_ALIVES = 3;
+
+  /** What the host may send unacknowledged. It waits in the sockets, not on the heap. */
+  private static final int WINDOW_BYTES = 16 << 20;
+
+  private static final int PACKET_BYTES = 128 << 10;
 
   private final SshTarget target;
   private final Wire wire;
@@ -40,6 +47,7 @@ final class Connection {
       fresh.setConfig("server_host_key", check.algorithms());
       fresh.setConfig("PubkeyAcceptedAlgorithms", String.join(",", HostKeyCheck.SIGNATURES));
       fresh.setConfig("PreferredAuthentications", "publickey");
+      skipProbes(fresh);
       fresh.setSocketFactory(wire);
       fresh.setDaemonThread(true);
       fresh.setThreadFactory(this::newReader);
@@ -60,7 +68,11 @@ final class Connection {
     if (current == null) {
       throw new JSchException("not logged in");
     }
-    return (ChannelExec) current.openChannel("exec");
+    Channel channel = current.openChannel("exec");
+    resize(channel, "setLocalWindowSizeMax", WINDOW_BYTES);
+    resize(channel, "setLocalWindowSize", WINDOW_BYTES);
+    resize(channel, "setLocalPacketSize", PACKET_BYTES);
+    return (ChannelExec) channel;
   }
 
   boolean isOpen() {
@@ -107,6 +119,29 @@ final class Connection {
 
   ConnectionLostException lost(@Nullable Throwable cause) {
     return new ConnectionLostException("Lost " + target + ": " + whyEnded, cause);
+  }
+
+  /**
+   * JSch would make trial keys at each login to see which algorithms it has, though Bouncy Castle
+   * is always there, and spend two round trips asking how it may log in.
+   */
+  private static void skipProbes(Session session) {
+    session.setConfig("CheckKexes", "");
+    session.setConfig("CheckSignatures", "");
+    session.setConfig("CheckCiphers", "");
+    session.setConfig("enable_auth_none", "no");
+    session.setConfig("enable_pubkey_auth_query", "no");
+  }
+
+  // JSch offers no public way, and its own sizes, 1 MiB and 16 KiB, slow every download.
+  private static void resize(Channel channel, String setter, int bytes) {
+    try {
+      Method method = Channel.class.getDeclaredMethod(setter, int.class);
+      method.setAccessible(true);
+      method.invoke(channel, bytes);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("This JSch lacks Channel." + setter, e);
+    }
   }
 
   private Thread newReader(Runnable work) {

@@ -10,8 +10,8 @@ import csgrid.cloud.protocol.store.Refusal;
 import csgrid.cloud.protocol.store.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -29,14 +29,17 @@ import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Unpacks one untrusted tar into a folder. A file gets its name only when it is whole. */
+/** Unpacks one untrusted tar into a folder. A cut stream leaves no short file. */
 final class TarExtractor {
   private static final int NAME_BYTES = 255;
   private static final int PATH_BYTES = 4000;
   private static final FileAttribute<?> OWNER_ONLY =
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+  private static final Set<StandardOpenOption> NEW_FILE =
+      EnumSet.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
 
   private final Path root;
   private final TarReader tar;
@@ -47,6 +50,7 @@ final class TarExtractor {
   private final byte[] buffer = new byte[128 << 10];
   private final Set<Path> realFolders = new HashSet<>();
   private final Set<Path> newFolders = new HashSet<>();
+  private final Set<Path> links = new HashSet<>();
   private final Set<Path> files = new HashSet<>();
   private final Map<Path, TarArchiveEntry> folders = new LinkedHashMap<>();
   private final Set<String> written = new LinkedHashSet<>();
@@ -114,25 +118,37 @@ final class TarExtractor {
 
   private void writeFile(TarArchiveEntry entry, Path path, InputStream in)
       throws IOException, Refused {
-    Path partial = prepare(path);
+    makeFolder(parentOf(path));
+    int count = IOUtils.read(in, buffer);
+    // A small file is all here, so with nothing to replace it needs no second name.
+    boolean direct = count < buffer.length && isCertainlyNew(path);
+    Path draft = direct ? path : prepare(path);
+    FileChannel out = FileChannel.open(draft, NEW_FILE, OWNER_ONLY);
     try {
-      try (OutputStream out =
-          Channels.newOutputStream(
-              Files.newByteChannel(
-                  partial,
-                  EnumSet.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-                  OWNER_ONLY))) {
-        for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-          out.write(buffer, 0, count);
+      try (FileChannel file = out) {
+        while (count > 0) {
+          for (ByteBuffer bytes = ByteBuffer.wrap(buffer, 0, count); bytes.hasRemaining(); ) {
+            file.write(bytes);
+          }
+          count = count < buffer.length ? 0 : IOUtils.read(in, buffer);
         }
       }
-      stamp(partial, entry, 0);
-      Files.move(partial, path, ATOMIC_MOVE);
+      stamp(draft, entry, 0);
+      if (!direct) {
+        Files.move(draft, path, ATOMIC_MOVE);
+      }
     } catch (IOException e) {
-      Files.deleteIfExists(partial);
+      Files.deleteIfExists(draft);
       throw e;
     }
     files.add(path);
+  }
+
+  private boolean isCertainlyNew(Path path) {
+    return newFolders.contains(parentOf(path))
+        && !files.contains(path)
+        && !links.contains(path)
+        && !realFolders.contains(path);
   }
 
   private void writeLink(Path path, String target) throws IOException, Refused {
@@ -151,6 +167,7 @@ final class TarExtractor {
     }
     Files.move(Files.createSymbolicLink(prepare(path), parsed), path, ATOMIC_MOVE);
     files.remove(path);
+    links.add(path);
   }
 
   /** Makes the parents, and returns where to write until the thing is whole. */

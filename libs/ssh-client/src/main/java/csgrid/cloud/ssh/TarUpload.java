@@ -48,7 +48,9 @@ public final class TarUpload {
    */
   public void sendTo(SshHost host, String remoteFolder) throws IOException {
     String folder = ShellWords.quotePath(remoteFolder);
-    String unpack = parts.isEmpty() ? "cat >/dev/null" : "LC_ALL=C tar -xpof -";
+    // Only GNU tar reads TAR_OPTIONS. Large records mean fewer system calls.
+    String unpack =
+        parts.isEmpty() ? "cat >/dev/null" : "LC_ALL=C TAR_OPTIONS='-b 256' tar -xpof -";
     pipeTo(host, "mkdir -p " + folder + " && cd " + folder + " && " + unpack)
         .orThrow("copy files to '" + remoteFolder + "' on " + host.target());
   }

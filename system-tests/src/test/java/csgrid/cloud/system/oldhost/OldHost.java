@@ -86,7 +86,7 @@ public final class OldHost {
   }
 
   /** A thread that has been told to end may take a moment to do so. */
-  private static List<String> newThreads(Set<Thread> before) throws InterruptedException {
+  static List<String> newThreads(Set<Thread> before) throws InterruptedException {
     long deadline = System.nanoTime() + THREAD_LIMIT.toNanos();
     List<String> alive = new ArrayList<>();
     for (Thread thread : Thread.getAllStackTraces().keySet()) {

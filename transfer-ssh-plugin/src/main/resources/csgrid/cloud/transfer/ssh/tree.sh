@@ -1,7 +1,8 @@
 # What ssh-datatransfer runs on the host. $root is set, and one call of a function follows.
 # PARENT... stands for the segments of a path's folder. No link below the root is followed.
 export LC_ALL=C
-unset TAR_OPTIONS
+# Only GNU tar reads this. Large records mean fewer system calls.
+export TAR_OPTIONS='-b 256'
 
 fail() { printf '%s\n' "$1" >&2; exit 1; }
 is_there() { [ -e "$1" ] || [ -L "$1" ]; }
@@ -57,11 +58,8 @@ list() {
 send() {
   reach "$@" || fail 'it does not exist'
   # Only the pax format has times finer than a second. BusyBox lacks it.
-  case $(tar --version 2>/dev/null) in
-    *'GNU tar'*) exec tar --format=posix --pax-option=delete=atime,delete=ctime --no-unquote \
-      -b 128 -cf - "./$name" ;;
-    *) exec tar -cf - "./$name" ;;
-  esac
+  TAR_OPTIONS='-b 64 --no-unquote --format=posix --pax-option=delete=atime,delete=ctime'
+  exec tar -cf - "./$name"
 }
 
 # check STAGED FOLDER: fails where a file would take a folder's place, or the other way round.
