@@ -24,6 +24,7 @@ class ArchitectureIT {
                       "libs/azure-connector",
                       "libs/ssh-client",
                       "libs/ssh-link",
+                      "libs/transfer-core",
                       "transfer-blob-plugin",
                       "transfer-ssh-plugin",
                       "sga-fogbow-plugin",

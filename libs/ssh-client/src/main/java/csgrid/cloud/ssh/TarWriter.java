@@ -46,6 +46,9 @@ final class TarWriter {
     } else if (about.isSymbolicLink()) {
       TarArchiveEntry entry = entry(name, TarConstants.LF_SYMLINK, mode, millis);
       entry.setLinkName(Files.readSymbolicLink(local).toString());
+      if (entry.getLinkName().indexOf('\uFFFD') >= 0) {
+        throw new StoreException("This JVM's locale cannot hold the target of '" + local + "'");
+      }
       tar.putArchiveEntry(entry);
       tar.closeArchiveEntry();
     } else if (about.isRegularFile()) {
