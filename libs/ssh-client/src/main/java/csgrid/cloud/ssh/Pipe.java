@@ -11,10 +11,16 @@ final class Pipe {
   private byte[] ring = new byte[FIRST_BYTES];
   private int start;
   private int count;
+  private int batch = 1;
   private boolean ended;
 
   Pipe(int capacity) {
     this.capacity = capacity;
+  }
+
+  /** From now on a waiting reader is woken only for a quarter of the capacity, or for the end. */
+  synchronized void wakeSeldom() {
+    batch = capacity / 4;
   }
 
   synchronized boolean hasRoomFor(int length) {
@@ -35,7 +41,9 @@ final class Pipe {
         System.arraycopy(bytes, offset + done, ring, end, step);
         count += step;
         done += step;
-        notifyAll();
+        if (count >= batch) {
+          notifyAll();
+        }
       }
     }
   }

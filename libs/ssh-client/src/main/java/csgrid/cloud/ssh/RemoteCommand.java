@@ -116,6 +116,11 @@ public final class RemoteCommand implements Closeable {
     }
   }
 
+  /** For output that is read to its end: waking the reader for each packet slows the session. */
+  void readInBulk() {
+    output.wakeSeldom();
+  }
+
   boolean hasPrintedAll() {
     return outputWhole;
   }

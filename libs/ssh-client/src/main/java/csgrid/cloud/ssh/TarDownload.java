@@ -70,6 +70,7 @@ public final class TarDownload {
     String action = "fetch '" + local + "' from " + host.target();
     try (RemoteCommand command = host.open(script)) {
       command.stdin().close();
+      command.readInBulk();
       Fetched fetched;
       try {
         fetched = unpacking.apply(new TarReader(command.stdout()));
