@@ -8,6 +8,7 @@ import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Samples;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -47,6 +48,20 @@ class NeedsReaderTest {
     assertThatThrownBy(
             () -> reader.read(Samples.task("c"), Map.of("sga_cores", "0", "sga_prefer", "blue")))
         .hasMessageContainingAll("sga_cores", "sga_prefer", "cheapest");
+  }
+
+  @Test
+  void nodeBoundsCompleteEachOtherAndMustAgree() throws SettingsException {
+    Needs fromMinimum = reader.read(Samples.task("c"), Map.of("sga_min_nodes", "3"));
+    Needs byRule =
+        readerOf(Map.of("sga_program_p_max_nodes", "5"))
+            .read(Samples.task("c"), Map.of("sga_nodes", "2"));
+
+    assertThat(List.of(fromMinimum.nodes(), fromMinimum.mostNodes())).containsExactly(3, 6);
+    assertThat(List.of(byRule.fewestNodes(), byRule.mostNodes())).containsExactly(2, 5);
+    assertThatThrownBy(
+            () -> reader.read(Samples.task("c"), Map.of("sga_nodes", "4", "sga_max_nodes", "3")))
+        .hasMessageContainingAll("sga_nodes", "sga_max_nodes");
   }
 
   private static NeedsReader readerOf(Map<String, String> rules) {

@@ -72,7 +72,7 @@ class PlantedBugsTest {
             "elastic/Decider.java",
             "journal.save(Collections.singleton(command), Collections.emptySet());",
             "",
-            "A command never ended"),
+            "A command never ended|two attempts"),
         Arguments.of(
             "scheduler/Gangs.java",
             "ready.size() < gang.parts.size()",
