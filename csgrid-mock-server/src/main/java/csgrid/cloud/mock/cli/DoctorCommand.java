@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -59,9 +60,13 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Properties settings = ConfigFile.read(config);
+    List<String> slips = new ArrayList<>();
+    Properties settings = ConfigFile.read(config, slips::add);
     Backend backend = on.backend(settings);
     Diagnosis diagnosis = new Diagnosis(System.out, json, settings);
+    for (String slip : slips) {
+      diagnosis.add(new Finding("spelling", Finding.Status.WARNING, slip, ""));
+    }
     Optional<PluginChecks> own =
         PluginChecks.find(Distribution.locate().plugins(), backend.connector());
     for (String key : List.of("csbase_persistence_path", "csbase_log_path")) {
