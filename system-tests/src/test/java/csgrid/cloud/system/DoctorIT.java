@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import csgrid.cloud.local.LocalCloud;
+import csgrid.cloud.local.LocalFogbow;
 import csgrid.cloud.local.compute.ApiFaults;
 import csgrid.cloud.local.compute.ResourceGroup;
 import java.io.IOException;
@@ -159,6 +160,18 @@ class DoctorIT {
         .contains("sga_max_machines", "azure_storage_connection_string");
   }
 
+  @Test
+  void anSgaWithNoChecksOfItsOwnIsStartedAndTried() throws Exception {
+    try (LocalFogbow fogbow = LocalFogbow.builder(folder.resolve("fogbow")).start();
+        Launched doctor = doctor(fogbow.settingsFile(), "--smoke", "--timeout", "2m")) {
+      doctor.assertExits(0);
+
+      assertThat(doctor.out()).containsPattern("(?s)ok +start: .*ok +command: .*ok +release: ");
+      assertThat(fogbow.machinesCreated()).isOne();
+      assertThat(fogbow.machines()).isEmpty();
+    }
+  }
+
   /** Each check's status, detail and fix, from a run that must fail. */
   private static Map<String, String> findings(String changes, String... options) throws Exception {
     List<String> all = new ArrayList<>(List.of(options));
@@ -185,6 +198,10 @@ class DoctorIT {
   private static Launched doctor(String changes, String... options) throws IOException {
     Path file =
         Files.writeString(Files.createTempFile(folder, "azure", ".properties"), settings + changes);
+    return doctor(file, options);
+  }
+
+  private static Launched doctor(Path file, String... options) throws IOException {
     List<String> line =
         new ArrayList<>(
             List.of(

@@ -72,9 +72,13 @@ class NodeScriptTest {
   void fetchesTheExecutorAfterACollectionAndMendsItsOwnCopy() throws Exception {
     String unused = "v1/content/" + "0".repeat(64);
     files.putIfAbsent(unused, new byte[1]);
-    BlobObjectStore results = new BlobObjectStore(container.getServiceClient().createBlobContainer(access.resultsContainer()));
-    Collector collector = new Collector(files, results, access.filesContainer(), CollectionRules.read(settings));
-    await().until(() -> collector.collect(false).problems().isEmpty() && files.head(unused).isEmpty());
+    BlobObjectStore results =
+        new BlobObjectStore(
+            container.getServiceClient().createBlobContainer(access.resultsContainer()));
+    Collector collector =
+        new Collector(files, results, access.filesContainer(), CollectionRules.read(settings));
+    await()
+        .until(() -> collector.collect(false).problems().isEmpty() && files.head(unused).isEmpty());
     Path jar = machine.resolve("executor/lib/executor/a.jar");
 
     assertThat(run("fetch", 0)).contains("fetched executor " + executor.hash());
