@@ -154,7 +154,9 @@ class DoctorIT {
   void badSettingsAreListedTogether() throws Exception {
     assertThat(
             findings(
-                    "sga_max_machines=many\nazure_credential=connection_string\nazure_storage_connection_string=hunter2")
+                    "sga_max_machines=many\n"
+                        + "azure_credential=connection_string\n"
+                        + "azure_storage_connection_string=hunter2")
                 .get("settings"))
         .startsWith("failed")
         .contains("sga_max_machines", "azure_storage_connection_string");

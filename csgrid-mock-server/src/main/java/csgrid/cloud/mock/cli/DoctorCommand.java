@@ -41,7 +41,8 @@ final class DoctorCommand implements Callable<Integer> {
   @Option(
       names = "--smoke",
       description =
-          "Also run one command and confirm that its machine is gone. This pays for one machine, and needs the SGA stopped.")
+          "Also run one command and confirm that its machine is gone. This pays for one machine,"
+              + " and needs the SGA stopped.")
   boolean smoke;
 
   @Option(

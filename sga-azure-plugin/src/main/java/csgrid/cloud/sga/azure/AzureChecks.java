@@ -121,7 +121,8 @@ public final class AzureChecks {
           "The " + who + " cannot sign in, so nothing that needs it was checked. " + e.getMessage(),
           managed
               ? "Run this on the server's VM, and check azure_identity_endpoint and azure_client_id"
-              : "Check azure_tenant_id, azure_client_id and azure_authority_host, and that azure_client_secret is the secret's value and has not expired");
+              : "Check azure_tenant_id, azure_client_id and azure_authority_host, and that"
+                  + " azure_client_secret is the secret's value and has not expired");
       return false;
     }
   }

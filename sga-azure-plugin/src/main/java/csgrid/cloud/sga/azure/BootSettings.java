@@ -45,7 +45,8 @@ final class BootSettings {
       Setting.of(
           "azure_node_blocked_addresses",
           ValueType.matching(RANGE + "([, ]+" + RANGE + ")*", "a list of IPv4 addresses or ranges"),
-          "what commands may not reach besides the metadata service, which must include Azure's host agent, 168.63.129.16");
+          "what commands may not reach besides the metadata service, which must include Azure's"
+              + " host agent, 168.63.129.16");
 
   private static final Pattern CERTIFICATE =
       Pattern.compile("-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----");

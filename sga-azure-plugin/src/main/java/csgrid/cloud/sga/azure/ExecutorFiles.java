@@ -91,7 +91,8 @@ final class ExecutorFiles {
       throw new IOException(
           "Cannot read the executor ("
               + e
-              + "). Check that azure_executor_source is a whole distribution that this user may read",
+              + "). Check that azure_executor_source is a whole distribution that this user may"
+              + " read",
           e);
     }
   }

@@ -48,7 +48,8 @@ final class GroupChecks {
           "resource group",
           "Its machines cannot be listed, so sizes, images and quotas were not checked. "
               + e.getMessage(),
-          "Check azure_management_endpoint, azure_subscription_id and azure_resource_group, and that the server may read virtual machines there");
+          "Check azure_management_endpoint, azure_subscription_id and azure_resource_group, and"
+              + " that the server may read virtual machines there");
       return false;
     }
   }

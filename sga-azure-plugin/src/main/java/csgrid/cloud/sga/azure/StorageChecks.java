@@ -81,14 +81,16 @@ final class StorageChecks {
         findings.fail(
             check,
             answer,
-            "Copy azure_storage_connection_string again, and check that the account allows keys and this network");
+            "Copy azure_storage_connection_string again, and check that the account allows keys and"
+                + " this network");
       } else {
         findings.fail(
             check,
             answer,
             "Check "
                 + key
-                + ", and give the server Storage Blob Data Contributor on it. A new role may take ten minutes");
+                + ", and give the server Storage Blob Data Contributor on it. A new role may take"
+                + " ten minutes");
       }
     }
   }
