@@ -61,6 +61,8 @@ final class Intake {
       }
     } catch (SystemException e) {
       throw Failure.ofRefusal(e);
+    } catch (IllegalArgumentException badName) {
+      throw new Failure(String.valueOf(badName.getMessage()));
     } finally {
       leave();
     }
