@@ -98,7 +98,12 @@ final class DoctorCommand implements Callable<Integer> {
     Display display = Display.onStandardError();
     try (Session session = new Session(interruption, display)) {
       TrialRun trial = TrialRun.start(session, backend, settings, diagnosis).orElse(null);
-      if (trial == null || !smoke) {
+      if (trial == null) {
+        return "";
+      }
+      if (!smoke) {
+        String untried = "An SGA may start even with a wrong credential or image";
+        diagnosis.add(new Finding("command", Finding.Status.SKIPPED, untried, "Add --smoke"));
         return "";
       }
       trial.runCommand(display, timeout);
