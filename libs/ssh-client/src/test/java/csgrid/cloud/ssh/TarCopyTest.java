@@ -20,12 +20,25 @@ import org.junit.jupiter.api.Test;
 class TarCopyTest extends OnSharedServer {
   private static final List<String> NAMES =
       List.of(
-          ("a|a.|dir./f|a%20b|a b|100%|x"
-               + " #1|a\u00e7\u00e3o|ac\u0327a\u0303o|\u00c3\u00a7|-rf|a\\b|A|new\n"
-               + "line|a*|a?|ab|$(x)'|"
-                  + ("long".repeat(50) + "/").repeat(6)
-                  + "\u00e7")
-              .split("\\|"));
+          "a",
+          "a.",
+          "dir./f",
+          "a%20b",
+          "a b",
+          "100%",
+          "x #1",
+          "a\u00e7\u00e3o",
+          "ac\u0327a\u0303o",
+          "\u00c3\u00a7",
+          "-rf",
+          "a\\b",
+          "A",
+          "new\nline",
+          "a*",
+          "a?",
+          "ab",
+          "$(x)'",
+          ("long".repeat(50) + "/").repeat(6) + "\u00e7");
 
   @Test
   void aTreeGoesThereAndBackExactly() throws Exception {
