@@ -26,6 +26,7 @@ class OldHostIT {
           MAIN,
           MockServer.class.getName(),
           ISGADaemon.class.getName(),
+          "csgrid.cloud.protocol.settings.Settings",
           "org.omg.CORBA.IntHolder",
           "org.java.plugin.PluginManager",
           "org.apache.commons.logging.Log");

@@ -14,7 +14,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -34,6 +33,7 @@ class StatusPageIT extends Stage {
         "sga_status_port", "0",
         "sga_status_token", TOKEN,
         "sga_max_machines", "1",
+        "sga_node_timeout", "5s",
         "sga_pool_default_price", "36");
   }
 
@@ -104,7 +104,7 @@ class StatusPageIT extends Stage {
     eventually(() -> get(log).body().equals("begun\n"));
     assertThat(get(log).headers().firstValue("Sga-Complete")).contains("false");
 
-    assertThat(cloud.evict(lost, Duration.ZERO)).isTrue();
+    assertThat(cloud.killExecutor(lost)).isTrue();
     eventually(() -> get(log).headers().firstValue("Sga-Attempt").equals(Optional.of("2")));
     String machine = runningOn(command);
     awaitDeletion(lost);
