@@ -13,7 +13,8 @@ final class BackendOption {
       paramLabel = "CLOUD",
       completionCandidates = Names.class,
       description =
-          "Where to run: ${COMPLETION-CANDIDATES}. The default is azure, or what the settings are for.")
+          "Where to run: ${COMPLETION-CANDIDATES}. The default is azure, or what the settings are"
+              + " for.")
   @Nullable String name;
 
   Backend backend(@Nullable Properties settings) throws Failure {

@@ -14,7 +14,8 @@ class JsonTest {
   void agreesWithJacksonsMapper() throws Exception {
     String text =
         """
-        {"a":[1,-2.5,1.0E-7,12345678901,true,false,null,{},[]],"\\"\\n":"ação \\u0001 \\\\ 😀"}""";
+        {"a":[1,-2.5,1.0E-7,12345678901,true,false,null,{},[]],"\\"\\n":"ação \\u0001 \\\\ 😀"}\
+        """;
 
     String written = Json.write(Json.read(text));
 
