@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.cgroup.Cgroup;
+import csgrid.cloud.executor.gang.Role;
+import csgrid.cloud.executor.gang.Site;
 import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.Job;
@@ -50,6 +52,7 @@ final class Attempt {
   private final Executor threads;
   private final NodeCache.Visit cache;
   private final Path scratch;
+  private final Role role;
   private final Wishes wishes;
   private final Steering steering;
   private final ImmutableOutcome.Builder outcome = ImmutableOutcome.builder();
@@ -71,6 +74,7 @@ final class Attempt {
       ExecutorSettings settings,
       NodeStore store,
       Isolation isolation,
+      Site site,
       Executor threads,
       Consumer<AttemptStatus> progress) {}
 
@@ -83,6 +87,7 @@ final class Attempt {
     this.threads = Logging.about(assignment.task().commandId(), means.threads());
     this.cache = cache;
     this.scratch = scratch;
+    this.role = Role.of(assignment, means.site(), scratch);
     this.wishes = new Wishes(assignment);
     this.steering =
         new Steering(
@@ -107,6 +112,7 @@ final class Attempt {
 
   /** Takes a further order for this attempt, and sees that it is answered. */
   void hear(Assignment order) {
+    role.hear(order);
     if (!wishes.hear(order)) {
       report();
     }
@@ -123,6 +129,8 @@ final class Attempt {
         .attemptKey(key())
         .phase(phase)
         .revision(wishes.carriedOut())
+        .contact(started == null ? null : role.contact())
+        .consents(role.consents())
         .usage(started == null ? null : started.usage())
         .build();
   }
@@ -131,6 +139,9 @@ final class Attempt {
     CommandProcess started = process;
     if (started != null && phase == Phase.RUNNING) {
       started.sample();
+      if (role.poll()) {
+        report();
+      }
       Optional.ofNullable(shipper).ifPresent(LogShipper::poll);
     }
   }
@@ -188,6 +199,7 @@ final class Attempt {
 
   private Fetched fetchFiles() throws IOException, InterruptedException {
     long start = System.nanoTime();
+    role.check();
     Task task = assignment.task();
     HostPaths paths = HostPaths.of(task);
     Sandbox.Place reserved =
@@ -217,10 +229,17 @@ final class Attempt {
     Cgroup.Limits limits = means.settings().sandbox().limitsFor(assignment.memoryLimitMb());
     CommandGroups groups = means.isolation().groups();
     group = groups == null ? null : groups.create(limits);
-    Job job =
+    Job plain =
         new Job(
             key(), assignment.task().commandLine(), scratch, means.settings().logLimit(), group);
-    Reason reason = runProcess(job, fetched.place(), limits);
+    Job job;
+    Reason reason;
+    try {
+      job = role.open(plain, HostPaths.of(assignment.task()).sandbox());
+      reason = runProcess(job, fetched.place(), limits);
+    } finally {
+      role.close();
+    }
     outcome.reason(reason);
     if (reason == Reason.WITHDRAWN) {
       return outcome.build();
@@ -234,7 +253,7 @@ final class Attempt {
     step = "store the command's files";
     long returnStart = System.nanoTime();
     enter(Phase.RETURNING);
-    CommandLogs.move(job, folder, fetched.output());
+    CommandLogs.move(job, role.rank(), folder, fetched.output());
     ChangeSet changes = store.storeChanges(fetched.checkout());
     fetched.place().checkStillOurs();
     outcome.returnMillis(millisSince(returnStart));
@@ -243,7 +262,7 @@ final class Attempt {
 
   private Reason runProcess(Job job, Sandbox.Place reserved, Cgroup.Limits limits)
       throws IOException, InterruptedException {
-    Launch launch = reserved.prepare(scratch.resolve("program"));
+    Launch launch = role.prepare(reserved, scratch.resolve("program"));
     checkNotAbandoned();
     try (CommandProcess started = CommandProcess.start(job, launch, wishes::stir)) {
       process = started;

@@ -11,13 +11,18 @@ import java.util.List;
 final class CommandLogs {
   private CommandLogs() {}
 
-  /** Moves both into the output folder, whatever the command left in their place or in its. */
-  static void move(Job job, Path sandbox, Path outputFolder) throws IOException {
+  /**
+   * Moves both into the output folder, whatever the command left in their place or in its. Beyond
+   * the first node they hold only the agent's complaints, and take the rank into their names.
+   */
+  static void move(Job job, int rank, Path sandbox, Path outputFolder) throws IOException {
     Folders.ensure(sandbox, outputFolder);
     for (Path log : List.of(job.stdout(), job.stderr())) {
-      Path target = outputFolder.resolve(log.getFileName());
-      Folders.delete(target);
-      Files.move(log, target);
+      if (rank == 0 || Files.size(log) > 0) {
+        Path target = outputFolder.resolve(log.getFileName() + (rank == 0 ? "" : "." + rank));
+        Folders.delete(target);
+        Files.move(log, target);
+      }
     }
   }
 }

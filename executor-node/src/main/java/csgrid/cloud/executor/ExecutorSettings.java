@@ -1,6 +1,7 @@
 package csgrid.cloud.executor;
 
 import csgrid.cloud.executor.cache.CacheSettings;
+import csgrid.cloud.executor.gang.Site;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
 import csgrid.cloud.protocol.settings.CommandSettings;
 import csgrid.cloud.protocol.settings.NodeSettings;
@@ -8,6 +9,7 @@ import csgrid.cloud.protocol.settings.Setting;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.ValueType;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The executor's own settings. The connector reads those of its cloud. */
 record ExecutorSettings(
@@ -19,6 +21,7 @@ record ExecutorSettings(
     Duration terminateGrace,
     long logLimit,
     boolean liveLogs,
+    Optional<String> gangAddress,
     CacheSettings cache) {
   private static final Setting<Duration> STORE_RETRY_TIME =
       Setting.of(
@@ -37,6 +40,7 @@ record ExecutorSettings(
         settings.get(CommandSettings.TERMINATE_GRACE),
         settings.get(CommandSettings.LOG_LIMIT),
         settings.get(NodeSettings.LIVE_LOGS),
+        settings.find(Site.ADDRESS),
         CacheSettings.read(settings));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.departure.DepartingChannel;
 import csgrid.cloud.executor.departure.Departure;
+import csgrid.cloud.executor.gang.Site;
 import csgrid.cloud.executor.sandbox.Isolation;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
@@ -72,7 +73,9 @@ final class Node implements AutoCloseable {
     this.cache = cache;
     this.store = new NodeStore(cloud.store(), new StoreRetry(settings.storeRetryTime()), workers);
     this.sender = new StatusSender(settings.node(), channel, this::heartbeat);
-    this.means = new Attempt.Means(settings, store, isolation, workers, sender::report);
+    Site site =
+        new Site(settings.node(), settings.sandbox(), settings.gangAddress(), cloud.serviceHost());
+    this.means = new Attempt.Means(settings, store, isolation, site, workers, sender::report);
   }
 
   void start() throws IOException {

@@ -267,6 +267,7 @@ public final class CommandProcess implements AutoCloseable {
     environment.put("LANG", "C.UTF-8");
     environment.put("HOME", launch.temporaryFolder().toString());
     environment.put("TMPDIR", launch.temporaryFolder().toString());
+    environment.putAll(job.environment());
     environment.put(ProcessFamily.MARK, job.attemptKey());
     return builder;
   }

@@ -1,16 +1,26 @@
 package csgrid.cloud.executor.process;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import csgrid.cloud.executor.cgroup.Cgroup;
 import csgrid.cloud.protocol.message.ImmutableUsage;
 import csgrid.cloud.protocol.message.Usage;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Follows what a command's processes use, from samples while it runs and totals when it ends. */
 final class UsageMeter {
+  /** One sample would catch an iterative program either computing or waiting. */
+  private static final long LOAD_WINDOW_NANOS = SECONDS.toNanos(3);
+
+  private record Reading(long nanos, long cpuMillis) {}
+
+  private final Deque<Reading> readings =
+      new ArrayDeque<>(List.of(new Reading(System.nanoTime(), 0)));
   private final Supplier<List<Long>> processes;
   private long runningSince = System.nanoTime();
   private long earlierNanos;
@@ -79,8 +89,14 @@ final class UsageMeter {
       return;
     }
     ImmutableUsage next = advancedTo(userMillis, systemMillis);
+    long now = System.nanoTime();
+    while (readings.size() > 1 && now - readings.getFirst().nanos() > LOAD_WINDOW_NANOS) {
+      readings.removeFirst();
+    }
+    Reading since = readings.getFirst();
+    readings.add(new Reading(now, cpuMillis(next)));
     double recent =
-        percent(cpuMillis(next) - cpuMillis(latest), next.wallMillis() - latest.wallMillis());
+        percent(cpuMillis(next) - since.cpuMillis(), NANOSECONDS.toMillis(now - since.nanos()));
     latest = next.withCpuPercent(recent).withMemoryKb(memoryKb);
     peakKb = Math.max(peakKb, memoryKb);
   }

@@ -37,7 +37,8 @@ final class BubblewrapSandbox implements Sandbox {
   private static final Path HARDWARE = Path.of("/sys/devices/system");
   private static final Path TMP = Path.of("/tmp");
 
-  private final SystemView system;
+  private final SystemView alone;
+  private final SystemView networked;
   private final @Nullable CommandUser user;
   private final @Nullable Firewall firewall;
   private final boolean network;
@@ -46,7 +47,8 @@ final class BubblewrapSandbox implements Sandbox {
   BubblewrapSandbox(
       List<Path> hidden, @Nullable CommandUser user, @Nullable Firewall firewall, boolean network)
       throws IOException {
-    this.system = new SystemView(hidden, network);
+    this.alone = new SystemView(hidden, network);
+    this.networked = network ? alone : new SystemView(hidden, true);
     this.user = user;
     this.firewall = firewall;
     this.network = network;
@@ -91,12 +93,22 @@ final class BubblewrapSandbox implements Sandbox {
 
     @Override
     public Launch prepare(Path fetchedProgram) throws IOException {
+      return launch(fetchedProgram, null);
+    }
+
+    @Override
+    public Launch prepare(Path fetchedProgram, MemberView member) throws IOException {
+      return launch(fetchedProgram, member);
+    }
+
+    private Launch launch(Path fetchedProgram, @Nullable MemberView member) throws IOException {
+      SystemView system = member == null ? alone : networked;
       List<String> command = new ArrayList<>(ISOLATION);
       if (user != null) {
         TO_CHANGE_USER.forEach(capability -> add(command, "--cap-add", capability));
       }
       command.addAll(system.arguments());
-      if (!network) {
+      if (!network && member == null) {
         Path hosts = Files.writeString(scratch.resolve("hosts"), loopbackNames);
         add(command, "--unshare-net", "--ro-bind", handOver(hosts), "/etc/hosts");
       } else if (firewall != null) {
@@ -119,6 +131,12 @@ final class BubblewrapSandbox implements Sandbox {
         command.addAll(SystemView.mount("--ro-bind", handOver(fetchedProgram), paths.program()));
       }
       command.addAll(SystemView.mount("--bind", handOver(sandboxFolder()), paths.sandbox()));
+      if (member != null) {
+        Path notices = MemberView.PATH.resolve(member.folder().relativize(member.notices()));
+        command.addAll(SystemView.mount("--ro-bind", member.folder(), MemberView.PATH));
+        add(command, "--bind", handOver(member.notices()), notices);
+        add(command, "--ro-bind", member.hosts(), "/etc/hosts", "--hostname", member.node());
+      }
       add(command, "--remount-ro", "/", "--chdir", paths.sandbox(), "--");
       return new Launch(command, scratch, TMP, true, user);
     }

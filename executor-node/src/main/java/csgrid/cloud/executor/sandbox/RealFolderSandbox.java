@@ -16,6 +16,9 @@ final class RealFolderSandbox implements Sandbox {
   @Override
   public Place reserve(Assignment assignment, HostPaths paths, Path scratch)
       throws IOException, InterruptedException {
+    if (assignment.membership() != null) {
+      throw MemberView.refusal();
+    }
     return new RealFolders(paths, scratch, FolderClaim.acquire(assignment, paths));
   }
 

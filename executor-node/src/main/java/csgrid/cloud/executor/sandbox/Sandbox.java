@@ -21,6 +21,11 @@ public interface Sandbox {
     /** Makes the fetched files visible at the host's paths, and says how to start the command. */
     Launch prepare(Path fetchedProgram) throws IOException;
 
+    /** The same for a node of a command that spans several. */
+    default Launch prepare(Path fetchedProgram, MemberView member) throws IOException {
+      throw MemberView.refusal();
+    }
+
     /** Throws if the files are no longer this attempt's alone. */
     default void checkStillOurs() throws IOException {}
 

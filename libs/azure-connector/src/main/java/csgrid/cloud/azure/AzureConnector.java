@@ -9,6 +9,8 @@ import csgrid.cloud.protocol.channel.OwnMachine;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
 import csgrid.cloud.protocol.store.FileStore;
+import java.net.URI;
+import java.util.Optional;
 
 /** Joins an executor to Blob Storage, Service Bus and its own VM. */
 public final class AzureConnector implements NodeConnector {
@@ -43,6 +45,11 @@ public final class AzureConnector implements NodeConnector {
       @Override
       public OwnMachine machine() {
         return machine;
+      }
+
+      @Override
+      public Optional<String> serviceHost() {
+        return Optional.ofNullable(URI.create(blobs.getAccountUrl()).getHost());
       }
 
       @Override

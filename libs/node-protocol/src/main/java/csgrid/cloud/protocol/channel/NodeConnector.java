@@ -3,6 +3,7 @@ package csgrid.cloud.protocol.channel;
 import csgrid.cloud.protocol.settings.Settings;
 import csgrid.cloud.protocol.settings.SettingsException;
 import csgrid.cloud.protocol.store.FileStore;
+import java.util.Optional;
 
 /** Joins an executor to one kind of cloud. Found through {@link java.util.ServiceLoader}. */
 public interface NodeConnector {
@@ -23,6 +24,13 @@ public interface NodeConnector {
 
     default OwnMachine machine() {
       return OwnMachine.UNMANAGED;
+    }
+
+    /**
+     * The host of one of the cloud's services. The way there shows which network is the cloud's.
+     */
+    default Optional<String> serviceHost() {
+      return Optional.empty();
     }
 
     @Override

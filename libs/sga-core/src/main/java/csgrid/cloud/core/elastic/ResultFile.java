@@ -10,9 +10,11 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.protocol.Json;
 import csgrid.cloud.protocol.message.CacheUse;
 import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.store.Clash;
 import csgrid.cloud.protocol.store.Refusal;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,6 +28,11 @@ public final class ResultFile {
   private ResultFile() {}
 
   public static byte[] render(CommandRecord command, List<Refusal> refusals) throws IOException {
+    return render(command, refusals, Collections.emptyList());
+  }
+
+  static byte[] render(CommandRecord command, List<Refusal> refusals, List<Clash> clashes)
+      throws IOException {
     Optional<Attempt> attempt = command.lastAttempt();
     Outcome outcome = command.outcome();
     ObjectNode result =
@@ -65,11 +72,15 @@ public final class ResultFile {
           .put("bytes_saved", cache.bytesSaved())
           .put("bytes_fetched", cache.bytesFetched());
     }
+    if (attempt.isPresent() && !attempt.get().members().isEmpty()) {
+      GangResult.addNodes(result, attempt.get(), command.publishesFiles());
+      GangResult.addClashes(result, clashes, command.task().sandbox());
+    }
     return (Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(result) + "\n")
         .getBytes(UTF_8);
   }
 
-  private static @Nullable String instant(@Nullable Long millis) {
+  static @Nullable String instant(@Nullable Long millis) {
     return millis == null ? null : Instant.ofEpochMilli(millis).toString();
   }
 }

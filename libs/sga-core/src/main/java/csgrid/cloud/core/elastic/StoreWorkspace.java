@@ -7,6 +7,7 @@ import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.store.ChangeSet;
 import csgrid.cloud.protocol.store.FileStore;
+import csgrid.cloud.protocol.store.Merger;
 import csgrid.cloud.protocol.store.StoreException;
 import csgrid.cloud.protocol.store.StoredResult;
 import java.io.IOException;
@@ -52,27 +53,42 @@ public final class StoreWorkspace implements Workspace {
 
   @Override
   public void publish(CommandRecord command) throws IOException {
+    Task task = command.task();
     ChangeSet changes = ChangeSet.empty();
+    Merger merger = new Merger(task.sandbox(), task.outputFolder());
     if (command.publishesFiles()) {
       Attempt attempt = command.lastAttempt().orElseThrow(IllegalStateException::new);
-      changes =
-          store
-              .loadResult(attempt.key())
-              .orElseThrow(
-                  () ->
-                      new StoreException(
-                          "The results container holds no result for attempt "
-                              + attempt.key()
-                              + ". Check that the server and the machines use the same storage"
-                              + " account"))
-              .changes();
+      changes = attempt.members().isEmpty() ? changesOf(attempt) : merge(attempt, merger);
     }
-    Task task = command.task();
     store.publish(
         task.sandbox(),
         changes,
         Collections.singletonMap(
             task.outputFolder().resolve(ResultFile.NAME),
-            ResultFile.render(command, changes.refused())));
+            ResultFile.render(command, changes.refused(), merger.clashes())));
+  }
+
+  private ChangeSet merge(Attempt whole, Merger merger) throws IOException {
+    for (Attempt part : whole.contributors()) {
+      Outcome outcome = part.outcome();
+      // A member that is lost while its gang is being terminated has nothing to give.
+      if (part.key().equals(whole.key()) || (outcome != null && outcome.reason().hasFiles())) {
+        merger.add(GangResult.rankOf(part, whole), part.node(), changesOf(part));
+      }
+    }
+    return merger.merge();
+  }
+
+  private ChangeSet changesOf(Attempt attempt) throws IOException {
+    return store
+        .loadResult(attempt.key())
+        .orElseThrow(
+            () ->
+                new StoreException(
+                    "The results container holds no result for attempt "
+                        + attempt.key()
+                        + ". Check that the server and the machines use the same storage"
+                        + " account"))
+        .changes();
   }
 }

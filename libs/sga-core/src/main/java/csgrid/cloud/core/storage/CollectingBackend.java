@@ -6,6 +6,7 @@ import csgrid.cloud.core.Threads;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.core.model.Member;
 import csgrid.cloud.protocol.store.CollectionReport;
 import csgrid.cloud.protocol.store.Collector;
 import csgrid.cloud.protocol.store.ImmutablePin;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -162,7 +164,17 @@ public final class CollectingBackend extends ForwardingBackend {
         .commandId(command.id())
         .sandbox(command.task().sandbox())
         .snapshot(command.task().snapshot())
-        .attemptKeys(command.attempts().stream().map(Attempt::key).collect(Collectors.toList()))
+        .attemptKeys(
+            command.attempts().stream()
+                .flatMap(CollectingBackend::keysOf)
+                .collect(Collectors.toList()))
         .build();
+  }
+
+  /** A node that an elastic command let go long ago still has a result to publish. */
+  private static Stream<String> keysOf(Attempt attempt) {
+    return Stream.concat(Stream.of(attempt), attempt.members().stream().map(Member::attempt))
+        .map(Attempt::key)
+        .distinct();
   }
 }

@@ -1,0 +1,109 @@
+package csgrid.cloud.executor.gang;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.channels.FileChannel;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Listens for one attempt, and admits only callers that know its secret. */
+final class Door {
+  private static final Logger LOG = LoggerFactory.getLogger(Door.class);
+  private static final int SECRET_BYTES = 32;
+  private static final int BACKLOG = 256;
+  private static final int MOST_STRANGERS = 64;
+  private static final int GREETING_MILLIS = 10_000;
+  private static final int FAREWELL_SECONDS = 2;
+  private static final int ALL_CALLS = Integer.MAX_VALUE;
+
+  private final Scope scope;
+  private final ServerSocket listener;
+  private final Contact contact;
+  private final GangFolder folder;
+  private final FileChannel bell;
+  private final Semaphore strangers = new Semaphore(MOST_STRANGERS);
+  private final Semaphore calls = new Semaphore(ALL_CALLS);
+  private final AtomicLong count = new AtomicLong();
+
+  private Door(Scope scope, InetAddress address, GangFolder folder) throws IOException {
+    byte[] secret = new byte[SECRET_BYTES];
+    new SecureRandom().nextBytes(secret);
+    this.scope = scope;
+    this.folder = folder;
+    this.bell = Pipes.make(scope, folder.wires(), "bell").bothEnds("bell");
+    this.listener = scope.hold(new ServerSocket(0, BACKLOG, address));
+    this.contact = new Contact(address, listener.getLocalPort(), HexFormat.of().formatHex(secret));
+  }
+
+  static Door open(InetAddress address, GangFolder folder) throws IOException {
+    Scope scope = new Scope();
+    try {
+      Door door = new Door(scope, address, folder);
+      scope.start(door::admit);
+      LOG.info("Listening for the command's first node on {}", door.contact);
+      return door;
+    } catch (IOException e) {
+      scope.close();
+      throw e;
+    }
+  }
+
+  Contact contact() {
+    return contact;
+  }
+
+  /** Gives the calls, whose processes have ended, a moment to deliver their last output. */
+  void close() {
+    try {
+      if (!scope.isClosed() && !calls.tryAcquire(ALL_CALLS, FAREWELL_SECONDS, SECONDS)) {
+        LOG.info("Cutting off launches whose output is not being read");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      scope.close();
+    }
+  }
+
+  private void admit() throws IOException, InterruptedException {
+    while (true) {
+      strangers.acquire();
+      Scope call = scope.inner();
+      Socket socket = call.hold(listener.accept());
+      call.start(() -> serve(call, socket));
+    }
+  }
+
+  private void serve(Scope call, Socket socket) throws IOException, InterruptedException {
+    Wire wire;
+    try {
+      socket.setSoTimeout(GREETING_MILLIS);
+      wire = new Wire(socket);
+      if (!MessageDigest.isEqual(contact.secret().getBytes(UTF_8), wire.expect(Wire.SECRET))) {
+        LOG.warn("Refused {}, which is not the command's first node", socket.getInetAddress());
+        throw new IOException("the secret is wrong");
+      }
+      socket.setSoTimeout(0);
+    } finally {
+      strangers.release();
+    }
+    if (!calls.tryAcquire()) {
+      throw new IOException("the attempt has ended");
+    }
+    call.hold(calls::release);
+    folder.show(new String(wire.expect(Wire.ROSTER), UTF_8));
+    String name = Long.toString(count.incrementAndGet());
+    IncomingCall incoming = new IncomingCall(call, wire, folder.wires().resolve(name));
+    incoming.run(() -> Pipes.write(bell, name + "\n"));
+  }
+}

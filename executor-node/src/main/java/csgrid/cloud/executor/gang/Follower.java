@@ -1,0 +1,61 @@
+package csgrid.cloud.executor.gang;
+
+import csgrid.cloud.executor.process.Job;
+import csgrid.cloud.executor.process.Launch;
+import csgrid.cloud.executor.sandbox.Sandbox;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The part of any node but the first: an agent waits in its sandbox for the first's calls. */
+final class Follower implements Role {
+  private final int rank;
+  private final Site site;
+  private final GangFolder folder;
+  private volatile @Nullable Door door;
+
+  Follower(int rank, Site site, GangFolder folder) {
+    this.rank = rank;
+    this.site = site;
+    this.folder = folder;
+  }
+
+  @Override
+  public void check() {
+    site.checkNetworkMayBeShared();
+  }
+
+  @Override
+  public Job open(Job plain, Path visibleSandbox) throws IOException {
+    InetAddress address = site.address();
+    Map<String, String> environment = folder.create(address, rank, visibleSandbox);
+    door = Door.open(address, folder);
+    return plain.as(GangFolder.AGENT, environment);
+  }
+
+  @Override
+  public Launch prepare(Sandbox.Place place, Path fetchedProgram) throws IOException {
+    return place.prepare(fetchedProgram, folder.view());
+  }
+
+  @Override
+  public @Nullable String contact() {
+    Door opened = door;
+    return opened == null ? null : opened.contact().encode();
+  }
+
+  @Override
+  public int rank() {
+    return rank;
+  }
+
+  @Override
+  public void close() {
+    Door opened = door;
+    if (opened != null) {
+      opened.close();
+    }
+  }
+}

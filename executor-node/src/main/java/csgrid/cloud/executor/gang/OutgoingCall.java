@@ -1,0 +1,143 @@
+package csgrid.cloud.executor.gang;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Carries one run of the {@code launch} script to another node. The secret stays on this side. */
+final class OutgoingCall {
+  private static final int CONNECT_MILLIS = 20_000;
+  private static final String BROKEN_PIPE = "141";
+
+  /** The way to a node, and the roster to show there. */
+  record Route(Contact contact, String roster) {}
+
+  private final Scope scope;
+  private final Pipes pipes;
+  private final Function<String, Optional<Route>> routes;
+
+  OutgoingCall(Scope scope, Path folder, Function<String, Optional<Route>> routes)
+      throws IOException {
+    this.scope = scope;
+    this.pipes = Pipes.makeFolder(scope, folder, "request", "in", "out", "err", "exit");
+    this.routes = routes;
+  }
+
+  void run() throws IOException {
+    FileChannel request = pipes.reader("request");
+    List<byte[]> words = readWords(request);
+    scope.start(() -> closeWithScript(request));
+    String code;
+    try (FileChannel out = pipes.writer("out");
+        FileChannel err = pipes.writer("err")) {
+      String node = new String(words.get(0), UTF_8);
+      try {
+        code = call(node, words.get(1), out, err);
+      } catch (IOException e) {
+        Pipes.write(err, "launch: " + node + ": " + e.getMessage() + "\n");
+        code = Wire.FAILED;
+      }
+    }
+    try (FileChannel exit = pipes.writer("exit")) {
+      Pipes.write(exit, code + "\n");
+    }
+  }
+
+  private String call(String node, byte[] line, FileChannel out, FileChannel err)
+      throws IOException {
+    Route route =
+        routes
+            .apply(node)
+            .orElseThrow(
+                () -> new IOException("not one of this command's nodes. $SGA_HOSTFILE lists them"));
+    if (line.length >= Wire.LARGEST) {
+      throw new IOException("the command exceeds 128 KiB. Put it in a script");
+    }
+    Contact contact = route.contact();
+    try (Socket socket = scope.hold(new Socket(Proxy.NO_PROXY))) {
+      try {
+        socket.connect(new InetSocketAddress(contact.address(), contact.port()), CONNECT_MILLIS);
+      } catch (IOException e) {
+        throw new IOException(
+            "cannot connect to %s (%s). The node has gone, or a firewall lies between the nodes"
+                .formatted(contact, e.getMessage()),
+            e);
+      }
+      return converse(new Wire(socket), route, line, out, err);
+    }
+  }
+
+  private String converse(Wire wire, Route route, byte[] line, FileChannel out, FileChannel err)
+      throws IOException {
+    try {
+      wire.send(Wire.SECRET, route.contact().secret());
+      wire.send(Wire.ROSTER, route.roster());
+      wire.send(Wire.LINE, line);
+      scope.start(() -> feed(wire));
+      while (true) {
+        Wire.Frame frame = wire.receive();
+        if (frame.kind() == Wire.EXIT) {
+          return new String(frame.bytes(), UTF_8);
+        }
+        if (frame.kind() != Wire.PULSE
+            && !Pipes.offer(frame.kind() == Wire.OUTPUT ? out : err, frame.bytes())) {
+          return BROKEN_PIPE;
+        }
+      }
+    } catch (IOException e) {
+      throw new IOException("the node ended the connection before the command had ended", e);
+    }
+  }
+
+  @SuppressWarnings("EmptyCatch")
+  private void feed(Wire wire) {
+    try {
+      wire.sendAll(Wire.INPUT, pipes.reader("in"));
+      wire.send(Wire.INPUT_END, "");
+    } catch (IOException e) {
+      // Output may still be on its way, and its reader will find out what happened.
+    }
+  }
+
+  private void closeWithScript(FileChannel request) throws IOException {
+    ByteBuffer ignored = ByteBuffer.allocate(512);
+    while (request.read(ignored) >= 0) {
+      ignored.clear();
+    }
+    scope.close();
+  }
+
+  /** The node and the line, each ended by a NUL. What exceeds a frame is dropped. */
+  private static List<byte[]> readWords(FileChannel request) throws IOException {
+    List<byte[]> words = new ArrayList<>();
+    ByteArrayOutputStream word = new ByteArrayOutputStream();
+    ByteBuffer piece = ByteBuffer.allocate(4096);
+    while (words.size() < 2) {
+      if (request.read(piece.clear()) < 0) {
+        throw new EOFException("the launch ended before it had named a command");
+      }
+      for (piece.flip(); piece.hasRemaining() && words.size() < 2; ) {
+        byte next = piece.get();
+        if (next == 0) {
+          words.add(word.toByteArray());
+          word.reset();
+        } else if (word.size() < Wire.LARGEST) {
+          word.write(next);
+        }
+      }
+    }
+    return words;
+  }
+}

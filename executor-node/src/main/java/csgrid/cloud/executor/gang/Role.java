@@ -1,0 +1,64 @@
+package csgrid.cloud.executor.gang;
+
+import csgrid.cloud.executor.process.Job;
+import csgrid.cloud.executor.process.Launch;
+import csgrid.cloud.executor.sandbox.Sandbox;
+import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.Membership;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An attempt's part in its command. The defaults are those of a command on one node. The attempt's
+ * own thread opens, prepares and closes it; any thread may call the rest.
+ */
+public interface Role {
+  static Role of(Assignment assignment, Site site, Path scratch) {
+    Membership membership = assignment.membership();
+    if (membership == null) {
+      return new Role() {};
+    }
+    GangFolder folder = new GangFolder(scratch.resolve("gang"), site.node());
+    return membership.rank() == 0
+        ? new Leader(assignment, site, folder)
+        : new Follower(membership.rank(), site, folder);
+  }
+
+  /** Throws {@link IllegalArgumentException} if this machine's settings forbid the part. */
+  default void check() {}
+
+  /** Sets the part up, and returns what to run in place of the plain job. */
+  default Job open(Job plain, Path visibleSandbox) throws IOException {
+    return plain;
+  }
+
+  default Launch prepare(Sandbox.Place place, Path fetchedProgram) throws IOException {
+    return place.prepare(fetchedProgram);
+  }
+
+  /** Takes in an order's membership, unless a later one has been heard. */
+  default void hear(Assignment order) {}
+
+  /** Looks for the command's answers, and returns true if the SGA must be told. */
+  default boolean poll() {
+    return false;
+  }
+
+  default @Nullable String contact() {
+    return null;
+  }
+
+  default List<String> consents() {
+    return List.of();
+  }
+
+  /** Zero where the command line runs. */
+  default int rank() {
+    return 0;
+  }
+
+  /** Follows the end of the attempt's processes. Safe to repeat. */
+  default void close() {}
+}

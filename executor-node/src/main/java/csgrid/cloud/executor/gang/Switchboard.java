@@ -1,0 +1,72 @@
+package csgrid.cloud.executor.gang;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers each ring of the {@code launch} script with a ticket that names the call's pipes. */
+final class Switchboard {
+  private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
+
+  /** Calls cost the executor threads, which no limit of the command's covers. More must wait. */
+  private static final int MOST_CALLS = 1000;
+
+  /** No folder has this name, so the script fails at once. */
+  private static final String VOID_TICKET = "no-channel";
+
+  private final Scope scope = new Scope();
+  private final Semaphore room = new Semaphore(MOST_CALLS);
+  private final Path wires;
+  private final Function<String, Optional<OutgoingCall.Route>> routes;
+
+  private Switchboard(Path wires, Function<String, Optional<OutgoingCall.Route>> routes) {
+    this.wires = wires;
+    this.routes = routes;
+  }
+
+  static Switchboard open(Path wires, Function<String, Optional<OutgoingCall.Route>> routes)
+      throws IOException {
+    Switchboard board = new Switchboard(wires, routes);
+    try {
+      Pipes pipes = Pipes.make(board.scope, wires, "bell", "tickets");
+      FileChannel bell = pipes.bothEnds("bell");
+      FileChannel tickets = pipes.bothEnds("tickets");
+      board.scope.start(() -> board.answer(bell, tickets));
+      return board;
+    } catch (IOException e) {
+      board.close();
+      throw e;
+    }
+  }
+
+  void close() {
+    scope.close();
+  }
+
+  private void answer(FileChannel bell, FileChannel tickets)
+      throws IOException, InterruptedException {
+    ByteBuffer ring = ByteBuffer.allocate(1);
+    for (long count = 1; bell.read(ring.clear()) > 0; count++) {
+      room.acquire();
+      Scope call = scope.inner();
+      call.hold(room::release);
+      // The script reads ten bytes.
+      String ticket = String.format(Locale.ROOT, "%010d", count);
+      try {
+        call.start(new OutgoingCall(call, wires.resolve(ticket), routes)::run);
+      } catch (IOException e) {
+        LOG.warn("Cannot set a launch up: {}", e.toString());
+        call.close();
+        ticket = VOID_TICKET;
+      }
+      Pipes.write(tickets, ticket);
+    }
+  }
+}
