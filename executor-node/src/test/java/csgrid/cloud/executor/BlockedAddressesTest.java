@@ -98,6 +98,9 @@ class BlockedAddressesTest {
         assertThat(run("setpriv", "--reuid=nobody", "bash", "-c", connect(METADATA, WEB)))
             .as("any process of that user")
             .isOne();
+        assertThat(run("nft", "flush", "ruleset")).isZero();
+        assertThat(reachesAsMember(offline, NEIGHBOUR)).as("a gang has the network").isTrue();
+        assertThat(reachesAsMember(offline, METADATA)).isFalse();
       }
       try (TestNode node = node(BLOCKED, "on")) {
         assertThat(reaches(node, METADATA, WEB)).isFalse();
@@ -126,9 +129,19 @@ class BlockedAddressesTest {
     }
 
     private boolean reaches(TestNode node, String address, int port) throws IOException {
-      Assignment assignment =
-          server.assign(
-              UUID.randomUUID().toString(), "bash -c '" + connect(address, port) + "' 2>&1");
+      return reaches(node, probe(address, port));
+    }
+
+    private boolean reachesAsMember(TestNode node, String address) throws IOException {
+      return reaches(node, TestGang.ranked(probe(address, WEB), 0, 0));
+    }
+
+    private Assignment probe(String address, int port) throws IOException {
+      return server.assign(
+          UUID.randomUUID().toString(), "bash -c '" + connect(address, port) + "' 2>&1");
+    }
+
+    private boolean reaches(TestNode node, Assignment assignment) throws IOException {
       if (node.run(assignment).exitCode() == 0) {
         return true;
       }
