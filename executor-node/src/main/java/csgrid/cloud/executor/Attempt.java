@@ -273,7 +273,9 @@ final class Attempt {
       Optional<Integer> exitCode = started.awaitExit();
       outcome.usage(started.usage());
       reserved.checkStillOurs();
-      remarks.add(ending.detail());
+      // Being terminated is how every node but the first normally ends.
+      remarks.add(role.rank() > 0 && ending.reason() == Reason.TERMINATED ? "" : ending.cause());
+      remarks.add(ending.force());
       boolean outOfMemory = false;
       if (group != null) {
         Cgroup.Account account = group.account();

@@ -13,7 +13,8 @@ import java.time.Duration;
 final class Steering {
   private static final long RETRY_NANOS = MILLISECONDS.toNanos(5);
 
-  record Ending(Reason reason, String detail) {}
+  /** The cause says why the command ended, and the force whether it had to be killed. */
+  record Ending(Reason reason, String cause, String force) {}
 
   private final Wishes wishes;
   private final long wallLimitMillis;
@@ -50,7 +51,7 @@ final class Steering {
       Wanted wanted = wishes.latest();
       if (wanted.wish() == Wish.WITHDRAW) {
         process.kill();
-        return new Ending(Reason.WITHDRAWN, "");
+        return new Ending(Reason.WITHDRAWN, "", "");
       }
       boolean mustEnd = wanted.isFinal() || nanosLeft(process) <= 0;
       if (mustEnd && process.askToEnd()) {
@@ -64,7 +65,7 @@ final class Steering {
         wishes.awaitStir(RETRY_NANOS);
       }
     }
-    return new Ending(Reason.EXITED, "");
+    return new Ending(Reason.EXITED, "", "");
   }
 
   private boolean setSuspended(CommandProcess process, boolean wanted)
@@ -86,12 +87,13 @@ final class Steering {
     String force =
         process.endWithin(grace)
             ? ""
-            : " It was killed, because it still ran " + text(grace.toMillis()) + " after SIGTERM.";
+            : "It was killed, because it still ran " + text(grace.toMillis()) + " after SIGTERM.";
     return wanted.isFinal()
-        ? new Ending(Reason.TERMINATED, "The command was terminated on request." + force)
+        ? new Ending(Reason.TERMINATED, "The command was terminated on request.", force)
         : new Ending(
             Reason.TIMED_OUT,
-            "The command reached its wall-time limit of " + text(wallLimitMillis) + "." + force);
+            "The command reached its wall-time limit of " + text(wallLimitMillis) + ".",
+            force);
   }
 
   private long nanosLeft(CommandProcess process) {

@@ -68,7 +68,7 @@ class NoticesTest {
     assertThat(tell(peer.withAskedToGo(true))).containsExactly("two.asked", "two.ready");
     assertThat(tell(peer)).as("taken back").containsExactly("two.ready");
     Files.createFile(notices.resolve("two.released"));
-    tell(peer);
+    assertThat(tell(peer)).containsExactly("two.ready");
 
     assertThat(consents()).isEmpty();
     assertThat(hostfile()).containsExactly("one", "two");

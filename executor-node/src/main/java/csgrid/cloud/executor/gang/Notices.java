@@ -46,7 +46,10 @@ final class Notices {
   boolean collect() {
     boolean news = false;
     for (Peer peer : posted.values()) {
-      if (peer.askedToGo() && Files.isRegularFile(file(peer, RELEASED), NOFOLLOW_LINKS)) {
+      if (!peer.askedToGo()) {
+        // Left there, it would keep the command from a node that is still its own.
+        remove(peer, RELEASED);
+      } else if (Files.isRegularFile(file(peer, RELEASED), NOFOLLOW_LINKS)) {
         news |= consents.add(peer.attemptKey());
       }
     }
@@ -91,7 +94,7 @@ final class Notices {
       try {
         Files.deleteIfExists(file(peer, kind));
       } catch (IOException e) {
-        LOG.warn("Cannot remove the notice {}{}: {}", peer.node(), kind, e.toString());
+        LOG.debug("Cannot remove the notice {}{}: {}", peer.node(), kind, e.toString());
       }
     }
   }

@@ -6,11 +6,14 @@ import static org.awaitility.Awaitility.await;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.InvalidControlException;
 import csgrid.cloud.core.model.Capacity;
+import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableAttempt;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
+import csgrid.cloud.core.model.ImmutableMember;
+import csgrid.cloud.core.model.Member;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Task;
@@ -110,6 +113,30 @@ class CollectingBackendTest {
         backend.reported("waiting");
         await().until(() -> store.stat(waiting.sandbox()).isEmpty());
       }
+    }
+  }
+
+  @Test
+  void theResultOfAMemberThatWasLetGoIsKept() throws IOException {
+    Member released =
+        ImmutableMember.builder()
+            .attempt(ImmutableAttempt.builder().key("member").assignedAt(0).build())
+            .phase(CommandPhase.FINISHED)
+            .standing(Member.Standing.DISMISSED)
+            .build();
+    CommandRecord running =
+        ImmutableCommandRecord.copyOf(CommandRecord.queued(task("gang"), Needs.none(), 0))
+            .withAttempts(
+                ImmutableAttempt.builder().key("first").assignedAt(0).addMembers(released).build());
+    try (FileStore store = new FileStore(files, results)) {
+      store.saveResult("member", new byte[0], ChangeSet.empty());
+      store.saveResult("stray", new byte[0], ChangeSet.empty());
+      files.advance(Duration.ofDays(1));
+
+      try (Backend backend = started("2s", List.of(running))) {
+        await().until(() -> store.loadResult("stray").isEmpty());
+      }
+      assertThat(store.loadResult("member")).isPresent();
     }
   }
 
