@@ -49,7 +49,7 @@ class LaunchTest {
             printf 'b\\na\\n' | "$SGA_LAUNCH" two 'sort /dev/stdin; uname -n; echo oops >/dev/stderr; exit 7'
             echo "code $?"
             echo unread | { launch -n two cat; cat; }
-            launch two 'kill -INT $$'; echo "code $?"
+            launch two 'kill -KILL $$'; echo "code $?"
             (cd /; launch one uname -n '&&' test -d .cmds); echo "code $?"
             launch two yes | head -n 1
             launch two 'getent hosts one | tr -s " "; cat "$SGA_HOSTFILE"; echo $SGA_RANK'
@@ -66,7 +66,7 @@ class LaunchTest {
             "two",
             "code 7",
             "unread",
-            "code 130",
+            "code 137",
             "one",
             "code 0",
             "y",
