@@ -28,6 +28,7 @@
     <module>transfer-ssh-plugin</module>
     <module>sga-azure-plugin</module>
     <module>sga-fogbow-plugin</module>
+    <module>sga-slurm-plugin</module>
     <module>executor-node</module>
     <module>simulator</module>
     <module>csgrid-mock-server</module>
@@ -139,6 +140,11 @@
       <dependency>
         <groupId>csgrid.cloud</groupId>
         <artifactId>sga-fogbow-plugin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>csgrid.cloud</groupId>
+        <artifactId>sga-slurm-plugin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -94,6 +94,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-slurm-plugin</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -28,6 +28,7 @@ class ArchitectureIT {
                       "transfer-blob-plugin",
                       "transfer-ssh-plugin",
                       "sga-fogbow-plugin",
+                      "sga-slurm-plugin",
                       "sga-azure-plugin",
                       "executor-node",
                       "simulator",

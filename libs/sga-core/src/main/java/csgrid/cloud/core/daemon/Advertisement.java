@@ -2,10 +2,12 @@ package csgrid.cloud.core.daemon;
 
 import csgrid.cloud.core.model.Capacity;
 import csgrid.cloud.core.model.Control;
+import csgrid.cloud.core.model.LastingNode;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.core.scheduler.Limits;
 import csgrid.cloud.protocol.message.NodeFigures;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +50,7 @@ import sgaidl.SGA_PROJECT_ROOT_DIR;
 import sgaidl.SGA_SANDBOX_ROOT_DIR;
 
 /**
- * The properties that the SGA shows the host. Machines come and go, so the host sees one lasting
+ * The properties that the SGA shows the host. Where machines come and go, the host sees one lasting
  * node that stands for all of them.
  */
 final class Advertisement {
@@ -113,15 +115,35 @@ final class Advertisement {
       sga.put("sga_start_failure", now.startFailure());
     }
     wantedOfSga.forEach(key -> sga.putIfAbsent(key, node.getOrDefault(key, Pairs.UNKNOWN)));
-    wantedOfNode.forEach(key -> node.putIfAbsent(key, sga.getOrDefault(key, Pairs.UNKNOWN)));
-    return new SGAProperties(Pairs.of(sga), new Pair[][] {Pairs.of(node)});
+    List<Map<String, String>> nodes = new ArrayList<>();
+    now.lastingNodes().forEach(lasting -> nodes.add(node(lasting)));
+    if (nodes.isEmpty()) {
+      nodes.add(node);
+    }
+    for (Map<String, String> each : nodes) {
+      wantedOfNode.forEach(key -> each.putIfAbsent(key, sga.getOrDefault(key, Pairs.UNKNOWN)));
+    }
+    return new SGAProperties(Pairs.of(sga), nodes.stream().map(Pairs::of).toArray(Pair[][]::new));
+  }
+
+  private Map<String, String> node(LastingNode lasting) {
+    NodeFigures figures = lasting.figures();
+    Map<String, String> node = blankNode(lasting.name());
+    node.put(SGA_NODE_NUM_PROCESSORS.value, Integer.toString(figures.processors()));
+    putList(node, SGA_NODE_RESOURCES_SEQ.value, new ArrayList<>(lasting.tags()));
+    node.put(SGA_NODE_NUMBER_OF_JOBS.value, Integer.toString(lasting.commands()));
+    node.put(SGA_NODE_MEMORY_RAM_INFO_MB.value, Long.toString(figures.memoryMb()));
+    node.put(SGA_NODE_MEMORY_RAM_FREE_PERC.value, Pairs.figure(figures.freeMemoryPercent()));
+    node.put(SGA_NODE_LOAD_AVG_1MIN_PERC.value, Pairs.figure(figures.loadPercent()));
+    node.put("sga_node_state", lasting.state());
+    node.put("sga_node_pools", String.join(",", lasting.pools()));
+    node.put("sga_node_idle_processors", Integer.toString(lasting.idleProcessors()));
+    return node;
   }
 
   private Map<String, String> node(Capacity now) {
     List<NodeFigures> figures = now.figures();
-    Map<String, String> node = new TreeMap<>();
-    node.put(SGA_NODE_NAME.value, host.name());
-    node.put(SGA_NODE_PLATFORM_ID.value, host.platform());
+    Map<String, String> node = blankNode(host.name());
     node.put(SGA_NODE_NUM_PROCESSORS.value, Integer.toString(now.maxCores()));
     putList(
         node,
@@ -154,6 +176,13 @@ final class Advertisement {
         Pairs.figure(
             figures.stream().mapToDouble(NodeFigures::loadPercent).filter(load -> load >= 0).sum()
                 / now.maxMachines()));
+    return node;
+  }
+
+  private Map<String, String> blankNode(String name) {
+    Map<String, String> node = new TreeMap<>();
+    node.put(SGA_NODE_NAME.value, name);
+    node.put(SGA_NODE_PLATFORM_ID.value, host.platform());
     for (String key :
         Arrays.asList(
             SGA_NODE_LOAD_AVG_5MIN_PERC.value,

@@ -27,6 +27,9 @@ public interface Capacity {
   /** The latest figures of each machine that has sent some. */
   List<NodeFigures> figures();
 
+  /** The nodes of a cluster, which outlast the work. Empty where machines come and go. */
+  List<LastingNode> lastingNodes();
+
   /** Why the last machine failed to start, until another one starts. Otherwise empty. */
   String startFailure();
 }

@@ -1,0 +1,97 @@
+package csgrid.cloud.sga.slurm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import csgrid.cloud.core.daemon.CommandFiles;
+import csgrid.cloud.core.model.Attempt;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.status.LiveLogs;
+import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.protocol.store.Entry;
+import csgrid.cloud.protocol.store.TreePath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The files below {@code csbase_csfs_root_dir}, as the cluster has them. Jobs use them in place.
+ */
+final class ClusterFiles implements CommandFiles, LiveLogs {
+  private static final int FIELDS = 6;
+
+  private final Cluster cluster;
+  private final String root;
+
+  ClusterFiles(Cluster cluster, String root) {
+    this.cluster = cluster;
+    this.root = root;
+  }
+
+  @Override
+  public Task locate(Task task, Map<String, String> parameters) {
+    return task;
+  }
+
+  @Override
+  public Optional<Entry> stat(TreePath path) throws IOException {
+    return list(path, false).stream().findFirst();
+  }
+
+  @Override
+  public List<Entry> children(TreePath folder) throws IOException {
+    return list(folder, true);
+  }
+
+  /** Each attempt replaces the logs of the one before. */
+  @Override
+  public Optional<Piece> read(
+      CommandRecord command, Attempt attempt, LiveLogs.Stream stream, long offset, int most)
+      throws IOException {
+    if (attempt.startedAt() == null
+        || !command.lastAttempt().map(Attempt::key).equals(Optional.of(attempt.key()))) {
+      return Optional.empty();
+    }
+    String log =
+        Cluster.absolute(command.task(), command.task().outputFolder().resolve(stream.fileName()));
+    byte[] answer =
+        cluster.run(
+            "read " + log, Cluster.call("read_log", Arrays.asList(log, "" + offset, "" + most)));
+    int end = new String(answer, 0, Math.min(answer.length, 32), UTF_8).indexOf('\n');
+    if (end < 0) {
+      return Optional.empty();
+    }
+    byte[] bytes = Arrays.copyOfRange(answer, end + 1, answer.length);
+    long size = Long.parseLong(new String(answer, 0, end, UTF_8).trim());
+    // The log may have grown since its size was read.
+    return Optional.of(
+        new Piece(bytes, bytes.length == 0 ? size : Math.max(size, offset + bytes.length)));
+  }
+
+  private List<Entry> list(TreePath path, boolean children) throws IOException {
+    String absolute = root + "/" + path;
+    byte[] answer =
+        cluster.run(
+            "list " + absolute,
+            Cluster.call("list_files", Arrays.asList(absolute, children ? "1" : "0")));
+    String[] fields = new String(answer, UTF_8).split("\0", -1);
+    List<Entry> entries = new ArrayList<>();
+    for (int i = 0; i + FIELDS <= fields.length; i += FIELDS) {
+      TreePath found = children ? path.resolve(fields[i + 5]) : path;
+      int mode = Integer.parseInt(fields[i + 2], 8);
+      long modified = 1000 * Long.parseLong(fields[i + 3]);
+      if (fields[i].equals("d")) {
+        entries.add(Entry.folder(found, mode, modified));
+      } else if (fields[i].equals("l")) {
+        entries.add(Entry.link(found, fields[i + 4], modified));
+      } else {
+        entries.add(Entry.file(found, Long.parseLong(fields[i + 1]), mode, modified));
+      }
+    }
+    entries.sort(Comparator.comparing(Entry::path));
+    return entries;
+  }
+}

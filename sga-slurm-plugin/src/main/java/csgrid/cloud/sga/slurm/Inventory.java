@@ -1,0 +1,125 @@
+package csgrid.cloud.sga.slurm;
+
+import csgrid.cloud.core.model.ImmutableLastingNode;
+import csgrid.cloud.core.model.ImmutablePool;
+import csgrid.cloud.core.model.LastingNode;
+import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.model.Pool;
+import csgrid.cloud.protocol.message.ImmutableNodeFigures;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The cluster's nodes and partitions, as sinfo lists them. */
+final class Inventory {
+  private static final Pattern ROW =
+      Pattern.compile(
+          "(?<name>[^|]+)\\|(?<partition>[^|*]+)(?<default>\\*?)\\|(?<limit>[^|]*)\\|(?<state>[^|]*)"
+              + "\\|\\d+/(?<idle>\\d+)/\\d+/(?<all>\\d+)\\|(?<memory>\\d+)\\|(?<free>[^|]*)\\|(?<load>[^|]*)\\|(?<tags>.*)");
+
+  private final Map<String, LastingNode> nodes = new LinkedHashMap<>();
+  private final Map<String, Long> timeLimits = new LinkedHashMap<>();
+  private String defaultPartition = "";
+
+  /** A node has a line for each of its partitions. */
+  Inventory(List<String> lines) {
+    lines.stream().map(ROW::matcher).filter(Matcher::matches).forEach(this::add);
+  }
+
+  List<LastingNode> nodes() {
+    return new ArrayList<>(nodes.values());
+  }
+
+  String defaultPartition() {
+    return defaultPartition;
+  }
+
+  /** In milliseconds, or -1 if it has none. */
+  long timeLimit(String partition) {
+    return timeLimits.getOrDefault(partition, -1L);
+  }
+
+  /** The nodes that could each take a part of such a command, were they up and empty. */
+  List<LastingNode> fitting(Needs needs, String partition) {
+    return nodesOf(partition)
+        .filter(node -> node.figures().processors() >= needs.cores())
+        .filter(node -> node.figures().memoryMb() >= needs.memoryMb())
+        .filter(node -> node.tags().containsAll(needs.tags()))
+        .collect(Collectors.toList());
+  }
+
+  /** A partition is shown as a pool of its largest node. */
+  List<Pool> pools() {
+    List<Pool> pools = new ArrayList<>();
+    for (String partition : timeLimits.keySet()) {
+      int size = (int) nodesOf(partition).count();
+      pools.add(
+          ImmutablePool.builder()
+              .name(partition)
+              .cores(
+                  nodesOf(partition).mapToInt(node -> node.figures().processors()).max().orElse(1))
+              .memoryMb(
+                  (int)
+                      nodesOf(partition)
+                          .mapToLong(node -> node.figures().memoryMb())
+                          .max()
+                          .orElse(0))
+              .tags(
+                  nodesOf(partition)
+                      .flatMap(node -> node.tags().stream())
+                      .collect(Collectors.toList()))
+              .diskGb(0)
+              .price(0)
+              .min(size)
+              .max(size)
+              .bootMillis(0)
+              .build());
+    }
+    return pools;
+  }
+
+  private Stream<LastingNode> nodesOf(String partition) {
+    return nodes.values().stream().filter(node -> node.pools().contains(partition));
+  }
+
+  private void add(Matcher row) {
+    String partition = row.group("partition");
+    timeLimits.put(partition, Notation.millis(row.group("limit")));
+    if (!row.group("default").isEmpty()) {
+      defaultPartition = partition;
+    }
+    LastingNode node = nodes.computeIfAbsent(row.group("name"), name -> describe(row));
+    nodes.put(node.name(), ImmutableLastingNode.builder().from(node).addPools(partition).build());
+  }
+
+  private static LastingNode describe(Matcher row) {
+    int processors = Integer.parseInt(row.group("all"));
+    long memory = Long.parseLong(row.group("memory"));
+    String tags = row.group("tags");
+    return ImmutableLastingNode.builder()
+        .name(row.group("name"))
+        .state(row.group("state"))
+        .idleProcessors(Integer.parseInt(row.group("idle")))
+        .commands(0)
+        .addTags(tags.isEmpty() || tags.equals("(null)") ? new String[0] : tags.split(","))
+        .figures(
+            ImmutableNodeFigures.builder()
+                .processors(processors)
+                .memoryMb(memory)
+                .freeMemoryPercent(Math.min(100, percent(row.group("free"), memory)))
+                .loadPercent(percent(row.group("load"), processors))
+                .build())
+        .build();
+  }
+
+  private static double percent(String part, long whole) {
+    return whole > 0 && part.matches("\\d+(\\.\\d+)?")
+        ? 100 * Double.parseDouble(part) / whole
+        : -1;
+  }
+}
