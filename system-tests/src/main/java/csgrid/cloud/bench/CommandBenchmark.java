@@ -30,13 +30,26 @@ public final class CommandBenchmark {
   private final Sga sga;
   private final CommandRequest noOp;
 
-  private CommandBenchmark(Sga sga, CommandRequest noOp) {
+  /** What to time on a warm local cloud, which keeps its machines' ids in {@code machines}. */
+  public interface Trial {
+    void run(CommandBenchmark benchmark, Path machines) throws Exception;
+  }
+
+  public CommandBenchmark(MockServer server, Sga sga) throws IOException {
     this.sga = sga;
-    this.noOp = noOp;
+    this.noOp =
+        CommandRequest.of(
+                server.createProject("bench", "no-op"), server.installScript("no-op", "1.0.0", ":"))
+            .withInputs();
   }
 
   public static void main(String[] arguments) throws Exception {
     Path dist = Path.of(arguments[0]);
+    onLocalCloud(dist, CommandBenchmark::measure);
+    atMost("sga demo (s)", demoSeconds(dist), 45);
+  }
+
+  public static void onLocalCloud(Path dist, Trial trial) throws Exception {
     Path folder = Files.createTempDirectory("sga-bench");
     try (LocalCloud cloud =
             LocalCloud.builder(folder.resolve("cloud"))
@@ -47,21 +60,15 @@ public final class CommandBenchmark {
       Properties settings = cloud.settings();
       settings.setProperty("sga_max_machines", Integer.toString(NODES));
       settings.setProperty("sga_pool_default_min", Integer.toString(NODES));
-      CommandRequest noOp =
-          CommandRequest.of(
-                  server.createProject("bench", "no-op"),
-                  server.installScript("no-op", "1.0.0", ":"))
-              .withInputs();
-      new CommandBenchmark(server.startSga("azure", settings), noOp)
-          .measure(folder.resolve("cloud/machines"));
+      CommandBenchmark benchmark = new CommandBenchmark(server, server.startSga("azure", settings));
+      benchmark.burst(WARM_UP);
+      trial.run(benchmark, folder.resolve("cloud/machines"));
     } finally {
       Folders.deleteTree(folder);
     }
-    atMost("sga demo (s)", demoSeconds(dist), 45);
   }
 
   private void measure(Path machines) throws Exception {
-    burst(WARM_UP);
     Series accepted = new Series();
     Series completed = new Series();
     Series storageRequest = new Series();
@@ -122,7 +129,7 @@ public final class CommandBenchmark {
   }
 
   /** Commands a second, with the host's copying both ways inside the time. */
-  private double burst(int count) throws Exception {
+  public double burst(int count) throws Exception {
     long start = System.nanoTime();
     List<Command> commands = new ArrayList<>();
     for (int i = 0; i < count; i++) {

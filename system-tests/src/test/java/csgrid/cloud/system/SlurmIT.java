@@ -1,0 +1,196 @@
+package csgrid.cloud.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import csgrid.cloud.mock.Command;
+import csgrid.cloud.mock.Outcome;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import sgaidl.InvalidTransitionException;
+import sgaidl.JobControlAction;
+
+/** The packaged plugin on a real Slurm that shares the server's disk. */
+class SlurmIT extends SlurmStage {
+  @Override
+  void adjust(Properties settings) {
+    settings.setProperty("sga_max_queue", "1");
+    settings.setProperty("sga_max_attempts", "2");
+    settings.setProperty("sga_status_port", "0");
+    settings.setProperty("slurm_poll_interval", "500ms");
+  }
+
+  @Test
+  void textStaysTextAndANonZeroExitIsAResult() throws Exception {
+    String text = "%j $HOME `id` \"é\"\r\n#SBATCH --array=1-3";
+    Command command =
+        submit(
+            "printf %s '"
+                + text
+                + "' >out; env >env; echo one >&2; echo two >/dev/stderr; echo hi; exit 7");
+
+    JsonNode result = result(command);
+
+    assertThat(result.path("exit_code").asInt()).isEqualTo(7);
+    assertThat(result.path("attempts").asInt()).isEqualTo(1);
+    assertThat(result.path("node").asText()).startsWith("node");
+    assertThat(Files.readString(project.folder().resolve("out"))).isEqualTo(text);
+    assertThat(command.output("sga-stdout.log")).isEqualTo("hi\n");
+    assertThat(command.output("sga-stderr.log")).isEqualTo("one\ntwo\n");
+    assertThat(jobsOf(command, "%i")).hasSize(1);
+    assertThat(System.getenv()).containsKey("MAVEN_CMD_LINE_ARGS");
+    assertThat(project.folder().resolve("env"))
+        .content()
+        .contains("SLURM_JOB_ID")
+        .doesNotContain("MAVEN_CMD_LINE_ARGS");
+    assertThat(sga.daemon().getPaths(project.folder().toString()))
+        .extracting(path -> Path.of(path.path).getFileName().toString())
+        .containsExactly("env", "out");
+  }
+
+  @Test
+  void needsBecomeOptions() throws Exception {
+    Command command =
+        submit(
+            ":",
+            "cores=2",
+            "memory_mb=64",
+            "wall_time=90s",
+            "priority=30",
+            "pool=short",
+            "tags=private,node1");
+
+    assertThat(result(command).path("node").asText()).isEqualTo("node1");
+    assertThat(jobsOf(command, "%c %m %l %y %P %f"))
+        .containsExactly("2 64M 2:00 70 short private&node1");
+  }
+
+  @Test
+  void whatCanNeverRunIsRefusedAtOnce() {
+    Map.of(
+            "cores=3", "node configuration is not available",
+            "nodes=3", "--nodes=3",
+            "pool=nowhere", "Invalid partition",
+            "pool=main,short", "not a name",
+            "tags=gpu", "Invalid feature",
+            "max_nodes=2", "cannot grow and shrink")
+        .forEach(
+            (need, reason) ->
+                assertThatThrownBy(() -> submit(":", need)).hasMessageContaining(reason));
+    assertThatThrownBy(() -> submit(":", "pool=short", "wall_time=6m"))
+        .hasMessageContaining("allows 5 minutes");
+  }
+
+  @Test
+  void aGangFillsTheClusterWhichThenQueuesHoldsAndRefuses() throws Exception {
+    Command gang = submit("cat \"$SGA_HOSTFILE\"; " + GATE, "nodes=2", "cores=2");
+    awaitPhase(gang, "running");
+    Command queued = submit("echo ran >>runs");
+    assertThatThrownBy(() -> submit(":")).hasMessageContaining("sga_max_queue");
+    await().atMost(Stage.PATIENCE).until(() -> liveLog(gang).equals("node1\nnode2\n"));
+    await()
+        .atMost(Stage.PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(sga.nodes())
+                    .extracting(
+                        node ->
+                            Stream.of(
+                                    "csbase_name",
+                                    "csbase_num_processors",
+                                    "csbase_number_of_jobs",
+                                    "sga_node_state")
+                                .map(node::get)
+                                .toList())
+                    .containsExactly(
+                        List.of("node1", "2", "1", "allocated"),
+                        List.of("node2", "2", "1", "allocated")));
+
+    queued.control(JobControlAction.HOLD);
+    assertThat(jobsOf(queued, "%r")).containsExactly("JobHeldUser");
+    assertThatThrownBy(() -> gang.control(JobControlAction.HOLD))
+        .isInstanceOf(InvalidTransitionException.class);
+    Files.createFile(project.folder().resolve("open"));
+    result(gang);
+    assertThat(queued.poll()).containsEntry("sga_phase", "held");
+    queued.control(JobControlAction.RELEASE);
+
+    assertThat(result(queued).path("exit_code").asInt(-1)).isZero();
+    assertThat(project.folder().resolve("runs")).hasContent("ran");
+  }
+
+  @Test
+  void suspendsResumesAndTerminates() throws Exception {
+    Command command =
+        submit(
+            "sh -c 'trap \"sleep 0.3; echo saved; exit\" TERM; : >ready; "
+                + GATE
+                + "' 2>/dev/null; :",
+            "nodes=2",
+            "cores=2");
+    awaitPhase(command, "running");
+    await().atMost(Stage.PATIENCE).until(() -> Files.exists(project.folder().resolve("ready")));
+    Command queued = submit(": >never", "pool=short");
+    await().atMost(Stage.PATIENCE).until(() -> !jobsOf(queued, "%T").isEmpty());
+    queued.control(JobControlAction.TERMINATE);
+    assertThat(result(queued).path("reason").asText()).isEqualTo("terminated");
+
+    command.control(JobControlAction.SUSPEND);
+    awaitPhase(command, "suspended");
+    assertThat(jobsOf(command, "%T")).containsExactly("SUSPENDED");
+    command.control(JobControlAction.RESUME);
+    awaitPhase(command, "running");
+    command.control(JobControlAction.TERMINATE);
+
+    assertThat(result(command).path("reason").asText()).isEqualTo("terminated");
+    assertThat(command.output("sga-stdout.log")).isEqualTo("saved\n");
+    assertThat(project.folder().resolve("never")).doesNotExist();
+  }
+
+  @Test
+  void aLostNodeIsRetriedUntilTheAttemptsRunOut() throws Exception {
+    Command saved = submit("echo $SLURMD_NODENAME; " + GATE, "pool=short");
+    Command doomed = submit("sleep 600", "pool=short");
+    awaitPhase(saved, "running");
+    awaitPhase(doomed, "running");
+    slurm.run("scontrol", "update", "NodeName=node1", "State=DOWN", "Reason=test");
+    awaitPhase(saved, "queued");
+    Files.createFile(project.folder().resolve("open"));
+    slurm.run("scontrol", "update", "NodeName=node1", "State=RESUME");
+
+    assertThat(result(saved).path("attempts").asInt()).isEqualTo(2);
+    assertThat(saved.output("sga-stdout.log")).isEqualTo("node1\n");
+    await()
+        .atMost(Stage.PATIENCE)
+        .until(() -> jobsOf(doomed, "%T").equals(List.of("NODE_FAIL", "RUNNING")));
+    slurm.run("scontrol", "update", "NodeName=node1", "State=DOWN", "Reason=test");
+    assertThat(doomed.await(Stage.PATIENCE)).isEqualTo(Outcome.LOST);
+    slurm.run("scontrol", "update", "NodeName=node1", "State=RESUME");
+  }
+
+  @Test
+  void aWallTimeUnderSlurmsMinuteHolds() throws Exception {
+    assertThat(result(submit("sleep 50", "wall_time=500ms")).path("reason").asText())
+        .isEqualTo("timed_out");
+  }
+
+  private String liveLog(Command command) throws IOException {
+    String url =
+        sga.properties().get("sga_status_url") + "log?id=" + URLEncoder.encode(command.id(), UTF_8);
+    try (InputStream log = URI.create(url).toURL().openStream()) {
+      return new String(log.readAllBytes(), UTF_8);
+    }
+  }
+}
