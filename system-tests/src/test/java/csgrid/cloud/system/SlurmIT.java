@@ -37,9 +37,7 @@ class SlurmIT extends SlurmStage {
     String text = "%j $HOME `id` \"é\"\r\n#SBATCH --array=1-3";
     Command command =
         submit(
-            "printf %s '"
-                + text
-                + "' >out; env >env; echo one >&2; echo two >/dev/stderr; echo hi; exit 7");
+            "printf %s '" + text + "' >out; echo one >&2; echo two >/dev/stderr; echo hi; exit 7");
 
     JsonNode result = result(command);
 
@@ -50,14 +48,9 @@ class SlurmIT extends SlurmStage {
     assertThat(command.output("sga-stdout.log")).isEqualTo("hi\n");
     assertThat(command.output("sga-stderr.log")).isEqualTo("one\ntwo\n");
     assertThat(jobsOf(command, "%i")).hasSize(1);
-    assertThat(System.getenv()).containsKey("MAVEN_CMD_LINE_ARGS");
-    assertThat(project.folder().resolve("env"))
-        .content()
-        .contains("SLURM_JOB_ID")
-        .doesNotContain("MAVEN_CMD_LINE_ARGS");
     assertThat(sga.daemon().getPaths(project.folder().toString()))
         .extracting(path -> Path.of(path.path).getFileName().toString())
-        .containsExactly("env", "out");
+        .containsExactly("out");
   }
 
   @Test
@@ -152,6 +145,8 @@ class SlurmIT extends SlurmStage {
     assertThat(jobsOf(command, "%T")).containsExactly("SUSPENDED");
     command.control(JobControlAction.RESUME);
     awaitPhase(command, "running");
+    command.control(JobControlAction.SUSPEND);
+    awaitPhase(command, "suspended");
     command.control(JobControlAction.TERMINATE);
 
     assertThat(result(command).path("reason").asText()).isEqualTo("terminated");
@@ -186,9 +181,32 @@ class SlurmIT extends SlurmStage {
         .isEqualTo("timed_out");
   }
 
+  @Test
+  void sgaRunUsesTheSlurmOnThePathAndKeepsItsEnvironmentFromTheJob() throws Exception {
+    Path home = Files.createDirectory(folder.resolve("home"));
+    ProcessBuilder line =
+        new ProcessBuilder(
+            Stage.DIST.resolve("bin/sga").toString(), "run", "--on", "slurm", "--nodes", "2");
+    line.command().addAll(List.of("--project", project.folder().toString(), "--", "sh", "-c"));
+    line.command().add("cp \"$SGA_HOSTFILE\" hosts; echo \"[$TOKEN] $SLURM_CLUSTER_NAME\"; exit 9");
+    line.environment()
+        .putAll(
+            Map.of(
+                "SLURM_CONF", slurm.conf().toString(), "HOME", home.toString(), "TOKEN", "secret"));
+
+    try (Launched run = Launched.start(folder, temporary -> line)) {
+      run.assertExits(9);
+      assertThat(run.out()).isEqualTo("[] private\n");
+    }
+    assertThat(project.folder().resolve("hosts")).hasContent("node1\nnode2");
+    assertThat(home.resolve(".cache/csgrid-cloud")).isEmptyDirectory();
+  }
+
   private String liveLog(Command command) throws IOException {
     String url =
-        sga.properties().get("sga_status_url") + "log?id=" + URLEncoder.encode(command.id(), UTF_8);
+        sga.properties().get("sga_status_url")
+            + "api/v1/log?id="
+            + URLEncoder.encode(command.id(), UTF_8);
     try (InputStream log = URI.create(url).toURL().openStream()) {
       return new String(log.readAllBytes(), UTF_8);
     }

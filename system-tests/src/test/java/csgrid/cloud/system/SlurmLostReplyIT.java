@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 /** The real sbatch behind a script that fails as a controller under load makes it fail. */
 class SlurmLostReplyIT extends SlurmStage {
   private static final String TIMED_OUT =
-      "echo 'sbatch: error: Batch job submission failed: Socket timed out on send/recv operation' >&2; exit 1";
+      "echo 'sbatch: error: Batch job submission failed: Socket timed out on send/recv operation'"
+          + " >&2; exit 1";
 
   private Path nextCall;
 

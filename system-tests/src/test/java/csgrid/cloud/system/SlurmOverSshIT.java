@@ -27,7 +27,8 @@ class SlurmOverSshIT extends SlurmStage {
     remote = Files.createDirectory(folder.resolve("remote %j"));
     Files.setPosixFilePermissions(remote, PosixFilePermissions.fromString("rwxrwxrwx"));
     String asNobody =
-        "cd /; exec setpriv --reuid=65534 --regid=65534 --clear-groups sh -c \"$SSH_ORIGINAL_COMMAND\"";
+        "cd /; exec setpriv --reuid=65534 --regid=65534 --clear-groups sh -c"
+            + " \"$SSH_ORIGINAL_COMMAND\"";
     sshd =
         OpenSshServer.startAfter(
             Files.createDirectory(folder.resolve("sshd")), ROOT ? asNobody : "cd /");

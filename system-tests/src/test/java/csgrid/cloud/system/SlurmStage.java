@@ -89,10 +89,13 @@ abstract class SlurmStage {
 
   @AfterAll
   void stop() throws Exception {
-    try (PrivateSlurm cluster = slurm;
-        MockServer host = server) {
-      if (host != null) {
-        await().atMost(Stage.PATIENCE).until(() -> cluster.run("squeue", "--noheader").isEmpty());
+    try {
+      if (server != null) {
+        server.close();
+      }
+    } finally {
+      if (slurm != null) {
+        slurm.close();
       }
     }
   }

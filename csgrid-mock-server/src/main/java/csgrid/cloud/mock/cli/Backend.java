@@ -8,11 +8,13 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code --on} chooses. A new back end needs an entry here and nothing elsewhere. */
 enum Backend {
   AZURE,
-  FOGBOW;
+  FOGBOW,
+  SLURM;
 
   /** The first back end that has keys in these settings, or Azure if none has. */
   static Backend of(Properties settings) {
@@ -28,6 +30,21 @@ enum Backend {
   /** The name of the SGA's extension, and the word after {@code --on}. */
   String connector() {
     return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether its nodes are there without sga, and outlast it. */
+  boolean isCluster() {
+    return this == SLURM;
+  }
+
+  /** What {@link #startLocally} does, for the display. */
+  String opening() {
+    return isCluster() ? "Using the Slurm on the PATH" : "Starting a local cloud";
+  }
+
+  /** Where a short-lived server keeps its files. */
+  Path workFolder(@Nullable Properties settings) throws IOException {
+    return isCluster() ? OwnCluster.sharedFolder(settings) : Session.TEMPORARY;
   }
 
   /** Starts only the stand-ins that this back end needs. */
@@ -49,6 +66,7 @@ enum Backend {
             LocalFogbow.builder(folder).bootDelay(bootDelay).progress(progress).start();
         yield new StandIn(cloud.settings(), cloud::machines, cloud::machinesCreated, cloud::close);
       }
+      case SLURM -> OwnCluster.use(folder);
     };
   }
 }

@@ -51,8 +51,13 @@ final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Backend backend = on.backend(null);
+    if (backend.isCluster()) {
+      throw new Failure(
+          "The demo shows machines that come and go. For a cluster, try sga run --on "
+              + backend.connector());
+    }
     Display display = json.wanted ? Display.onStandardError() : Display.onStandardOutput();
-    try (Session session = new Session(interruption, display)) {
+    try (Session session = new Session(interruption, display, Session.TEMPORARY)) {
       StandIn cloud = session.startCloud(backend, BOOT_DELAY);
       Properties settings = cloud.settings();
       settings.setProperty("sga_max_machines", Integer.toString(MACHINES));

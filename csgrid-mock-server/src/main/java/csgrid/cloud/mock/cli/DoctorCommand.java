@@ -96,7 +96,7 @@ final class DoctorCommand implements Callable<Integer> {
   private String tryTheSga(Backend backend, Properties settings, Diagnosis diagnosis)
       throws IOException, Failure, InterruptedException {
     Display display = Display.onStandardError();
-    try (Session session = new Session(interruption, display)) {
+    try (Session session = new Session(interruption, display, backend.workFolder(settings))) {
       TrialRun trial = TrialRun.start(session, backend, settings, diagnosis).orElse(null);
       if (trial == null) {
         return "";

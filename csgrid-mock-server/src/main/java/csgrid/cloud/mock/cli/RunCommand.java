@@ -84,8 +84,11 @@ final class RunCommand implements Callable<Integer> {
     Properties given = config == null ? null : ConfigFile.read(config);
     Backend backend = on.backend(given);
     Display display = Display.onStandardError();
-    try (Session session = new Session(interruption, display)) {
-      if (session.folder().startsWith(project.toRealPath())) {
+    try (Session session = new Session(interruption, display, backend.workFolder(given))) {
+      // A cluster uses the project where it is, unless a transfer plugin copies it.
+      boolean inPlace =
+          backend.isCluster() && (given == null || !given.containsKey("csbase_transfer_name"));
+      if (!inPlace && session.folder().startsWith(project.toRealPath())) {
         throw new Failure(
             "The project " + project + " holds sga's own temporary folder. Give a narrower one");
       }
@@ -128,7 +131,8 @@ final class RunCommand implements Callable<Integer> {
     result.warnings(command).forEach(warning -> display.event("Warning: " + warning));
     int changed = command.files().fetched().size();
     String files = "; %d %s came back".formatted(changed, changed == 1 ? "file" : "files");
-    display.event(result.summary() + (sga.copiesFilesItself() ? "" : files));
+    boolean counted = sga.properties().containsKey("csbase_transfer_name");
+    display.event(result.summary() + (counted ? files : ""));
     if (json.wanted) {
       json.print(describe(command, result), List.of());
     }

@@ -81,7 +81,7 @@ final class ServeCommand implements Callable<Integer> {
         host(folder, backend, given, display);
         return 0;
       }
-      display.event("Starting a local cloud");
+      display.event(backend.opening());
       StandIn cloud =
           backend.startLocally(
               folder.localCloud(backend), distribution, Duration.ZERO, display::event);
@@ -159,9 +159,11 @@ final class ServeCommand implements Callable<Integer> {
           "Keeping %s for the next start. %s"
               .formatted(
                   Table.count(roster.openIds().size(), "command"),
-                  config == null
-                      ? "Local machines end now, so a running command may start again"
-                      : "Busy machines carry on, and are billed"));
+                  sga.nodes().stream().anyMatch(node -> node.containsKey("sga_node_state"))
+                      ? "The cluster's jobs carry on"
+                      : config == null
+                          ? "Local machines end now, so a running command may start again"
+                          : "Busy machines carry on, and are billed"));
     }
     display.event("Releasing idle machines and stopping");
     return settled;

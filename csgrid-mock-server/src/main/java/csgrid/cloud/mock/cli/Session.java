@@ -24,18 +24,20 @@ import sgaidl.JobControlAction;
 
 /** A mock server for the length of one {@code sga} command, with the cloud it may have started. */
 final class Session implements AutoCloseable {
+  static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir"));
   private static final Duration TERMINATION_LIMIT = Duration.ofSeconds(60);
 
   private final Interruption interruption;
   private final Display display;
   private final Distribution distribution = Distribution.locate();
-  private final Path folder = Files.createTempDirectory("sga-").toRealPath();
+  private final Path folder;
   private @Nullable MockServer server;
   private @Nullable StandIn cloud;
   private @Nullable Sga sga;
   private boolean terminated;
 
-  Session(Interruption interruption, Display display) throws IOException, Failure {
+  Session(Interruption interruption, Display display, Path parent) throws IOException, Failure {
+    this.folder = Files.createTempDirectory(parent, "sga-").toRealPath();
     this.interruption = interruption;
     this.display = display;
   }
@@ -58,7 +60,7 @@ final class Session implements AutoCloseable {
   }
 
   StandIn startCloud(Backend backend, Duration bootDelay) throws IOException {
-    display.event("Starting a local cloud");
+    display.event(backend.opening());
     cloud = backend.startLocally(folder.resolve("cloud"), distribution, bootDelay, display::event);
     return cloud;
   }

@@ -20,7 +20,7 @@ class OptionsTest {
           run -- true                                   | Missing required option: '--project=DIR'
           run --project .                               | Missing required parameter: 'COMMAND'
           run --project nowhere -- true                 | --project nowhere is not a folder
-          run --project . --on slurm -- true            | --on slurm is not supported
+          run --project . --on torus -- true            | --on torus is not supported
           submit --project . --min-nodes 0 true         | --min-nodes 0 is not supported
           run --project . --nodes 0 -- true             | --nodes 0 is not supported
           run --project . --config nothing -- true      | --config nothing is not a file
@@ -28,7 +28,7 @@ class OptionsTest {
           run --project . --time-limit long -- true     | 'long' is not a duration
           cloud --dir pom.xml                           | --dir pom.xml is not a folder
           cloud --dir x --boot-delay soon               | 'soon' is not a duration
-          serve --on slurm                              | --on slurm is not supported
+          serve --on torus                              | --on torus is not supported
           submit --project nowhere true                 | --project nowhere is not a folder
           submit --project . --copies 0 true            | --copies must be 1 or more
           submit --project . --copies 2000000000 true   | Submit at most 10000 at a time

@@ -30,12 +30,17 @@ final class Follower {
   /** A shared file system may show the script's first file this late. */
   private static final long SURELY_STARTED_MILLIS = 5_000;
 
+  /** Slurm takes two seconds to suspend a job, and kills one outright that it cancels meanwhile. */
+  private static final long SUSPENDING_MILLIS = 3_000;
+
   final String key;
   private final SlurmSettings settings;
   private @Nullable SbatchAnswer failure;
   private int doubtedTry;
   private long doubtedSince;
   private long overSince = NEVER;
+  private boolean wasSuspended;
+  private long suspendingUntil = NEVER;
 
   Follower(String key, SlurmSettings settings) {
     this.key = key;
@@ -69,7 +74,11 @@ final class Follower {
     Attempt attempt = attempt(command, seen, now, clockLead);
     if (job != null && isOnNodes(job, seen)) {
       overSince = NEVER;
-      return running(command, attempt, job).withJobId(job.jobId).withUsedMillis(job.usedMillis);
+      ImmutableStep step =
+          running(command, attempt, job).withJobId(job.jobId).withUsedMillis(job.usedMillis);
+      return isBeingSuspended(job, now) && step.action().filter(JobAction::cancels).isPresent()
+          ? step.withAction(Optional.empty())
+          : step;
     }
     if (mayYetShowResult(seen, now)) {
       return Step.to(command);
@@ -173,6 +182,14 @@ final class Follower {
         fault && ended.attempts().size() < settings.maxAttempts()
             ? waiting(ended)
             : ended.withPhase(CommandPhase.PUBLISHING));
+  }
+
+  private boolean isBeingSuspended(QueueRow job, long now) {
+    if (job.is("SUSPENDED") && !wasSuspended) {
+      suspendingUntil = now + SUSPENDING_MILLIS;
+    }
+    wasSuspended = job.is("SUSPENDED");
+    return now < suspendingUntil;
   }
 
   /** An epilog may keep a job completing for long after its processes have gone. */

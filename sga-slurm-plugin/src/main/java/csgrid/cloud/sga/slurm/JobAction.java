@@ -12,7 +12,7 @@ enum JobAction {
   CONTINUE("slurm scancel --full --signal=CONT ID"),
   CANCEL("slurm scancel ID"),
   /** Slurm gives a suspended job no time to end. */
-  WAKE_AND_CANCEL("slurm scontrol resume ID; slurm scancel ID"),
+  WAKE_AND_CANCEL("slurm scontrol resume ID && sleep 0.5; slurm scancel ID"),
   /** For a job whose attempt belongs to another job, or is over. One that starts ends by itself. */
   DISCARD("slurm scancel --state=PENDING ID");
 
@@ -20,6 +20,10 @@ enum JobAction {
 
   JobAction(String script) {
     this.script = script;
+  }
+
+  boolean cancels() {
+    return this == CANCEL || this == WAKE_AND_CANCEL;
   }
 
   String script(String jobId) {

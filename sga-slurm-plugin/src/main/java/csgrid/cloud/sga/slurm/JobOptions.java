@@ -22,7 +22,8 @@ final class JobOptions {
   Optional<String> misfit(Needs needs) {
     if (needs.fewestNodes() != needs.mostNodes()) {
       return Optional.of(
-          "A Slurm job cannot grow and shrink as it runs. State sga_nodes without sga_min_nodes and sga_max_nodes");
+          "A Slurm job cannot grow and shrink as it runs. State sga_nodes without sga_min_nodes and"
+              + " sga_max_nodes");
     }
     return Stream.concat(needs.tags().stream(), Stream.of(needs.pool()))
         .filter(name -> name != null && !name.matches(SlurmSettings.NAME))
@@ -31,7 +32,8 @@ final class JobOptions {
             name ->
                 "\""
                     + name
-                    + "\" is not a name of a Slurm partition or feature. Use letters, digits and _.+-");
+                    + "\" is not a name of a Slurm partition or feature. Use letters, digits and"
+                    + " _.+-");
   }
 
   List<String> of(Needs needs) {

@@ -76,8 +76,11 @@ survey() {
 
 list_nodes() { slurm sinfo --all --Node --noheader --format='node %N|%P|%l|%T|%C|%m|%e|%O|%f'; }
 
-# Only an operator may suspend. Anyone may stop their own job's processes.
-suspend_job() { slurm scontrol suspend "$1" 2>/dev/null || slurm scancel --full --signal=STOP "$1"; }
+# Anyone may stop their own job's processes. Only an operator may stop its clock and free its cores.
+suspend_job() {
+  slurm scancel --full --signal=STOP "$1" || exit
+  slurm scontrol suspend "$1" 2>/dev/null || true
+}
 
 # Takes the output folder, the result, and the keys whose folders are done with.
 publish() {

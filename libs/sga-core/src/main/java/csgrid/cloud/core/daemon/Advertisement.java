@@ -106,8 +106,10 @@ final class Advertisement {
     Capacity now = capacity.get();
     Map<String, String> node = node(now);
     Map<String, String> sga = new TreeMap<>(fixed);
-    sga.put("sga_machines", Integer.toString(now.machines()));
-    sga.put(Limits.MAX_MACHINES.key(), Integer.toString(now.maxMachines()));
+    if (now.lastingNodes().isEmpty()) {
+      sga.put("sga_machines", Integer.toString(now.machines()));
+      sga.put(Limits.MAX_MACHINES.key(), Integer.toString(now.maxMachines()));
+    }
     sga.put("sga_queued_commands", Integer.toString(now.queuedCommands()));
     sga.put("sga_spent_today", Pairs.figure(now.spentToday()));
     sga.putAll(PoolSettings.describe(now.pools()));
