@@ -29,10 +29,11 @@ record Result(int exitCode, String node, String summary, String detail, List<Str
   }
 
   /** What went wrong beside the command itself. */
-  List<String> warnings(Command command) {
+  List<String> warnings(Command command) throws IOException {
     List<String> warnings = new ArrayList<>();
     command.files().skipped().forEach((name, why) -> warnings.add(name + " " + why));
     refused.forEach(file -> warnings.add("not returned: " + file));
+    warnings.addAll(Clashes.warnings(command.outputFolder()));
     if (!detail.isEmpty()) {
       warnings.add(detail);
     }

@@ -125,6 +125,8 @@ final class RunCommand implements Callable<Integer> {
       for (Command submitted : sga.commands()) {
         replay(submitted, STDOUT, json.wanted ? System.err : System.out);
         replay(submitted, STDERR, System.err);
+        Clashes.rescue(submitted.outputFolder(), project)
+            .ifPresent(kept -> display.event("The versions that lost a clash are in " + kept));
       }
     }
     Result result = Result.of(command, outcome);
