@@ -83,7 +83,8 @@ class PackagingIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"sga-fogbow-plugin.jar", "transfer-ssh-plugin.jar"})
+  @ValueSource(
+      strings = {"sga-fogbow-plugin.jar", "sga-slurm-plugin.jar", "transfer-ssh-plugin.jar"})
   void trimmingKeepsEveryBouncyCastleClassThatAPluginCanReach(String plugin) throws IOException {
     Pattern reference = Pattern.compile("org/bouncycastle/[\\w/$]+");
     Map<String, byte[]> classes = nestedClasses(home.resolve("plugins/" + plugin));

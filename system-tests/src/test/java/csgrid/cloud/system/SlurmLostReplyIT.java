@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
 
-/** The real sbatch behind a script that fails as a controller under load makes it fail. */
+/** Slurm's real commands, behind scripts that fail as they do when the controller is in trouble. */
 class SlurmLostReplyIT extends SlurmStage {
   private static final String TIMED_OUT =
       "echo 'sbatch: error: Batch job submission failed: Socket timed out on send/recv operation'"
@@ -32,8 +32,17 @@ class SlurmLostReplyIT extends SlurmStage {
         [ "$1" = --parsable ] && mv "$next" "$next.now" 2>/dev/null && . "$next.now"
         exec sbatch "$@"
         """);
-    Files.setPosixFilePermissions(
-        bin.resolve("sbatch"), PosixFilePermissions.fromString("rwx------"));
+    Files.writeString(
+        bin.resolve("squeue"),
+        """
+        #!/bin/sh
+        [ -e "${0%/*}/outage" ] && echo 'Unable to contact slurm controller' >&2 && exit 1
+        PATH=${PATH#*:} exec squeue "$@"
+        """);
+    for (String program : List.of("sbatch", "squeue")) {
+      Files.setPosixFilePermissions(
+          bin.resolve(program), PosixFilePermissions.fromString("rwx------"));
+    }
     settings.setProperty("slurm_bin_path", bin.toString());
     settings.setProperty("slurm_command_timeout", "1500ms");
     settings.setProperty("slurm_poll_interval", "300ms");
@@ -58,6 +67,22 @@ class SlurmLostReplyIT extends SlurmStage {
     for (String file : List.of("reply", "request", "doubled")) {
       assertThat(project.folder().resolve(file)).hasContent("ran");
     }
+  }
+
+  @Test
+  void anOutageOfTheControllerCostsNoCommandAndNoAttempt() throws Exception {
+    Command running = submit(GATE);
+    awaitPhase(running, "running");
+    Path outage = Files.createFile(nextCall.resolveSibling("outage"));
+    await().atMost(Stage.PATIENCE).until(() -> sga.properties().containsKey("sga_start_failure"));
+    Files.createFile(project.folder().resolve("open"));
+    Command waiting = submit(":");
+    assertThat(waiting.poll().get("sga_wait_reason")).contains("Unable to contact");
+
+    Files.delete(outage);
+
+    assertThat(result(running).path("attempts").asInt()).isEqualTo(1);
+    assertThat(result(waiting).path("attempts").asInt()).isEqualTo(1);
   }
 
   private Command submitWith(String fault, String script) throws Exception {

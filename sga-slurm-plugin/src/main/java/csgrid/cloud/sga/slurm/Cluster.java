@@ -26,6 +26,9 @@ final class Cluster {
   private static final String FUNCTIONS = load("cluster.sh");
   private static final String BATCH_SCRIPT = load("job.sh");
 
+  /** The version of the files in an attempt's folder. */
+  private static final String LAYOUT = "/v1/";
+
   /** A job inherits sbatch's environment, and the server's may hold secrets. */
   private static final List<String> VARIABLES =
       Arrays.asList(
@@ -52,7 +55,7 @@ final class Cluster {
   /** The owner's id keeps these jobs and their folders apart from those of any other SGA. */
   Cluster(Shell shell, SlurmSettings settings, String rootFolder, String owner) throws IOException {
     this.shell = shell;
-    this.stateFolder = settings.stateFolder().orElse(rootFolder + "/.sga-slurm") + "/" + owner;
+    this.stateFolder = settings.stateFolder().orElse(rootFolder + "/.sga-slurm") + LAYOUT + owner;
     this.jobPrefix = "sga-" + owner + "-";
     this.limit = Duration.ofMillis(3 * settings.commandTimeout());
     if (stateFolder.contains("\\")) {
