@@ -69,7 +69,12 @@ final class Rounds {
     List<String> kept = new ArrayList<>();
     ledger.steps().forEach(step -> kept.addAll(Follower.keysOf(step.command())));
     cluster.prepare(kept);
-    inventory = cluster.survey(Collections.emptyList(), true).inventory();
+    try {
+      inventory = cluster.survey(Collections.emptyList(), true).inventory();
+    } catch (RemoteCommandException e) {
+      throw new IOException(
+          e.getMessage() + ". Check that squeue works for this account, or set slurm_conf_path", e);
+    }
   }
 
   /** Does what is due, and surveys at once if {@code urgent}. */
