@@ -88,11 +88,17 @@ class SlurmIT extends SlurmStage {
 
   @Test
   void aGangFillsTheClusterWhichThenQueuesHoldsAndRefuses() throws Exception {
-    Command gang = submit("cat \"$SGA_HOSTFILE\"; " + GATE, "nodes=2", "cores=2");
+    Command gang =
+        submit(
+            "for node in $(cat \"$SGA_HOSTFILE\"); do launch -n $node 'echo $SGA_RANK"
+                + " $SLURMD_NODENAME'; done; "
+                + GATE,
+            "nodes=2",
+            "cores=2");
     awaitPhase(gang, "running");
     Command queued = submit("echo ran >>runs");
     assertThatThrownBy(() -> submit(":")).hasMessageContaining("sga_max_queue");
-    await().atMost(Stage.PATIENCE).until(() -> liveLog(gang).equals("node1\nnode2\n"));
+    await().atMost(Stage.PATIENCE).until(() -> liveLog(gang).equals("0 node1\n1 node2\n"));
     await()
         .atMost(Stage.PATIENCE)
         .untilAsserted(
@@ -117,6 +123,7 @@ class SlurmIT extends SlurmStage {
         .isInstanceOf(InvalidTransitionException.class);
     Files.createFile(project.folder().resolve("open"));
     result(gang);
+    assertThat(gang.output("sga-stderr.log")).isEmpty();
     assertThat(queued.poll()).containsEntry("sga_phase", "held");
     queued.control(JobControlAction.RELEASE);
 

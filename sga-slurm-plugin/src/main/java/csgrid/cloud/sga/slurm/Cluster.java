@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 final class Cluster {
   private static final String FUNCTIONS = load("cluster.sh");
   private static final String BATCH_SCRIPT = load("job.sh");
+  private static final String LAUNCHER = load("launch.sh");
 
   /** The version of the files in an attempt's folder. */
   private static final String LAYOUT = "/v1/";
@@ -152,7 +153,7 @@ final class Cluster {
         "sandbox=" + quote(absolute(task, task.sandbox())),
         "output=" + quote(absolute(task, task.outputFolder())),
         "line=" + quote(task.commandLine()),
-        "nodes=" + command.needs().nodes() + "\n");
+        "launcher=" + quote(command.needs().spansNodes() ? LAUNCHER : "") + "\n");
   }
 
   private static String load(String name) {

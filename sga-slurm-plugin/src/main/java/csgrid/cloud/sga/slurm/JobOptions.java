@@ -39,8 +39,9 @@ final class JobOptions {
   List<String> of(Needs needs) {
     List<String> options = new ArrayList<>(settings.options());
     options.add("--nodes=" + needs.nodes());
-    options.add("--ntasks-per-node=1");
-    options.add("--cpus-per-task=" + needs.cores());
+    // MPI starts a rank for each task, and a parallel command expects one on each core.
+    options.add("--ntasks-per-node=" + (needs.spansNodes() ? needs.cores() : 1));
+    options.add("--cpus-per-task=" + (needs.spansNodes() ? 1 : needs.cores()));
     options.add("--nice=" + (needs.interactive() ? 0 : HIGHEST_PRIORITY - needs.priority()));
     partition(needs).ifPresent(partition -> options.add("--partition=" + partition));
     if (needs.memoryMb() > 0) {

@@ -2,7 +2,7 @@
 # The batch script of every job. It holds no user's text: that is in the file "terms" of the
 # attempt's folder, where this script also leaves what outlasts Slurm's memory of the job.
 folder=$1
-sandbox='' output='' line='' nodes=1
+sandbox='' output='' line='' launcher=''
 # shellcheck disable=SC1091
 . "$folder/terms"
 key=${folder##*/}
@@ -37,8 +37,11 @@ stdout=$output/sga-stdout.log stderr=$output/sga-stderr.log
   mkdir -p "$output" && rm -f "$stdout" "$stderr" "$output/sga-result.json" &&
     true >"$stdout" && true >"$stderr" && cd "$sandbox"
 } || give_up "write to $output. Check that it shares the folder, and the permissions"
-if [ "$nodes" -gt 1 ]; then
-  export SGA_HOSTFILE="$folder/hosts"
+if [ -n "$launcher" ]; then
+  export SGA_HOSTFILE="$folder/hosts" SGA_LAUNCH="$folder/bin/launch" PATH="$folder/bin:$PATH"
+  export SGA_NODE="$SLURMD_NODENAME" SGA_RANK="${SLURM_NODEID:-0}"
+  { mkdir "$folder/bin" && printf %s "$launcher" >"$SGA_LAUNCH" && chmod +x "$SGA_LAUNCH"; } ||
+    give_up "write to $folder"
   scontrol show hostnames "$SLURM_JOB_NODELIST" >"$SGA_HOSTFILE" || give_up 'run scontrol'
 fi
 export SGA_ATTEMPT="$key"
