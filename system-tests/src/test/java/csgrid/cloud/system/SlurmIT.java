@@ -133,31 +133,31 @@ class SlurmIT extends SlurmStage {
 
   @Test
   void suspendsResumesAndTerminates() throws Exception {
-    Command command =
-        submit(
-            "sh -c 'trap \"sleep 0.3; echo saved; exit\" TERM; : >ready; "
-                + GATE
-                + "' 2>/dev/null; :",
-            "nodes=2",
-            "cores=2");
-    awaitPhase(command, "running");
+    String child =
+        "trap \"sleep 0.3; echo saved; exit\" TERM; : >ready; while :; do sleep 0.05; done";
+    Command terminated = submit("sh -c '" + child + "'; :", "cores=2");
+    Command resumed = submit(GATE + "; exit 6", "cores=2");
+    awaitPhase(terminated, "running");
+    awaitPhase(resumed, "running");
     await().atMost(Stage.PATIENCE).until(() -> Files.exists(project.folder().resolve("ready")));
-    Command queued = submit(": >never", "pool=short");
+    Command queued = submit(": >never");
     await().atMost(Stage.PATIENCE).until(() -> !jobsOf(queued, "%T").isEmpty());
     queued.control(JobControlAction.TERMINATE);
     assertThat(result(queued).path("reason").asText()).isEqualTo("terminated");
 
-    command.control(JobControlAction.SUSPEND);
-    awaitPhase(command, "suspended");
-    assertThat(jobsOf(command, "%T")).containsExactly("SUSPENDED");
-    command.control(JobControlAction.RESUME);
-    awaitPhase(command, "running");
-    command.control(JobControlAction.SUSPEND);
-    awaitPhase(command, "suspended");
-    command.control(JobControlAction.TERMINATE);
+    for (Command command : List.of(terminated, resumed)) {
+      command.control(JobControlAction.SUSPEND);
+      awaitPhase(command, "suspended");
+      assertThat(jobsOf(command, "%T")).containsExactly("SUSPENDED");
+    }
+    resumed.control(JobControlAction.RESUME);
+    terminated.control(JobControlAction.TERMINATE);
+    awaitPhase(resumed, "running");
+    Files.createFile(project.folder().resolve("open"));
 
-    assertThat(result(command).path("reason").asText()).isEqualTo("terminated");
-    assertThat(command.output("sga-stdout.log")).isEqualTo("saved\n");
+    assertThat(result(resumed).path("exit_code").asInt()).isEqualTo(6);
+    assertThat(result(terminated).path("reason").asText()).isEqualTo("terminated");
+    assertThat(terminated.output("sga-stdout.log")).isEqualTo("saved\n");
     assertThat(project.folder().resolve("never")).doesNotExist();
   }
 

@@ -30,7 +30,10 @@ final class Follower {
   /** A shared file system may show the script's first file this late. */
   private static final long SURELY_STARTED_MILLIS = 5_000;
 
-  /** Slurm takes two seconds to suspend a job, and kills one outright that it cancels meanwhile. */
+  /**
+   * Slurm takes two seconds to suspend a job. Meanwhile it may reorder other actions, and a cancel
+   * kills outright.
+   */
   private static final long SUSPENDING_MILLIS = 3_000;
 
   final String key;
@@ -76,9 +79,7 @@ final class Follower {
       overSince = NEVER;
       ImmutableStep step =
           running(command, attempt, job).withJobId(job.jobId).withUsedMillis(job.usedMillis);
-      return isBeingSuspended(job, now) && step.action().filter(JobAction::cancels).isPresent()
-          ? step.withAction(Optional.empty())
-          : step;
+      return isBeingSuspended(job, now) ? step.withAction(Optional.empty()) : step;
     }
     if (mayYetShowResult(seen, now)) {
       return Step.to(command);

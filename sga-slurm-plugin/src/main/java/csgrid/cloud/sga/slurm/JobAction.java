@@ -22,10 +22,6 @@ enum JobAction {
     this.script = script;
   }
 
-  boolean cancels() {
-    return this == CANCEL || this == WAKE_AND_CANCEL;
-  }
-
   String script(String jobId) {
     return script.replace("ID", ShellWords.quote(jobId));
   }
