@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
+import csgrid.cloud.mock.corba.Unreachable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,6 +71,7 @@ public final class Command {
     synchronized (host.submission) {
       ISGADaemon daemon = sga.daemon();
       boolean accepted = false;
+      boolean cutOff = false;
       ledger.calling();
       try {
         SGACommand handle = daemon.executeCommand(line, id, parameters);
@@ -78,8 +80,17 @@ public final class Command {
         }
         watch.follow(handle);
         accepted = true;
+      } catch (Unreachable e) {
+        cutOff = e.mayHaveArrived();
+        throw e;
       } finally {
-        ledger.callEnded(accepted);
+        if (cutOff) {
+          ledger.callCutOff();
+          // A forgotten SGA registers again and lists its commands, which settles the matter.
+          sga.forget();
+        } else {
+          ledger.callEnded(accepted);
+        }
       }
     }
   }
@@ -95,6 +106,11 @@ public final class Command {
     } catch (ActionNotSupportedException e) {
       if (offered) {
         host.violations.add(Rule.CONTROL, action + " is registered, but not supported for " + id);
+      }
+      throw e;
+    } catch (Unreachable e) {
+      if (ledger.firstReport() != null) {
+        throw new InvalidTransitionException(id + " has ended");
       }
       throw e;
     } catch (RuntimeException e) {
@@ -137,7 +153,17 @@ public final class Command {
     return id;
   }
 
-  /** Its place, from 1, among the commands prepared for its SGA on this folder. */
+  /** The SGA that it was prepared for. */
+  public Sga sga() {
+    return sga;
+  }
+
+  /** Why each SGA that {@link MockServer#submit} asked before this one did not take it, by name. */
+  public Map<String, String> refusals() {
+    return file.below("note." + Overflow.REFUSAL_NOTE);
+  }
+
+  /** Its place, from 1, among the commands prepared on this folder. */
   public long number() {
     return number;
   }
@@ -228,6 +254,18 @@ public final class Command {
   @Override
   public String toString() {
     return id;
+  }
+
+  /** Removes the files of a command that its SGA has refused. */
+  void discard() throws IOException {
+    LocalTree.delete(sandbox.outputFolder().resolveSibling(""));
+    if (sandbox.isCopiedByHost()) {
+      try {
+        sga.transfer().remove(remoteSandbox().split("/", -1));
+      } catch (SGADataTransferException ignored) {
+        // A sandbox that is left over must not keep the command from the next SGA.
+      }
+    }
   }
 
   boolean isOpen() {

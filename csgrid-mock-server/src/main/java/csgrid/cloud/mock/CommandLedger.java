@@ -49,7 +49,13 @@ final class CommandLedger {
     }
   }
 
-  /** The SGA has named the command, which settles a call that an earlier server's death cut off. */
+  /** The call got no answer, so only the SGA's later word can tell whether it took the command. */
+  synchronized void callCutOff() {
+    submitter = null;
+    notifyAll();
+  }
+
+  /** The SGA has named the command, which settles a call that was cut off. */
   synchronized void claimed() {
     if (submitter == null && CALL_UNDER_WAY.equals(file.find(ACCEPTED))) {
       file.add(ACCEPTED, "true");

@@ -25,7 +25,6 @@ final class Commands {
   private final Host host;
   private final Sga sga;
   private final Map<String, Command> byId = new LinkedHashMap<>();
-  private long lastNumber;
 
   Commands(Host host, Sga sga) {
     this.host = host;
@@ -52,7 +51,6 @@ final class Commands {
         Command command = read(path);
         if (command != null) {
           inOrder.put(command.number(), command);
-          lastNumber = Math.max(lastNumber, command.number());
         }
       }
     }
@@ -63,10 +61,15 @@ final class Commands {
     Map<String, String> description = sandbox.describe();
     description.put("id", id);
     description.put("sga", sga.name());
-    description.put("number", Long.toString(++lastNumber));
+    description.put("number", Long.toString(host.lastNumber.incrementAndGet()));
     Command command = new Command(host, sga, sandbox, CommandFile.create(fileOf(id), description));
     byId.put(id, command);
     return command;
+  }
+
+  synchronized void remove(String id) throws IOException {
+    byId.remove(id);
+    Files.deleteIfExists(fileOf(id));
   }
 
   synchronized @Nullable Command find(@Nullable String id) {
@@ -101,6 +104,7 @@ final class Commands {
   private @Nullable Command read(Path path) throws IOException {
     try {
       CommandFile file = CommandFile.read(path);
+      host.lastNumber.accumulateAndGet(Long.parseLong(file.get("number")), Math::max);
       return file.get("sga").equals(sga.name())
           ? new Command(host, sga, Sandbox.restore(host, file), file)
           : null;

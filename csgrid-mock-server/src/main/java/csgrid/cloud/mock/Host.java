@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
 /** What every SGA of one server shares. */
@@ -20,6 +21,9 @@ final class Host {
 
   /** Held while a command is prepared or executed, because CSGrid submits one at a time. */
   final Object submission = new Object();
+
+  /** Commands are numbered across SGAs, so that they have one order. */
+  final AtomicLong lastNumber = new AtomicLong();
 
   final Violations violations;
   final Path folder;

@@ -2,11 +2,17 @@ package csgrid.cloud.mock;
 
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
+import csgrid.cloud.mock.corba.Endpoint;
+import csgrid.cloud.mock.corba.ManagerAddress;
+import csgrid.cloud.mock.corba.Orb;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -16,6 +22,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import sgaidl.SGA_NAME;
 
 /**
  * A host that treats plugins as CSGrid does, and notes each breach of the contract.
@@ -32,6 +40,7 @@ import java.util.stream.Collectors;
  */
 public final class MockServer implements AutoCloseable {
   private static final long THREAD_END_SECONDS = 10;
+  private static final Duration CALL_LIMIT = Duration.ofSeconds(30);
 
   private final Host host;
   private final List<Sga> sgas = new CopyOnWriteArrayList<>();
@@ -39,6 +48,8 @@ public final class MockServer implements AutoCloseable {
   private final ScheduledExecutorService inspector =
       Executors.newSingleThreadScheduledExecutor(Host.threads("csgrid-mock-poll"));
   private final Future<?> inspection;
+  private final Map<String, Sga> daemons = new ConcurrentHashMap<>();
+  private volatile @Nullable Orb orb;
 
   MockServer(Host host, Duration pollInterval) {
     this.host = host;
@@ -59,13 +70,60 @@ public final class MockServer implements AutoCloseable {
    */
   public Sga startSga(String connector, Properties settings)
       throws IOException, SGADaemonException, InterruptedException {
-    if (closed.get()) {
-      throw new IllegalStateException("The server is closed");
-    }
+    refuseIfClosed();
     Sga sga = new Sga(host, connector, settings);
     sgas.add(sga);
     sga.start();
     return sga;
+  }
+
+  /**
+   * Makes a place for the daemon whose {@code csbase_sga_name} is {@code name}, and takes up its
+   * commands. Call this before {@link #listen}, since a daemon that is not expected is refused.
+   */
+  public synchronized Sga expectDaemon(String name) throws IOException {
+    refuseIfClosed();
+    if (sgas.stream().anyMatch(other -> other.name().equals(name.trim()))) {
+      throw new IllegalArgumentException("The server already has an SGA named " + name);
+    }
+    Properties settings = new Properties();
+    settings.setProperty(SGA_NAME.value, name);
+    Sga sga = new Sga(host, null, settings);
+    sgas.add(sga);
+    daemons.put(sga.name(), sga);
+    return sga;
+  }
+
+  /** Serves {@code SGAManager} over IIOP, which has no authentication, and gives its address. */
+  public ManagerAddress listen(Endpoint endpoint) throws IOException {
+    return listen(endpoint, CALL_LIMIT);
+  }
+
+  /** The same, with another limit than 30 seconds on a call to a daemon. */
+  public synchronized ManagerAddress listen(Endpoint endpoint, Duration callLimit)
+      throws IOException {
+    refuseIfClosed();
+    if (orb != null) {
+      throw new IllegalStateException("The server already listens on " + orb.endpoint());
+    }
+    Orb opened = Orb.open(endpoint, null, callLimit);
+    orb = opened;
+    return opened.publish(new ManagerServant(daemons));
+  }
+
+  /** Every SGA, in the order in which they were started or expected. */
+  public List<Sga> sgas() {
+    return new ArrayList<>(sgas);
+  }
+
+  /**
+   * Gives a command to the first of {@link #sgas} that takes it. One that is not registered, or
+   * whose files cannot be copied, counts as refusing.
+   *
+   * @throws IOException if a daemon did not answer, and so may have taken the command
+   */
+  public Command submit(CommandRequest request) throws RefusedException, IOException {
+    return Overflow.submit(sgas(), request);
   }
 
   /** Makes a transfer plugin that serves no SGA, and gives it exactly these properties. */
@@ -132,12 +190,17 @@ public final class MockServer implements AutoCloseable {
     assertNoViolations();
   }
 
-  /** Stops every SGA and the server's threads, and deactivates the plugins. */
+  /** Stops the server's threads and its plugins. Daemons run on, and wait for the next server. */
   public void shutdown() throws SGADaemonException {
     if (closed.getAndSet(true)) {
       return;
     }
     inspection.cancel(false);
+    // Daemons are told nothing, so their calls must end before their SGAs count as stopped.
+    Orb listening = orb;
+    if (listening != null) {
+      listening.close();
+    }
     end(inspector);
     SGADaemonException failure = null;
     for (Sga sga : sgas) {
@@ -151,6 +214,12 @@ public final class MockServer implements AutoCloseable {
     host.plugins.shutdown();
     if (failure != null) {
       throw failure;
+    }
+  }
+
+  private void refuseIfClosed() {
+    if (closed.get()) {
+      throw new IllegalStateException("The server is closed");
     }
   }
 

@@ -1,5 +1,6 @@
 package csgrid.cloud.mock;
 
+import csgrid.cloud.mock.corba.Unreachable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -53,6 +54,8 @@ final class ProgressWatch {
     }
     try {
       read(polled.getRunningCommandInfo());
+    } catch (Unreachable e) {
+      return latest;
     } catch (RuntimeException e) {
       violations.add(Rule.COMMAND_STATE, source + " threw " + e);
     }

@@ -4,31 +4,41 @@ import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
+import csgrid.cloud.mock.corba.RemoteDaemon;
+import csgrid.cloud.mock.corba.Unreachable;
 import csgrid.cloud.protocol.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
+import org.omg.CORBA.IntHolder;
+import sgaidl.InvalidParameterException;
 import sgaidl.JOB_CONTROL_ACTIONS;
 import sgaidl.MissingParameterException;
+import sgaidl.SGAAlreadyRegisteredException;
 import sgaidl.SGAControlAction;
+import sgaidl.SGAProperties;
 import sgaidl.SGA_CONTROL_ACTIONS;
 import sgaidl.SGA_NAME;
 import sgaidl.SGA_NODE_PLATFORM_ID;
 import sgaidl.SystemException;
 
-/** One configured SGA on a {@link MockServer}. It can be stopped and started again. */
+/**
+ * One configured SGA on a {@link MockServer}. A plugin can be stopped and started again; a daemon
+ * comes and goes by itself.
+ */
 public final class Sga {
   private static final String UPDATE_INTERVAL = "csbase_machine_time_seconds";
   private static final Duration DEFAULT_UPDATE_INTERVAL = Duration.ofSeconds(60);
   private static final Duration REGISTRATION_LIMIT = Duration.ofSeconds(30);
 
   private final Host host;
-  private final String connector;
+  private final @Nullable String connector;
   private final Properties settings;
   private final Properties understood;
   private final Commands commands;
@@ -38,7 +48,8 @@ public final class Sga {
   private @Nullable ISGADataTransfer transfer;
   private @Nullable SgaService transferConfiguredFor;
 
-  Sga(Host host, String connector, Properties settings) throws IOException {
+  /** With no {@code connector} it is a daemon, and the settings hold only its name. */
+  Sga(Host host, @Nullable String connector, Properties settings) throws IOException {
     this.host = host;
     this.connector = connector;
     this.settings = copy(settings);
@@ -50,6 +61,9 @@ public final class Sga {
 
   /** Makes a new instance of the plugin, starts it, and waits until it has registered. */
   public void start() throws IOException, SGADaemonException, InterruptedException {
+    if (connector == null) {
+      throw new IllegalStateException("The daemon " + name() + " starts by itself");
+    }
     synchronized (lifeCycle) {
       if (daemon != null) {
         throw new IllegalStateException("The SGA " + name() + " is already running");
@@ -101,6 +115,8 @@ public final class Sga {
     ISGADaemon running = daemon();
     try {
       running.control(action);
+    } catch (Unreachable e) {
+      throw e;
     } catch (RuntimeException e) {
       host.violations.add(Rule.CONTROL, action + " of " + name() + " threw " + e);
       throw e;
@@ -156,7 +172,12 @@ public final class Sga {
     return understood.getProperty(SGA_NAME.value, connector).trim();
   }
 
-  /** The running plugin itself. */
+  /** Whether it is a daemon in another process. */
+  public boolean isRemote() {
+    return connector == null;
+  }
+
+  /** The running plugin itself, or what forwards to a daemon. */
   public ISGADaemon daemon() {
     ISGADaemon running = daemon;
     if (running == null) {
@@ -234,6 +255,49 @@ public final class Sga {
     return commands.takeDone();
   }
 
+  SgaService service() {
+    return service;
+  }
+
+  @Nullable RemoteDaemon remote() {
+    ISGADaemon running = daemon;
+    return running instanceof RemoteDaemon ? (RemoteDaemon) running : null;
+  }
+
+  /** Registers a daemon. A new one takes the place of one that no longer answers. */
+  void admit(RemoteDaemon caller, SGAProperties offered, IntHolder renewalSeconds)
+      throws InvalidParameterException, SGAAlreadyRegisteredException {
+    synchronized (lifeCycle) {
+      RemoteDaemon known = remote();
+      if (caller.equals(known)) {
+        caller.heard();
+        service.registerSGA(caller, name(), offered, renewalSeconds);
+        return;
+      }
+      if (known != null && isRegistered() && known.answers()) {
+        throw new SGAAlreadyRegisteredException(name() + " is already registered");
+      }
+      SgaService next =
+          newService(
+              Arrays.stream(offered.properties)
+                  .filter(pair -> pair.key.equals(UPDATE_INTERVAL))
+                  .map(pair -> pair.value)
+                  .findFirst()
+                  .orElse(""));
+      next.registerSGA(caller, name(), offered, renewalSeconds);
+      commands.open().forEach(command -> command.watch().reset());
+      daemon = caller;
+      service = next;
+      commands.all().forEach(Command::fetchIfOwed);
+    }
+  }
+
+  /** Forgets a command that the SGA has refused. */
+  void discard(Command command) throws IOException {
+    commands.remove(command.id());
+    command.discard();
+  }
+
   /** The host's periodic work. */
   void inspect() {
     if (daemon != null) {
@@ -252,8 +316,11 @@ public final class Sga {
   }
 
   private SgaService newService() {
+    return newService(understood.getProperty(UPDATE_INTERVAL, "").trim());
+  }
+
+  private SgaService newService(String seconds) {
     // A malformed interval is left for the plugin to refuse.
-    String seconds = understood.getProperty(UPDATE_INTERVAL, "").trim();
     Duration interval =
         seconds.matches("\\d{1,8}")
             ? Duration.ofSeconds(Long.parseLong(seconds))

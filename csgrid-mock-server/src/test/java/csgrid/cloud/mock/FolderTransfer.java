@@ -56,7 +56,7 @@ public class FolderTransfer implements ISGADataTransfer {
 
   @Override
   public void remove(String[] remote) throws SGADataTransferException {
-    attempt(() -> Files.deleteIfExists(remote(remote)));
+    attempt(() -> { LocalTree.delete(remote(remote)); return null; });
   }
 
   @Override

@@ -113,7 +113,7 @@ public class PuppetSga implements ISGADaemon {
     try {
       duringExecute.accept(id);
     } catch (Exception e) {
-      throw new SystemException();
+      throw (SystemException) new SystemException().initCause(e);
     }
     Job job =
         new Job(line, Dictionaries.read(parameters, "extraParams", new Violations(breach -> {})));

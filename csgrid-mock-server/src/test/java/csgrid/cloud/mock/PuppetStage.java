@@ -41,6 +41,7 @@ abstract class PuppetStage {
     server =
         MockServer.builder(folder.resolve("server"))
             .daemon("puppet", PuppetSga::new)
+            .daemon("spare", SpareSga::new)
             .transfer("folder", services -> transfer)
             .ticker(clock::get)
             .renewalSeconds(100)

@@ -19,17 +19,20 @@ final class CommandRow {
 
   private CommandRow() {}
 
-  static ObjectNode of(Sga sga, Command command) throws IOException, InterruptedException {
+  static ObjectNode of(Command command) throws IOException, InterruptedException {
+    Sga sga = command.sga();
     ObjectNode row = Json.object().put("id", command.id()).put("sga", sga.name());
     row.put("user", command.project().user()).put("project", command.project().folder().toString());
     row.setAll((ObjectNode) Json.read(command.notes().getOrDefault(SUBMISSION, "{}")));
     row.put("output_folder", command.outputFolder().toString());
+    row.set("refused_by", Json.object(command.refusals()));
     boolean done = command.isDone();
     Map<String, String> progress = done ? Map.of() : command.poll();
     String phase = progress.getOrDefault("sga_phase", "queued");
     // Until its files are in the project, a command has not finished for its user.
     row.put("phase", phase.equals("finished") ? "publishing" : phase);
-    row.put("wait_reason", progress.getOrDefault("sga_wait_reason", ""));
+    String absence = done || sga.isRegistered() ? "" : sga.name() + " is not registered";
+    row.put("wait_reason", progress.getOrDefault("sga_wait_reason", absence));
     row.put("node", progress.getOrDefault(COMMAND_EXEC_HOST.value, ""));
     row.put("attempts", Integer.parseInt(progress.getOrDefault("sga_attempts", "0")));
     row.put("done", done).putNull("exit_code").put("summary", "");

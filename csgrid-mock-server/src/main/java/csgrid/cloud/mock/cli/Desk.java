@@ -17,6 +17,7 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,16 +32,16 @@ final class Desk {
 
   private final Intake intake;
   private final Roster roster;
-  private final StatusRoutes routes;
+  private final List<StatusRoutes> sgas;
 
   private interface Question {
     JsonNode answer(JsonNode request) throws IOException, InterruptedException, Failure;
   }
 
-  Desk(Intake intake, Roster roster, StatusRoutes routes) {
+  Desk(Intake intake, Roster roster, List<StatusRoutes> sgas) {
     this.intake = intake;
     this.roster = roster;
-    this.routes = routes;
+    this.sgas = sgas;
   }
 
   Map<String, ServerApi.Call> calls() {
@@ -64,13 +65,24 @@ final class Desk {
 
   private JsonNode status(JsonNode request) throws IOException, InterruptedException, Failure {
     ObjectNode answer = Json.versioned().put("draining", intake.isDraining());
-    JsonNode live = Json.read(routes.get("status", Map.of("limit", "1")).text());
-    ObjectNode sga = answer.putArray("sgas").addObject();
-    sga.put("name", live.path("sga").asText()).put("status_url", routes.url());
-    sga.set("spent_today", live.path("spent_today"));
-    sga.set("machines", live.path("machines"));
+    ArrayNode described = answer.putArray("sgas");
+    sgas.forEach(routes -> described.add(describe(routes)));
     answer.put("ended", roster.endedCount());
     return withRows(answer, roster.recentIds(request.path("most_ended").asInt()));
+  }
+
+  /** One SGA's trouble must not hide the others. */
+  private static JsonNode describe(StatusRoutes routes) {
+    ObjectNode sga = Json.object().put("name", routes.sga().name()).put("status_url", routes.url());
+    sga.put("daemon", routes.sga().isRemote()).put("registered", routes.sga().isRegistered());
+    try {
+      JsonNode live = Json.read(routes.get("status", Map.of("limit", "1")).text());
+      sga.set("spent_today", live.path("spent_today"));
+      sga.set("machines", live.path("machines"));
+    } catch (IOException | Failure e) {
+      sga.put("problem", Failure.describe(e)).putNull("spent_today").putArray("machines");
+    }
+    return sga;
   }
 
   private JsonNode commands(JsonNode request) throws IOException, InterruptedException, Failure {
@@ -91,11 +103,17 @@ final class Desk {
     String id = row.path("id").asText();
     boolean done = row.path("done").asBoolean();
     int attempt = row.path("attempts").asInt();
+    String owner = row.path("sga").asText();
+    StatusRoutes routes =
+        sgas.stream().filter(each -> each.sga().name().equals(owner)).findFirst().orElseThrow();
     byte[] piece;
     if (done && Files.isRegularFile(file, NOFOLLOW_LINKS)) {
       try (SeekableByteChannel log = Files.newByteChannel(file)) {
         piece = Channels.newInputStream(log.position(offset)).readNBytes(LOG_PIECE_BYTES);
       }
+    } else if (routes.sga().isRemote() && (routes.url() == null || !routes.sga().isRegistered())) {
+      // Such a daemon's logs come with the command's files.
+      piece = new byte[0];
     } else {
       StatusRoutes.Reply reply =
           routes.get("log", Map.of("id", id, "stream", stream, "offset", Long.toString(offset)));
@@ -113,10 +131,18 @@ final class Desk {
     // The last first, or each freed machine would start a queued one.
     open.sort(Comparator.comparingLong(Command::number).reversed());
     Set<String> cancelled = new HashSet<>();
+    Map<String, String> troubles = new LinkedHashMap<>();
     for (Command command : open) {
-      if (terminate(command)) {
-        cancelled.add(command.id());
+      try {
+        if (!troubles.containsKey(command.sga().name()) && terminate(command)) {
+          cancelled.add(command.id());
+        }
+      } catch (Failure e) {
+        troubles.put(command.sga().name(), Failure.describe(e));
       }
+    }
+    if (!troubles.isEmpty()) {
+      throw new Failure(String.join("\n", troubles.values()));
     }
     ObjectNode answer = Json.versioned();
     ArrayNode commands = answer.putArray("commands");
@@ -136,7 +162,18 @@ final class Desk {
   private JsonNode report(JsonNode request) throws IOException, Failure {
     Map<String, String> query = new HashMap<>();
     request.properties().forEach(option -> query.put(option.getKey(), option.getValue().asText()));
-    return Json.object().put("text", routes.get("report", query).text());
+    Reports reports = new Reports();
+    for (StatusRoutes routes : sgas) {
+      try {
+        reports.add(routes.sga().name(), routes.get("report", query).text());
+      } catch (IOException | Failure e) {
+        if (!routes.sga().isRemote()) {
+          throw e;
+        }
+        reports.leaveOut(routes.sga().name(), Failure.describe(e));
+      }
+    }
+    return reports.answer(request.path("format").asText());
   }
 
   /** The commands that a request names, or all the open ones if it has no list. */
@@ -167,7 +204,7 @@ final class Desk {
       return false;
     } catch (UserException | IllegalStateException e) {
       throw new Failure(
-          "Cannot cancel %s, and older commands were not tried: %s"
+          "Cannot cancel %s, and older commands of its SGA were not tried: %s"
               .formatted(command, e.getMessage()));
     }
   }

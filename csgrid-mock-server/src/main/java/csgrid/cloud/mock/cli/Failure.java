@@ -1,5 +1,6 @@
 package csgrid.cloud.mock.cli;
 
+import csgrid.cloud.mock.RefusedException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
@@ -21,6 +22,14 @@ final class Failure extends Exception {
         cause == null
             ? describe(refusal)
             : "The SGA could not take the command. " + cause.getMessage());
+  }
+
+  static Failure ofRefusal(RefusedException refusal) {
+    if (refusal.reasons().size() != 1) {
+      return new Failure(describe(refusal));
+    }
+    Exception only = refusal.reasons().values().iterator().next();
+    return only instanceof SystemException plain ? ofRefusal(plain) : new Failure(describe(only));
   }
 
   /** Words any exception for a user. Several of the JDK's and CORBA's carry no sentence. */

@@ -8,7 +8,7 @@ import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
 import csgrid.cloud.mock.Program;
 import csgrid.cloud.mock.Project;
-import csgrid.cloud.mock.Sga;
+import csgrid.cloud.mock.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
-import sgaidl.SystemException;
 
 /** Turns the submissions of {@code sga submit} into commands, until the server is drained. */
 final class Intake {
@@ -27,19 +26,17 @@ final class Intake {
       "while [ \"$1\" != -- ]; do export \"$1\"; shift; done\nshift\nexec \"$@\"";
 
   private final MockServer server;
-  private final Sga sga;
   private final Path serverFolder;
   private boolean draining;
   private boolean closed;
   private int underWay;
 
-  Intake(MockServer server, Sga sga, Path serverFolder) throws IOException {
+  Intake(MockServer server, Path serverFolder) throws IOException {
     this.server = server;
-    this.sga = sga;
     this.serverFolder = serverFolder.toRealPath();
   }
 
-  /** Answers with each command once the SGA has it, and stops at the first that fails. */
+  /** Answers with each command once an SGA has it, and stops at the first that fails. */
   void submit(JsonNode submission, ServerApi.Answers answers) throws Exception {
     enter();
     try {
@@ -54,12 +51,12 @@ final class Intake {
       try {
         for (JsonNode variant : submission.path("commands")) {
           answers.send(
-              CommandRow.of(sga, sga.submit(request(project, program, submission, variant))));
+              CommandRow.of(server.submit(request(project, program, submission, variant))));
         }
       } finally {
         results.unlock();
       }
-    } catch (SystemException e) {
+    } catch (RefusedException e) {
       throw Failure.ofRefusal(e);
     } catch (IllegalArgumentException badName) {
       throw new Failure(String.valueOf(badName.getMessage()));
@@ -102,7 +99,9 @@ final class Intake {
 
   private boolean isIdle() {
     return underWay == 0
-        && sga.commands().stream().noneMatch(command -> command.isAccepted() && !command.isDone());
+        && server.sgas().stream()
+            .flatMap(sga -> sga.commands().stream())
+            .noneMatch(command -> command.isAccepted() && !command.isDone());
   }
 
   private synchronized void enter() throws Failure {

@@ -28,7 +28,7 @@ public final class Main {
 
   private static final List<String> NAMES =
       List.of(
-          "demo run serve submit status logs cancel drain report cloud doctor install gc simulate completion"
+          "demo run serve submit status logs cancel drain report daemon cloud doctor install gc simulate completion"
               .split(" "));
   private static final List<String> CLIENTS =
       List.of("submit", "status", "logs", "cancel", "drain", "report");
@@ -76,6 +76,7 @@ public final class Main {
       case "cancel" -> new CancelCommand();
       case "drain" -> new DrainCommand();
       case "report" -> new ReportCommand();
+      case "daemon" -> new DaemonCommand(interruption);
       case "cloud" -> new CloudCommand(interruption);
       case "doctor" -> new DoctorCommand(interruption);
       case "install" -> new InstallCommand();

@@ -91,13 +91,13 @@ final class ReportCommand implements Callable<Integer> {
 
   private int print(Map<String, String> query) throws Exception {
     if (journal != null) {
-      return printOffline(journal, query);
+      System.out.print(readOffline(journal, query));
+      return 0;
     }
     ServerFolder folder = dir.folder();
     Optional<ServerClient> server = ServerClient.find(folder);
     if (server.isPresent()) {
-      System.out.print(server.get().call("report", Json.object(query)).path("text").asText());
-      return 0;
+      return show(server.get().call("report", Json.object(query)));
     }
     Optional<JsonNode> lastRun = folder.lastRun();
     if (lastRun.isEmpty()) {
@@ -105,11 +105,26 @@ final class ReportCommand implements Callable<Integer> {
           "No server has run in %s. Name its folder with --dir, or a journal with --journal"
               .formatted(folder.path()));
     }
-    JsonNode sga = lastRun.get().path("sgas").path(0);
-    Path journals = Path.of(sga.path("persistence_path").asText());
-    // SGAs may share the folder. A name that had to be changed to name a file is found by looking.
-    File own = new File(journals.toFile(), "sga-" + sga.path("name").asText() + ".journal");
-    return printOffline(own.isFile() ? own.toPath() : journals, query);
+    Reports reports = new Reports();
+    for (JsonNode sga : lastRun.get().path("sgas")) {
+      String name = sga.path("name").asText();
+      if (sga.path("connector").asText().equals(Lineup.DAEMON)) {
+        reports.leaveOut(name, "A daemon keeps its own journal, which --journal reads");
+        continue;
+      }
+      Path journals = Path.of(sga.path("persistence_path").asText());
+      // SGAs may share the folder. A name that was changed to name a file is found by looking.
+      File own = new File(journals.toFile(), "sga-" + name + ".journal");
+      reports.add(name, readOffline(own.isFile() ? own.toPath() : journals, query));
+    }
+    return show(reports.answer(query.getOrDefault("format", "")));
+  }
+
+  private static int show(JsonNode report) {
+    Json.texts(report.path("warnings"))
+        .forEach(text -> System.err.println("sga: Warning: " + text));
+    System.out.print(report.path("text").asText());
+    return 0;
   }
 
   private Map<String, String> query() throws Failure {
@@ -124,13 +139,14 @@ final class ReportCommand implements Callable<Integer> {
     return query;
   }
 
-  private static int printOffline(Path journal, Map<String, String> query)
+  private static String readOffline(Path journal, Map<String, String> query)
       throws IOException, Failure, ReflectiveOperationException {
     List<String> arguments = new ArrayList<>(List.of(journal.toAbsolutePath().toString()));
     query.forEach((key, value) -> arguments.add("--" + key + "=" + value));
     ClassLoader core =
         Libraries.open(Distribution.locate().coreLibraries(), ClassLoader.getPlatformClassLoader());
     Thread.currentThread().setContextClassLoader(core);
+    ByteArrayOutputStream report = new ByteArrayOutputStream();
     ByteArrayOutputStream problem = new ByteArrayOutputStream();
     Object exitCode =
         core.loadClass(OFFLINE)
@@ -138,11 +154,11 @@ final class ReportCommand implements Callable<Integer> {
             .invoke(
                 null,
                 arguments.toArray(String[]::new),
-                System.out,
+                new PrintStream(report, true, UTF_8),
                 new PrintStream(problem, true, UTF_8));
     if (!Integer.valueOf(0).equals(exitCode)) {
       throw new Failure(problem.toString(UTF_8).strip().replaceFirst("^sga report: ", ""));
     }
-    return 0;
+    return report.toString(UTF_8);
   }
 }

@@ -18,23 +18,25 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 
-/** The commands that a server's SGA has accepted. Of an ended one only its row stays in memory. */
+/**
+ * The commands that a server's SGAs have accepted. Of an ended one only its row stays in memory.
+ */
 final class Roster {
   private static final int SHORTEST_PREFIX = 4;
 
-  private final Sga sga;
+  private final List<Sga> sgas;
   private final Display display;
   private final Map<String, JsonNode> ended = new HashMap<>();
   private final Map<String, Command> open = new HashMap<>();
   private final Map<Long, String> order = new TreeMap<>();
 
-  Roster(Sga sga, Display display) throws IOException, InterruptedException {
-    this.sga = sga;
+  Roster(List<Sga> sgas, Display display) throws IOException, InterruptedException {
+    this.sgas = sgas;
     this.display = display;
     collect();
   }
 
-  /** Catches up with the SGA, and logs the commands that have ended. */
+  /** Catches up with the SGAs, and logs the commands that have ended. */
   synchronized void refresh() throws IOException, InterruptedException {
     for (JsonNode row : collect()) {
       display.event(Table.plain(row.path("id").asText() + ": " + row.path("summary").asText()));
@@ -79,7 +81,7 @@ final class Roster {
 
   synchronized JsonNode row(String id) throws IOException, InterruptedException {
     Command command = open.get(id);
-    return command == null ? requireNonNull(ended.get(id)) : CommandRow.of(sga, command);
+    return command == null ? requireNonNull(ended.get(id)) : CommandRow.of(command);
   }
 
   synchronized List<String> resolveAll(JsonNode names) throws Failure {
@@ -107,6 +109,14 @@ final class Roster {
   }
 
   private List<JsonNode> collect() throws IOException, InterruptedException {
+    List<JsonNode> rows = new ArrayList<>();
+    for (Sga sga : sgas) {
+      rows.addAll(collect(sga));
+    }
+    return rows;
+  }
+
+  private List<JsonNode> collect(Sga sga) throws IOException, InterruptedException {
     for (Command command : sga.commands()) {
       if (command.isAccepted() && open.put(command.id(), command) == null) {
         order.put(command.number(), command.id());
@@ -114,7 +124,7 @@ final class Roster {
     }
     List<JsonNode> rows = new ArrayList<>();
     for (Command command : sga.takeDone()) {
-      JsonNode row = CommandRow.of(sga, command);
+      JsonNode row = CommandRow.of(command);
       order.put(command.number(), command.id());
       ended.put(command.id(), row);
       open.remove(command.id());

@@ -1,19 +1,20 @@
 package csgrid.cloud.mock.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.mock.MockServer;
-import csgrid.cloud.mock.Sga;
-import csgrid.cloud.protocol.settings.Secret;
-import csgrid.cloud.protocol.settings.Setting;
+import csgrid.cloud.mock.corba.Endpoint;
+import csgrid.cloud.mock.corba.ManagerAddress;
 import csgrid.cloud.protocol.settings.Settings;
-import csgrid.cloud.protocol.settings.ValueType;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,10 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @CommandLine.Command(
     name = "serve",
@@ -31,16 +35,20 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "Prints the status page's address and then the line 'ready'. Commands outlast a",
-      "restart on the same folder, even after kill -9.",
+      "restart on the same folder, even after kill -9. Each --config and --daemon is",
+      "one SGA, and a command goes to the first of them that takes it.",
       "",
       "Examples:",
       "  sga serve",
       "  sga serve --set sga_max_machines=2 --set sga_status_port=8080",
       "  sga serve --config azure.properties --dir /var/lib/sga",
+      "  sga serve --config slurm.properties --config azure.properties",
+      "  sga serve --daemon cluster --config azure.properties",
       "",
       "Exits with 0 once drained, 130 or 143 after a signal, or 125 if it fails."
     })
 final class ServeCommand implements Callable<Integer> {
+  private static final String LISTEN = "127.0.0.1:7778";
   private static final long REFRESH_MILLIS = 100;
 
   /** Clients poll a command when they ask about it, so this only checks the contract. */
@@ -48,15 +56,33 @@ final class ServeCommand implements Callable<Integer> {
 
   private final Interruption interruption;
 
+  @Spec @Nullable CommandSpec spec;
+
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "The plugin's settings. Without them, the server keeps a local cloud in DIR.")
-  @Nullable Path config;
+      description =
+          "An SGA's settings. May be repeated. With no SGA, the server keeps a local cloud in DIR.")
+  List<Path> configs = new ArrayList<>();
+
+  @Option(
+      names = "--daemon",
+      paramLabel = "NAME",
+      description = "Accept the 'sga daemon' with this csbase_sga_name. May be repeated.")
+  List<String> daemons = new ArrayList<>();
+
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST[:PORT]",
+      description = "Where daemons call, with no authentication. The default is " + LISTEN + ".")
+  @Nullable String listen;
 
   @Mixin BackendOption on = new BackendOption();
 
-  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Add or replace a setting.")
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      description = "Add or replace a setting of each SGA.")
   Map<String, String> overrides = new LinkedHashMap<>();
 
   @Mixin FolderOption dir = new FolderOption();
@@ -70,23 +96,30 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     // Without this each small answer waits 40 ms for an acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    Properties given = config == null ? null : ConfigFile.read(config);
-    Backend backend = on.backend(given);
-    Distribution distribution = Distribution.locate();
+    if (listen != null && daemons.isEmpty()) {
+      throw new Failure("--listen is for daemons. Name one with --daemon");
+    }
+    if (on.name != null && configs.size() > 1) {
+      throw new Failure("--on cannot choose for several settings files. Leave it out");
+    }
+    Endpoint door = Addresses.read("--listen", listen == null ? LISTEN : listen, Endpoint::parse);
     Display display = Display.withClock(System.err);
+    Lineup lineup = lineup(display);
+    Backend local = usesLocalCloud() ? on.backend(null) : null;
+    Distribution distribution = Distribution.locate();
     ServerFolder folder = dir.folder();
     Closeable claim = folder.claim();
     try (claim) {
-      if (given != null) {
-        host(folder, backend, given, display);
+      if (local == null) {
+        host(folder, lineup, door, display);
         return 0;
       }
-      display.event(backend.opening());
+      display.event(local.opening());
       StandIn cloud =
-          backend.startLocally(
-              folder.localCloud(backend), distribution, Duration.ZERO, display::event);
+          local.startLocally(folder.localCloud(local), distribution, Duration.ZERO, display::event);
       try {
-        host(folder, backend, cloud.settings(), display);
+        lineup.addPlugin(local, cloud.settings());
+        host(folder, lineup, door, display);
       } finally {
         interruption.beginCleanUp();
         cloud.stop().run();
@@ -95,16 +128,33 @@ final class ServeCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void host(ServerFolder folder, Backend backend, Properties settings, Display display)
-      throws Exception {
-    settings.putIfAbsent("sga_status_port", "0");
+  private boolean usesLocalCloud() {
+    return configs.isEmpty() && (daemons.isEmpty() || on.name != null);
+  }
+
+  /** The SGAs that the options name, in the options' order. */
+  private Lineup lineup(Display display) throws IOException, Failure {
     Properties changes = new Properties();
     changes.putAll(overrides);
     Settings typed = new Settings(changes);
     typed.warnings().forEach(warning -> display.event("Warning: --set: " + warning));
-    settings.putAll(typed.properties());
-    JsonNode sgas = identify(backend, settings);
-    refuseToStrandWork(folder, sgas);
+    Lineup lineup = new Lineup(typed.properties());
+    Iterator<Path> files = configs.iterator();
+    Iterator<String> names = daemons.iterator();
+    for (OptionSpec option : requireNonNull(spec).commandLine().getParseResult().matchedOptions()) {
+      if (option.longestName().equals("--config")) {
+        Properties settings = ConfigFile.read(files.next());
+        lineup.addPlugin(on.backend(settings), settings);
+      } else if (option.longestName().equals("--daemon")) {
+        lineup.addDaemon(names.next());
+      }
+    }
+    return lineup;
+  }
+
+  private void host(ServerFolder folder, Lineup lineup, Endpoint door, Display display)
+      throws Exception {
+    lineup.refuseToStrandWork(folder);
     MockServer server =
         MockServer.builder(folder.host())
             .plugins(Distribution.locate().plugins())
@@ -115,29 +165,36 @@ final class ServeCommand implements Callable<Integer> {
             .open();
     boolean settled;
     try {
-      display.event("Starting the " + backend.connector() + " plugin");
-      Sga sga = server.startSga(backend.connector(), settings);
-      folder.recordRun(sgas, false);
-      StatusRoutes routes = new StatusRoutes(sga, statusToken(settings));
-      settled = serve(folder, new Intake(server, sga, folder.path()), sga, routes, display);
+      List<StatusRoutes> routes = lineup.start(server, display);
+      ManagerAddress manager = daemons.isEmpty() ? null : server.listen(door);
+      if (manager != null) {
+        Addresses.announce(manager.endpoint(), display);
+      }
+      folder.recordRun(lineup.identify(), false);
+      settled = serve(folder, server, routes, manager, display);
     } finally {
       interruption.beginCleanUp();
       server.shutdown();
     }
-    folder.recordRun(sgas, settled);
+    folder.recordRun(lineup.identify(), settled);
   }
 
   /** Returns after a drain or a signal, with whether every command has ended. */
   private boolean serve(
-      ServerFolder folder, Intake intake, Sga sga, StatusRoutes routes, Display display)
+      ServerFolder folder,
+      MockServer server,
+      List<StatusRoutes> routes,
+      @Nullable ManagerAddress manager,
+      Display display)
       throws IOException, InterruptedException {
-    Roster roster = new Roster(sga, display);
+    Intake intake = new Intake(server, folder.path());
+    Roster roster = new Roster(server.sgas(), display);
     if (!roster.openIds().isEmpty()) {
       display.event("Carrying on with " + Table.count(roster.openIds().size(), "command"));
     }
     try (ServerApi api = new ServerApi(new Desk(intake, roster, routes).calls())) {
       folder.publishAddress(api.port(), api.token());
-      announce(folder, routes);
+      announce(folder, routes, manager);
       try {
         while (!intake.closeIfDrained()) {
           roster.refresh();
@@ -159,54 +216,40 @@ final class ServeCommand implements Callable<Integer> {
           "Keeping %s for the next start. %s"
               .formatted(
                   Table.count(roster.openIds().size(), "command"),
-                  sga.nodes().stream().anyMatch(node -> node.containsKey("sga_node_state"))
-                      ? "The cluster's jobs carry on"
-                      : config == null
-                          ? "Local machines end now, so a running command may start again"
-                          : "Busy machines carry on, and are billed"));
+                  fateOfOpenCommands(server)));
     }
     display.event("Releasing idle machines and stopping");
     return settled;
   }
 
-  private void announce(ServerFolder folder, StatusRoutes routes) {
-    ObjectNode ready = Json.versioned().put("dir", folder.path().toString());
-    ready.put("pid", ProcessHandle.current().pid()).put("status_url", routes.url());
-    json.print(ready, List.of("Folder: " + folder.path(), "Status page: " + routes.url(), "ready"));
-  }
-
-  /** What decides which journal, and so which commands and machines, an SGA has. */
-  private static JsonNode identify(Backend backend, Properties settings) throws IOException {
-    Path journals = Path.of(settings.getProperty("csbase_persistence_path", "").strip());
-    ArrayNode sgas = Json.array(List.of());
-    sgas.addObject()
-        .put("connector", backend.connector())
-        .put("name", settings.getProperty("csbase_sga_name", "").strip())
-        .put("persistence_path", journals.toFile().getCanonicalPath());
-    return sgas;
-  }
-
-  /** An SGA with another journal would not know the open commands, and they would count as lost. */
-  private static void refuseToStrandWork(ServerFolder folder, JsonNode sgas)
-      throws IOException, Failure {
-    JsonNode last = folder.lastRun().orElse(null);
-    if (last != null && !last.path("settled").asBoolean() && !last.path("sgas").equals(sgas)) {
-      JsonNode sga = last.path("sgas").path(0);
-      throw new Failure(
-          ("%s may have unfinished work of the %s SGA '%s', whose journal is in %s. Start it as it"
-                  + " last ran and use 'sga drain', or give another --dir")
-              .formatted(
-                  folder.path(),
-                  sga.path("connector").asText(),
-                  sga.path("name").asText(),
-                  sga.path("persistence_path").asText()));
+  private String fateOfOpenCommands(MockServer server) {
+    if (server.sgas().stream()
+        .allMatch(sga -> sga.nodes().stream().anyMatch(node -> node.containsKey("sga_node_state")))) {
+      return "The cluster's jobs carry on";
     }
+    return usesLocalCloud()
+        ? "Local machines end now, so a running command may start again"
+        : "Busy machines carry on, and are billed";
   }
 
-  private static @Nullable String statusToken(Properties settings) {
-    return new Settings(settings)
-        .find(Setting.of("sga_status_token", ValueType.SECRET, "the status page's token"))
-        .map(Secret::reveal)
-        .orElse(null);
+  private void announce(
+      ServerFolder folder, List<StatusRoutes> routes, @Nullable ManagerAddress manager) {
+    ObjectNode ready = Json.versioned().put("dir", folder.path().toString());
+    ready.put("pid", ProcessHandle.current().pid()).put("status_url", routes.get(0).url());
+    ready.put("manager", manager == null ? null : manager.toString());
+    ArrayNode sgas = ready.putArray("sgas");
+    List<String> lines = new ArrayList<>(List.of("Folder: " + folder.path()));
+    for (StatusRoutes sga : routes) {
+      String name = sga.sga().name();
+      sgas.addObject().put("name", name).put("status_url", sga.url());
+      if (sga.url() != null) {
+        lines.add("Status page" + (routes.size() > 1 ? " of " + name : "") + ": " + sga.url());
+      }
+    }
+    if (manager != null) {
+      lines.add("Manager: " + manager);
+    }
+    lines.add("ready");
+    json.print(ready, lines);
   }
 }

@@ -41,6 +41,10 @@ final class StatusRoutes {
     this.token = token;
   }
 
+  Sga sga() {
+    return sga;
+  }
+
   /** The address of the page, or null if this SGA has none. */
   @Nullable String url() {
     return sga.properties().get("sga_status_url");
@@ -48,9 +52,11 @@ final class StatusRoutes {
 
   Reply get(String route, Map<String, String> query) throws IOException, Failure {
     String base = url();
-    if (base == null) {
-      throw new Failure(
-          "The SGA " + sga.name() + " has no status server. Use this build's plugins");
+    if (sga.isRemote() && !sga.isRegistered()) {
+      throw new Failure("The daemon " + sga.name() + " is not registered");
+    }
+    if (base == null || !base.startsWith("http://")) {
+      throw new Failure("The SGA " + sga.name() + " has no status server. Set its sga_status_port");
     }
     String encoded =
         query.entrySet().stream()
@@ -63,6 +69,7 @@ final class StatusRoutes {
     if (token != null) {
       connection.setRequestProperty("Authorization", "Bearer " + token);
     }
+    connection.setInstanceFollowRedirects(false);
     boolean good = connection.getResponseCode() == HttpURLConnection.HTTP_OK;
     try (InputStream in = good ? connection.getInputStream() : connection.getErrorStream()) {
       byte[] body = in == null ? new byte[0] : in.readAllBytes();

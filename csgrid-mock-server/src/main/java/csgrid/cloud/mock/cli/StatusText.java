@@ -27,11 +27,21 @@ final class StatusText {
       lines.add("No commands yet. See 'sga submit --help'.");
       return lines;
     }
-    Table table = new Table().add("ID", "USER", "COMMAND", "PHASE", "DETAIL");
+    boolean several = status.path("sgas").size() > 1;
+    Table table =
+        new Table().add(cells(several, "ID", "SGA", "USER", "COMMAND", "PHASE", "DETAIL"));
     int hidden = status.path("ended").asInt();
     for (JsonNode row : status.path("commands")) {
       hidden -= row.path("done").asBoolean() ? 1 : 0;
-      table.add(text(row, "id"), text(row, "user"), brief(row), text(row, "phase"), detail(row));
+      table.add(
+          cells(
+              several,
+              text(row, "id"),
+              text(row, "sga"),
+              text(row, "user"),
+              brief(row),
+              text(row, "phase"),
+              detail(row)));
     }
     lines.addAll(table.lines());
     if (hidden > 0) {
@@ -49,6 +59,10 @@ final class StatusText {
       }
       table.add("User", text(row, "user")).add("Program", text(row, "program"));
       table.add("Project", text(row, "project")).add("Submitted", text(row, "submitted"));
+      table.add("SGA", text(row, "sga"));
+      for (Map.Entry<String, JsonNode> refusal : row.path("refused_by").properties()) {
+        table.add("Refused by", refusal.getKey() + ": " + refusal.getValue().asText());
+      }
       table.add("Phase", text(row, "phase")).add("Detail", detail(row));
       table.add("Attempts", text(row, "attempts")).add("Logs", text(row, "output_folder"));
       for (String warning : Json.texts(row.path("warnings"))) {
@@ -62,7 +76,24 @@ final class StatusText {
     return lines;
   }
 
+  /** The second cell names the SGA, which says nothing where there is only one. */
+  private static String[] cells(boolean severalSgas, String... all) {
+    List<String> cells = new ArrayList<>(List.of(all));
+    if (!severalSgas) {
+      cells.remove(1);
+    }
+    return cells.toArray(String[]::new);
+  }
+
   private static void addSga(JsonNode sga, List<String> lines) {
+    if (sga.has("problem")) {
+      String state =
+          sga.path("registered").asBoolean()
+              ? "registered. " + text(sga, "problem")
+              : "not registered";
+      lines.addAll(List.of(Table.plain("SGA " + text(sga, "name") + ": " + state), ""));
+      return;
+    }
     JsonNode machines = sga.path("machines");
     lines.add(
         String.format(

@@ -43,6 +43,16 @@ class OptionsTest {
           cancel --dir nowhere --all ABCD               | Give either the ids
           report --dir nowhere                          | No server has run in
           report --json --format csv                    | disagree
+          serve --listen 127.0.0.1:1                    | Name one with --daemon
+          serve --daemon a --daemon a                   | Two SGAs are named 'a'
+          serve --daemon a --listen a:99999             | --listen: 'a:99999' is not HOST
+          serve --on azure --config a --config b        | --on cannot choose for several
+          daemon --config a                             | Missing required option: '--manager
+          daemon --config a --manager file:/ior         | is not like corbaloc::
+          daemon --config a --manager corbaloc::127.0.0.1/k | --config a is not a file
+          daemon --config a --manager corbaloc::0.0.0.0/k | cannot call this daemon on loopback
+          daemon --config a --manager corbaloc::h/k --listen 0.0.0.0 | Give --advertise HOST
+          daemon --config a --manager x --timeout 0     | --timeout must be more than 0
           stauts                                        | Did you mean: sga status
           fly                                           | Unmatched argument
           """)

@@ -1,0 +1,182 @@
+package csgrid.cloud.mock.corba;
+
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Properties;
+import org.jacorb.orb.BufferManagerFactory;
+import org.jacorb.orb.ParsedIOR;
+import org.jacorb.orb.iiop.IIOPAddress;
+import org.jacorb.orb.iiop.IIOPProfile;
+import org.jspecify.annotations.Nullable;
+import org.omg.CONV_FRAME.CodeSetComponentInfoHelper;
+import org.omg.CORBA.ORB;
+import org.omg.CORBA.Policy;
+import org.omg.CORBA.SystemException;
+import org.omg.CORBA.UserException;
+import org.omg.IOP.IOR;
+import org.omg.IOP.TAG_CODE_SETS;
+import org.omg.IOP.TaggedProfile;
+import org.omg.PortableServer.ForwardRequest;
+import org.omg.PortableServer.POA;
+import org.omg.PortableServer.POAHelper;
+import org.omg.PortableServer.RequestProcessingPolicyValue;
+import org.omg.PortableServer.Servant;
+import org.omg.PortableServer.ServantLocatorPackage.CookieHolder;
+import org.omg.PortableServer.ServantRetentionPolicyValue;
+import org.omg.PortableServer._ServantLocatorLocalBase;
+import sgaidl.SGAManager;
+import sgaidl.SGAManagerHelper;
+
+/** A JacORB that listens on one address, speaks UTF-8 and puts a time limit on every call. */
+public final class Orb implements AutoCloseable {
+  private static final String MANAGER_KEY = "SGAManager";
+  private static final long CONNECT_MILLIS = 5_000;
+
+  private final org.jacorb.orb.ORB orb;
+  private final POA adapter;
+  private final Endpoint endpoint;
+
+  private Orb(org.jacorb.orb.ORB orb, POA adapter, Endpoint endpoint) {
+    this.orb = orb;
+    this.adapter = adapter;
+    this.endpoint = endpoint;
+  }
+
+  /** {@code advertised} is what references tell peers to call, where that is not {@code listen}. */
+  public static Orb open(Endpoint listen, @Nullable Endpoint advertised, Duration timeout)
+      throws IOException {
+    InetAddress address = listen.resolve();
+    if (address.isAnyLocalAddress() && advertised == null) {
+      throw new IOException(
+          "Peers cannot call " + listen.host() + ". Listen on one address of this machine");
+    }
+    // JacORB's log has nothing that our own messages lack, and slf4j would warn that it is dropped.
+    System.getProperties().putIfAbsent("slf4j.internal.verbosity", "ERROR");
+    Properties options = options(timeout);
+    String literal = address.getHostAddress();
+    String host = address instanceof Inet6Address ? "[" + literal + "]" : literal;
+    options.setProperty("OAAddress", "iiop://" + host + ":" + listen.port());
+    if (advertised != null) {
+      options.setProperty("jacorb.ior_proxy_host", advertised.host().replaceAll("[\\[\\]]", ""));
+      options.setProperty("jacorb.dns.enable", "on");
+      options.setProperty("jacorb.dns.force_lookup", "off");
+      options.setProperty("jacorb.dns.eager_resolve", "off");
+      if (advertised.port() != 0) {
+        options.setProperty("jacorb.ior_proxy_port", Integer.toString(advertised.port()));
+      }
+    }
+    org.jacorb.orb.ORB orb = (org.jacorb.orb.ORB) ORB.init(new String[0], options);
+    try {
+      POA adapter = POAHelper.narrow(orb.resolve_initial_references("RootPOA"));
+      adapter.the_POAManager().activate();
+      IIOPProfile bound = (IIOPProfile) orb.getBasicAdapter().getEndpointProfiles().get(0);
+      return new Orb(orb, adapter, listen.withPort(((IIOPAddress) bound.getAddress()).getPort()));
+    } catch (UserException | SystemException e) {
+      orb.destroy();
+      String cause = String.valueOf(e.getMessage()).replaceFirst(".*Exception: ", "");
+      throw new IOException(
+          "Cannot listen on " + listen + ": " + cause + ". Choose another address or port", e);
+    }
+  }
+
+  /** Where it listens, with the port that it got. */
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  /**
+   * Serves a manager under a key that outlasts this process, and gives its address. Callers are
+   * forwarded to the whole reference, from which they learn that it speaks UTF-8.
+   */
+  public ManagerAddress publish(Servant manager) {
+    Policy[] policies = {
+      adapter.create_servant_retention_policy(ServantRetentionPolicyValue.NON_RETAIN),
+      adapter.create_request_processing_policy(RequestProcessingPolicyValue.USE_SERVANT_MANAGER)
+    };
+    try {
+      POA door = adapter.create_POA("door", adapter.the_POAManager(), policies);
+      door.set_servant_manager(new Forwarder(activate(manager)));
+      orb.addObjectKey(MANAGER_KEY, door.create_reference(SGAManagerHelper.id()));
+    } catch (UserException e) {
+      throw new IllegalStateException("Cannot serve " + MANAGER_KEY, e);
+    }
+    return new ManagerAddress("1.2", endpoint, MANAGER_KEY);
+  }
+
+  @Override
+  public void close() {
+    orb.destroy();
+  }
+
+  org.omg.CORBA.Object activate(Servant servant) {
+    try {
+      return adapter.id_to_reference(adapter.activate_object(servant));
+    } catch (UserException e) {
+      throw new IllegalStateException("Cannot serve " + servant, e);
+    }
+  }
+
+  void deactivate(org.omg.CORBA.Object reference) {
+    try {
+      adapter.deactivate_object(adapter.reference_to_id(reference));
+    } catch (UserException e) {
+      throw new IllegalStateException("Cannot stop serving an object", e);
+    }
+  }
+
+  /**
+   * Makes no call. A corbaloc names no character set, and with none agreed each side would assume
+   * its own, so the reference is given UTF-8.
+   */
+  SGAManager manager(ManagerAddress address) {
+    IIOPProfile profile =
+        (IIOPProfile) new ParsedIOR(orb, address.toString()).getEffectiveProfile();
+    profile.addComponent(
+        TAG_CODE_SETS.value, orb.getLocalCodeSetComponentInfo(), CodeSetComponentInfoHelper.class);
+    IOR reference = new IOR(SGAManagerHelper.id(), new TaggedProfile[] {profile.asTaggedProfile()});
+    return SGAManagerHelper.unchecked_narrow(
+        orb.string_to_object(new ParsedIOR(orb, reference).getIORString()));
+  }
+
+  private static Properties options(Duration timeout) {
+    long millis = Math.min(Integer.MAX_VALUE, timeout.toMillis());
+    Properties options = new Properties();
+    options.setProperty("org.omg.CORBA.ORBClass", "org.jacorb.orb.ORB");
+    options.setProperty("org.omg.CORBA.ORBSingletonClass", "org.jacorb.orb.ORBSingleton");
+    // Or a jacorb.properties in the working folder would configure it.
+    options.setProperty("jacorb.config.dir", "/dev/null");
+    options.setProperty("jacorb.native_char_codeset", "UTF8");
+    options.setProperty("jacorb.iiop.enable_loopback", "off");
+    options.setProperty("jacorb.retries", "0");
+    options.setProperty("jacorb.retry_interval", "1");
+    options.setProperty("jacorb.connection.server.keepalive", "true");
+    options.setProperty(
+        "jacorb.connection.client.connect_timeout",
+        Long.toString(Math.min(CONNECT_MILLIS, millis)));
+    options.setProperty("jacorb.connection.client.pending_reply_timeout", Long.toString(millis));
+    options.setProperty("jacorb.connection.request.write_timeout", Long.toString(millis));
+    options.setProperty(BufferManagerFactory.PARAM_NAME, BoundedBuffers.class.getName());
+    return options;
+  }
+
+  private static final class Forwarder extends _ServantLocatorLocalBase {
+    private static final long serialVersionUID = 1L;
+
+    private final org.omg.CORBA.Object target;
+
+    Forwarder(org.omg.CORBA.Object target) {
+      this.target = target;
+    }
+
+    @Override
+    public Servant preinvoke(byte[] id, POA door, String operation, CookieHolder cookie)
+        throws ForwardRequest {
+      throw new ForwardRequest(target);
+    }
+
+    @Override
+    public void postinvoke(byte[] id, POA door, String operation, Object cookie, Servant servant) {}
+  }
+}
