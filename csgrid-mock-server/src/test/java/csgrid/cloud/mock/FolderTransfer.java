@@ -56,7 +56,11 @@ public class FolderTransfer implements ISGADataTransfer {
 
   @Override
   public void remove(String[] remote) throws SGADataTransferException {
-    attempt(() -> { LocalTree.delete(remote(remote)); return null; });
+    attempt(
+        () -> {
+          LocalTree.delete(remote(remote));
+          return null;
+        });
   }
 
   @Override

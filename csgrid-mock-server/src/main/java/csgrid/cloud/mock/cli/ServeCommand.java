@@ -215,8 +215,7 @@ final class ServeCommand implements Callable<Integer> {
       display.event(
           "Keeping %s for the next start. %s"
               .formatted(
-                  Table.count(roster.openIds().size(), "command"),
-                  fateOfOpenCommands(server)));
+                  Table.count(roster.openIds().size(), "command"), fateOfOpenCommands(server)));
     }
     display.event("Releasing idle machines and stopping");
     return settled;
@@ -224,7 +223,8 @@ final class ServeCommand implements Callable<Integer> {
 
   private String fateOfOpenCommands(MockServer server) {
     if (server.sgas().stream()
-        .allMatch(sga -> sga.nodes().stream().anyMatch(node -> node.containsKey("sga_node_state")))) {
+        .allMatch(
+            sga -> sga.nodes().stream().anyMatch(node -> node.containsKey("sga_node_state")))) {
       return "The cluster's jobs carry on";
     }
     return usesLocalCloud()
