@@ -169,7 +169,7 @@ public final class Sga {
   }
 
   public String name() {
-    return understood.getProperty(SGA_NAME.value, connector).trim();
+    return understood.getProperty(SGA_NAME.value, String.valueOf(connector)).trim();
   }
 
   /** Whether it is a daemon in another process. */

@@ -26,7 +26,7 @@ import sgaidl.NoPermissionException;
 import sgaidl.SGACommandOperations;
 
 /** The server and a daemon, with IIOP on loopback between them. */
-@Timeout(120)
+@Timeout(60)
 class RemoteSgaTest {
   private static final Duration LIMIT = Duration.ofSeconds(30);
 

@@ -33,7 +33,7 @@ import sgaidl.SGANotRegisteredException;
 import sgaidl.SGAPath;
 
 /** Both ends of the wire, each against Java 8's own ORB and IDL compiler. */
-@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SecondOrbTest {
   private static final String TEXT = "a\u00e7\u00e3o \u65e5\u672c \ud83d\ude00";
   private static final Duration LIMIT = Duration.ofSeconds(30);
@@ -80,8 +80,8 @@ class SecondOrbTest {
       assertThat(puppet.renewal.value).isEqualTo(77);
       assertThat(daemon.link.isRegistered(puppet, "puppet")).isTrue();
       assertThatThrownBy(() -> daemon.link.updateSGAInfo(puppet, "puppet", puppet.description()))
-          .hasFieldOrPropertyWithValue("message", TEXT)
-          .isInstanceOf(SGANotRegisteredException.class);
+          .isInstanceOfSatisfying(
+              SGANotRegisteredException.class, e -> assertThat(e.message).isEqualTo(TEXT));
 
       assertThat(ask("execute " + TEXT)).isEqualTo("executed");
       assertThat(puppet.jobs.get(TEXT).line).isEqualTo(TEXT);

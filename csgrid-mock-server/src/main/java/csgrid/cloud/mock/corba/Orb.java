@@ -6,26 +6,24 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Properties;
 import org.jacorb.orb.BufferManagerFactory;
+import org.jacorb.orb.Forwarder;
 import org.jacorb.orb.ParsedIOR;
+import org.jacorb.orb.dsi.ServerRequest;
 import org.jacorb.orb.iiop.IIOPAddress;
 import org.jacorb.orb.iiop.IIOPProfile;
 import org.jspecify.annotations.Nullable;
 import org.omg.CONV_FRAME.CodeSetComponentInfoHelper;
 import org.omg.CORBA.ORB;
-import org.omg.CORBA.Policy;
 import org.omg.CORBA.SystemException;
 import org.omg.CORBA.UserException;
 import org.omg.IOP.IOR;
 import org.omg.IOP.TAG_CODE_SETS;
 import org.omg.IOP.TaggedProfile;
+import org.omg.PortableServer.DynamicImplementation;
 import org.omg.PortableServer.ForwardRequest;
 import org.omg.PortableServer.POA;
 import org.omg.PortableServer.POAHelper;
-import org.omg.PortableServer.RequestProcessingPolicyValue;
 import org.omg.PortableServer.Servant;
-import org.omg.PortableServer.ServantLocatorPackage.CookieHolder;
-import org.omg.PortableServer.ServantRetentionPolicyValue;
-import org.omg.PortableServer._ServantLocatorLocalBase;
 import sgaidl.SGAManager;
 import sgaidl.SGAManagerHelper;
 
@@ -91,17 +89,7 @@ public final class Orb implements AutoCloseable {
    * forwarded to the whole reference, from which they learn that it speaks UTF-8.
    */
   public ManagerAddress publish(Servant manager) {
-    Policy[] policies = {
-      adapter.create_servant_retention_policy(ServantRetentionPolicyValue.NON_RETAIN),
-      adapter.create_request_processing_policy(RequestProcessingPolicyValue.USE_SERVANT_MANAGER)
-    };
-    try {
-      POA door = adapter.create_POA("door", adapter.the_POAManager(), policies);
-      door.set_servant_manager(new Forwarder(activate(manager)));
-      orb.addObjectKey(MANAGER_KEY, door.create_reference(SGAManagerHelper.id()));
-    } catch (UserException e) {
-      throw new IllegalStateException("Cannot serve " + MANAGER_KEY, e);
-    }
+    orb.addObjectKey(MANAGER_KEY, activate(new Door(activate(manager))));
     return new ManagerAddress("1.2", endpoint, MANAGER_KEY);
   }
 
@@ -136,8 +124,7 @@ public final class Orb implements AutoCloseable {
     profile.addComponent(
         TAG_CODE_SETS.value, orb.getLocalCodeSetComponentInfo(), CodeSetComponentInfoHelper.class);
     IOR reference = new IOR(SGAManagerHelper.id(), new TaggedProfile[] {profile.asTaggedProfile()});
-    return SGAManagerHelper.unchecked_narrow(
-        orb.string_to_object(new ParsedIOR(orb, reference).getIORString()));
+    return ManagerStub.of(orb.string_to_object(new ParsedIOR(orb, reference).getIORString()));
   }
 
   private static Properties options(Duration timeout) {
@@ -161,22 +148,26 @@ public final class Orb implements AutoCloseable {
     return options;
   }
 
-  private static final class Forwarder extends _ServantLocatorLocalBase {
-    private static final long serialVersionUID = 1L;
-
+  /**
+   * A servant locator would be the usual way, but JacORB 3.9 hangs when one forwards. JacORB's
+   * marker lets even {@code _is_a} through, which is a narrowing client's first call.
+   */
+  private static final class Door extends DynamicImplementation implements Forwarder {
     private final org.omg.CORBA.Object target;
 
-    Forwarder(org.omg.CORBA.Object target) {
+    Door(org.omg.CORBA.Object target) {
       this.target = target;
     }
 
     @Override
-    public Servant preinvoke(byte[] id, POA door, String operation, CookieHolder cookie)
-        throws ForwardRequest {
-      throw new ForwardRequest(target);
+    @SuppressWarnings("checkstyle:MethodName")
+    public String[] _all_interfaces(POA poa, byte[] id) {
+      return new String[] {SGAManagerHelper.id()};
     }
 
     @Override
-    public void postinvoke(byte[] id, POA door, String operation, Object cookie, Servant servant) {}
+    public void invoke(org.omg.CORBA.ServerRequest request) {
+      ((ServerRequest) request).setLocationForward(new ForwardRequest(target));
+    }
   }
 }
