@@ -128,7 +128,11 @@ public final class Java8Peer {
       }
       out.println("executeCommand " + last.value);
       commandId = id;
-      command = new Job()._this(orb);
+      try {
+        command = SGACommandHelper.narrow(poa.id_to_reference(poa.activate_object(new Job())));
+      } catch (org.omg.CORBA.UserException e) {
+        throw new IllegalStateException(e);
+      }
       return command;
     }
 

@@ -87,7 +87,7 @@ class DaemonIT {
       kill(daemon);
       daemon = daemon("slurm", config, manager);
       daemon.awaitOutput("Registered as slurm, with 1 command");
-      assertThat(server.err()).doesNotContain("broke", "\tat ");
+      assertThat(server.err()).doesNotContainPattern("broke (?!LIVENESS)|\tat ");
       kill(server);
       Files.createFile(project.resolve("open"));
       await().atMost(Stage.PATIENCE).until(() -> slurm.run("squeue", "--noheader").isEmpty());

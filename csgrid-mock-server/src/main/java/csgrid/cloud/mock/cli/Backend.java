@@ -19,12 +19,17 @@ enum Backend {
   /** The first back end that has keys in these settings, or Azure if none has. */
   static Backend of(Properties settings) {
     for (Backend backend : values()) {
-      String prefix = backend.connector() + "_";
-      if (settings.stringPropertyNames().stream().anyMatch(key -> key.startsWith(prefix))) {
+      if (backend.isNamedIn(settings)) {
         return backend;
       }
     }
     return AZURE;
+  }
+
+  /** Whether the settings have keys of this back end. */
+  boolean isNamedIn(Properties settings) {
+    return settings.stringPropertyNames().stream()
+        .anyMatch(key -> key.startsWith(connector() + "_"));
   }
 
   /** The name of the SGA's extension, and the word after {@code --on}. */

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,7 @@ final class Roster {
 
   private final List<Sga> sgas;
   private final Display display;
+  private final Set<Sga> presentDaemons = new HashSet<>();
   private final Map<String, JsonNode> ended = new HashMap<>();
   private final Map<String, Command> open = new HashMap<>();
   private final Map<Long, String> order = new TreeMap<>();
@@ -36,8 +38,17 @@ final class Roster {
     collect();
   }
 
-  /** Catches up with the SGAs, and logs the commands that have ended. */
+  /**
+   * Catches up with the SGAs, and logs the commands that have ended and the daemons that come and
+   * go.
+   */
   synchronized void refresh() throws IOException, InterruptedException {
+    for (Sga sga : sgas) {
+      boolean present = sga.isRemote() && sga.isRegistered();
+      if (present ? presentDaemons.add(sga) : presentDaemons.remove(sga)) {
+        display.event("The daemon " + sga.name() + (present ? " has registered" : " has gone"));
+      }
+    }
     for (JsonNode row : collect()) {
       display.event(Table.plain(row.path("id").asText() + ": " + row.path("summary").asText()));
       notifyAll();

@@ -99,9 +99,6 @@ final class ServeCommand implements Callable<Integer> {
     if (listen != null && daemons.isEmpty()) {
       throw new Failure("--listen is for daemons. Name one with --daemon");
     }
-    if (on.name != null && configs.size() > 1) {
-      throw new Failure("--on cannot choose for several settings files. Leave it out");
-    }
     Endpoint door = Addresses.read("--listen", listen == null ? LISTEN : listen, Endpoint::parse);
     Display display = Display.withClock(System.err);
     Lineup lineup = lineup(display);
@@ -144,7 +141,10 @@ final class ServeCommand implements Callable<Integer> {
     for (OptionSpec option : requireNonNull(spec).commandLine().getParseResult().matchedOptions()) {
       if (option.longestName().equals("--config")) {
         Properties settings = ConfigFile.read(files.next());
-        lineup.addPlugin(on.backend(settings), settings);
+        Backend named = Backend.of(settings);
+        // Among several files, --on is for one whose keys name no back end, as Slurm's need not.
+        boolean plain = configs.size() > 1 && named.isNamedIn(settings);
+        lineup.addPlugin(plain ? named : on.backend(settings), settings);
       } else if (option.longestName().equals("--daemon")) {
         lineup.addDaemon(names.next());
       }

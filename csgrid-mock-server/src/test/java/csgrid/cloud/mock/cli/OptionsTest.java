@@ -46,7 +46,6 @@ class OptionsTest {
           serve --listen 127.0.0.1:1                    | Name one with --daemon
           serve --daemon a --daemon a                   | Two SGAs are named 'a'
           serve --daemon a --listen a:99999             | --listen: 'a:99999' is not HOST
-          serve --on azure --config a --config b        | --on cannot choose for several
           daemon --config a                             | Missing required option: '--manager
           daemon --config a --manager file:/ior         | is not like corbaloc::
           daemon --config a --manager corbaloc::127.0.0.1/k | --config a is not a file
