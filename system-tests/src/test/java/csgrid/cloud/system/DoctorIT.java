@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -163,14 +164,24 @@ class DoctorIT {
   }
 
   @Test
-  void anSgaWithNoChecksOfItsOwnIsStartedAndTried() throws Exception {
+  void fogbowIsCheckedAndTriedToo() throws Exception {
     try (LocalFogbow fogbow = LocalFogbow.builder(folder.resolve("fogbow")).start();
         Launched doctor = doctor(fogbow.settingsFile(), "--smoke", "--timeout", "2m")) {
       doctor.assertExits(0);
 
-      assertThat(doctor.out()).containsPattern("(?s)ok +start: .*ok +command: .*ok +release: ");
+      assertThat(doctor.out())
+          .containsPattern("(?s)ok +credentials: .*ok +image .*ok +command: .*ok +deletion: ");
       assertThat(fogbow.machinesCreated()).isOne();
       assertThat(fogbow.machines()).isEmpty();
+
+      Files.writeString(
+          fogbow.settingsFile(), "fogbow_credential_password=hunter2\n", StandardOpenOption.APPEND);
+      try (Launched refused = doctor(fogbow.settingsFile())) {
+        refused.assertExits(1);
+        assertThat(refused.output())
+            .containsPattern("failed +credentials: ")
+            .doesNotContain("hunter2");
+      }
     }
   }
 

@@ -21,7 +21,8 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "For Azure it checks credentials, containers, Service Bus, rights, subnet, image,",
-      "size and quota, and may run beside the SGA. For others it starts the SGA.",
+      "size and quota. For Fogbow it checks credentials, providers and images. Both",
+      "may run beside the SGA. For Slurm it starts an SGA.",
       "Run it on the CSGrid server, as its user. The SGA's journal is never opened.",
       "",
       "Exits with 0 if no check failed, 1 if one did, or 125 if sga itself fails."

@@ -1,8 +1,6 @@
 package csgrid.cloud.sga.azure;
 
-import ch.qos.logback.classic.LoggerContext;
 import com.azure.core.credential.TokenRequestContext;
-import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csgrid.cloud.azure.AzureAccess;
 import csgrid.cloud.azure.CredentialKind;
 import csgrid.cloud.azure.SdkThreads;
@@ -15,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
-import org.slf4j.LoggerFactory;
 
 /** Azure's part of {@code sga doctor}. The plugin's entry class calls it by name. */
 public final class AzureChecks {
@@ -35,10 +32,8 @@ public final class AzureChecks {
   }
 
   public static List<Map<String, String>> examine(Properties properties) {
-    // The SDK logs stack traces for faults that become findings.
-    ((LoggerContext) LoggerFactory.getILoggerFactory()).reset();
     Findings findings = new Findings();
-    if (daemonAccepts(properties, findings)) {
+    if (findings.accepts(properties, AzureDaemon::new)) {
       run(properties, findings, AzureChecks::examineServices);
     }
     return findings.all();
@@ -59,30 +54,6 @@ public final class AzureChecks {
       checks.access.close();
       SdkThreads.stopAll();
     }
-  }
-
-  /** A daemon checks all of its settings before it asks for the host, and touches nothing first. */
-  private static boolean daemonAccepts(Properties properties, Findings findings) {
-    RuntimeException askedForTheHost = new IllegalStateException("Only the settings are tried");
-    AzureDaemon daemon =
-        new AzureDaemon(
-            service -> {
-              throw askedForTheHost;
-            });
-    daemon.setProperties(properties);
-    try {
-      daemon.start();
-    } catch (SGADaemonException e) {
-      if (!askedForTheHost.equals(e.getCause())) {
-        findings.fail(
-            "settings",
-            String.valueOf(e.getMessage()),
-            "Correct them, and run this again to have the services checked");
-        return false;
-      }
-    }
-    findings.ok("settings", "The SGA accepts them");
-    return true;
   }
 
   private void examineServices() {

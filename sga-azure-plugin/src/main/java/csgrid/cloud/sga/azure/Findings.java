@@ -1,46 +1,14 @@
 package csgrid.cloud.sga.azure;
 
 import csgrid.cloud.azure.machine.ManagementReader.RefusedException;
+import csgrid.cloud.core.daemon.Checkup;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
-/** What {@code sga doctor} is told, in order. For one thread. */
-final class Findings {
+/** A checkup that knows what Resource Manager's refusals mean. */
+final class Findings extends Checkup {
   /** A check that reads from Resource Manager. */
   interface Reading {
     void run() throws IOException;
-  }
-
-  private final List<Map<String, String>> all = new ArrayList<>();
-
-  List<Map<String, String>> all() {
-    return all;
-  }
-
-  void ok(String check, String detail) {
-    add(check, "ok", detail, "");
-  }
-
-  /** Adds an ok if the check has nothing else to its name. */
-  void otherwiseOk(String check, String detail) {
-    if (all.stream().noneMatch(finding -> check.equals(finding.get("check")))) {
-      ok(check, detail);
-    }
-  }
-
-  void warn(String check, String detail, String fix) {
-    add(check, "warning", detail, fix);
-  }
-
-  void skip(String check, String detail, String fix) {
-    add(check, "skipped", detail, fix);
-  }
-
-  void fail(String check, String detail, String fix) {
-    add(check, "failed", detail, fix);
   }
 
   /** An SGA needs no right to read these things, so the lack of one is not a failure. */
@@ -59,14 +27,5 @@ final class Findings {
         fail(check, "Cannot read " + subject + ". " + e.getMessage(), fix);
       }
     }
-  }
-
-  private void add(String check, String status, String detail, String fix) {
-    Map<String, String> finding = new HashMap<>();
-    finding.put("check", check);
-    finding.put("status", status);
-    finding.put("detail", detail);
-    finding.put("fix", fix);
-    all.add(finding);
   }
 }
