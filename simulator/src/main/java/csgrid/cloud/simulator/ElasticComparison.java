@@ -101,7 +101,8 @@ record ElasticComparison(IterativeProgram.Load load, Run fixed, Run elastic) {
     Result result = Simulation.run(work, model, Simulation.limits(settings, model), program);
     if (result.unfinished() > 0) {
       throw new IllegalArgumentException(
-          "The program needs 2 machines of 2 cores, and these settings do not let it end. Change them");
+          "The program needs 2 machines of 2 cores, and these settings do not let it end. Change"
+              + " them");
     }
     return new Run(program.seconds(), program.cost(), result.vmSeconds());
   }

@@ -37,7 +37,8 @@ final class Inputs {
         .orThrow(
             "make "
                 + root
-                + ". Give the image's user sudo, or set csbase_csfs_root_dir to a folder that it can write");
+                + ". Give the image's user sudo, or set csbase_csfs_root_dir to a folder that it"
+                + " can write");
     turn.lockInterruptibly();
     try {
       TarUpload upload = new TarUpload();

@@ -37,7 +37,8 @@ final class FogbowSettingsReader {
       read.addWarnings(
           "In fogbow_requirements, "
               + term
-              + " has no effect. Use fogbow_providers and the pools' cores, memory_mb and disk_gb.");
+              + " has no effect. Use fogbow_providers and the pools' cores, memory_mb and"
+              + " disk_gb.");
     }
     return read.requirements(requirements);
   }
@@ -161,7 +162,8 @@ final class FogbowSettingsReader {
     }
     if (settings.find(FogbowSettings.PUBLIC_KEY).isPresent()) {
       read.addWarnings(
-          "fogbow_ssh_public_key_path has no effect: the public key is derived from the private one.");
+          "fogbow_ssh_public_key_path has no effect: the public key is derived from the private"
+              + " one.");
     }
     read.privateKey(key);
   }

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class GangPlacer {
   private static final String GATHERING = "It waits for %s machines to be free together";
   private static final String RESTING =
-      "It could not gather %s machines within sga_gang_reservation, and lets others go first for now";
+      "It could not gather %s machines within sga_gang_reservation, and lets others go first for"
+          + " now";
 
   private final Limits limits;
   private final Surroundings surroundings;

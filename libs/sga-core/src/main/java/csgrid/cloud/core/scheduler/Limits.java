@@ -156,8 +156,8 @@ public interface Limits {
         ? Optional.empty()
         : Optional.of(
             String.format(
-                "It needs %d machines, and the pools that fit it may have %d. Ask for fewer, or have"
-                    + " sga_max_machines and the pools' maximums raised",
+                "It needs %d machines, and the pools that fit it may have %d. Ask for fewer, or"
+                    + " have sga_max_machines and the pools' maximums raised",
                 needs.nodes(), most));
   }
 

@@ -105,7 +105,8 @@ final class Part {
             .reason(Reason.NODE_FAULT)
             .detail(
                 node()
-                    + " left the command unasked. If its executor is older than this plugin, update its image")
+                    + " left the command unasked. If its executor is older than this plugin, update"
+                    + " its image")
             .build());
   }
 }

@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 class GangTest {
   /** No probe, repeat or boot deadline gets among the effects. */
   private static final String CALM =
-      "sga_heartbeat_interval=10h sga_node_timeout=100h sga_orphan_timeout=100h sga_boot_timeout=10h ";
+      "sga_heartbeat_interval=10h sga_node_timeout=100h sga_orphan_timeout=100h"
+          + " sga_boot_timeout=10h ";
 
   private static final String POOLS =
       "sga_max_machines=20 sga_pools=a,b,c sga_pool_a_max=2 sga_pool_b_max=3 sga_pool_c_max=4"
