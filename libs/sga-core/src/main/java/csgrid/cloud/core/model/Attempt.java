@@ -7,6 +7,7 @@ import csgrid.cloud.protocol.message.Outcome;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +67,13 @@ public interface Attempt {
         .filter(member -> member.standing() != Member.Standing.JOINING)
         .forEach(member -> used.add(member.attempt()));
     return used;
+  }
+
+  /** Its time on each node. An elastic command's nodes come and go at times of their own. */
+  default List<Attempt> stays() {
+    return members().isEmpty()
+        ? Collections.singletonList(this)
+        : members().stream().map(Member::attempt).collect(Collectors.toList());
   }
 
   default String node() {

@@ -24,8 +24,7 @@ final class Scaler {
   private static final String BUSY = "It waits its turn for a machine that is in use";
   private static final String USER_CAP =
       "Its user's commands hold all the cores allowed to that user";
-  private static final String MACHINE_CAP =
-      "The SGA has sga_max_machines machines, and they are in use";
+  private static final String MACHINE_CAP = "Every machine that sga_max_machines allows is in use";
   private static final String POOL_CAP =
       "Its pools have all the machines allowed, and they are in use";
   private static final String SPEND_CAP =

@@ -99,8 +99,7 @@ final class Overview {
     for (CommandView view : active) {
       CommandRecord command = view.command();
       if (command.phase().isOnNode()) {
-        for (String node :
-            command.lastAttempt().map(Attempt::placements).orElse(Collections.emptyList())) {
+        for (String node : nodesOf(command)) {
           guests.computeIfAbsent(node, name -> new ArrayList<>()).add(command.id());
         }
       }
@@ -121,5 +120,15 @@ final class Overview {
               .putArray("commands");
       guests.getOrDefault(machine.name(), Collections.emptyList()).forEach(commands::add);
     }
+  }
+
+  private static List<String> nodesOf(CommandRecord command) {
+    List<String> nodes = new ArrayList<>();
+    for (Attempt stay : command.lastAttempt().map(Attempt::stays).orElse(Collections.emptyList())) {
+      if (stay.endedAt() == null) {
+        nodes.addAll(stay.placements());
+      }
+    }
+    return nodes;
   }
 }

@@ -78,13 +78,10 @@ final class Report {
             groupOf(needs, attempt), group -> new ReportRow(ReportRow.Kind.COMMANDS, group));
     long from = Math.max(request.since, attempt.assignedAt());
     long to = Math.min(request.until, end);
-    for (String node : attempt.placements()) {
-      MachineBill bill = bills.get(node);
-      if (bill != null) {
-        bill.addStay(from, to, needs.cores(), row);
-      }
-      long held = Math.max(0, (bill == null ? to : Math.min(to, bill.to)) - from);
-      row.coreHours += held / MachineBill.HOUR * needs.cores();
+    for (Attempt stay : attempt.stays()) {
+      long came = Math.max(from, stay.assignedAt());
+      long left = Math.min(to, Optional.ofNullable(stay.endedAt()).orElse(to));
+      stay.placements().forEach(node -> hold(node, came, left, needs.cores(), row));
     }
     Outcome outcome = attempt.outcome();
     if (outcome != null && to > from) {
@@ -93,6 +90,15 @@ final class Report {
       row.cpuHours += cpuMillis / MachineBill.HOUR * (to - from) / (end - attempt.assignedAt());
     }
     return row;
+  }
+
+  private void hold(String node, long from, long to, int cores, ReportRow row) {
+    MachineBill bill = bills.get(node);
+    if (bill != null && from <= to) {
+      bill.addStay(from, to, cores, row);
+    }
+    long held = Math.max(0, (bill == null ? to : Math.min(to, bill.to)) - from);
+    row.coreHours += held / MachineBill.HOUR * cores;
   }
 
   private List<String> groupOf(Needs needs, Attempt attempt) {

@@ -13,8 +13,11 @@ import static org.assertj.core.api.Assertions.within;
 import csgrid.cloud.core.journal.History;
 import csgrid.cloud.core.journal.Journal;
 import csgrid.cloud.core.journal.MemoryJournal;
+import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.ImmutableMember;
 import csgrid.cloud.core.model.MachineRecord;
+import csgrid.cloud.core.model.Member;
 import csgrid.cloud.protocol.Json;
 import csgrid.cloud.protocol.message.Samples;
 import java.io.ByteArrayOutputStream;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +68,29 @@ class ReportTest {
             (idle)                      0       0      0.0000     0.0000         0.3000   3.0000
             Total                       2       1      1.4000     0.0017         1.0000  10.0000
             """);
+  }
+
+  @Test
+  void anElasticCommandPaysForEachNodeOnlyWhileItHadIt() throws Exception {
+    List<Member> members =
+        Stream.of(attempt("m", 6, 60, 0), attempt("n", 30, 42, 0))
+            .<Member>map(
+                own ->
+                    ImmutableMember.builder()
+                        .attempt(own)
+                        .phase(CommandPhase.FINISHED)
+                        .standing(Member.Standing.IN)
+                        .build())
+            .toList();
+    journal.save(
+        List.of(
+            finished(
+                "1", "a", 1, attempt("m", 6, 60, 0).withPlacements("m", "n").withMembers(members))),
+        List.of(machine("m", 10, 0, 60), machine("n", 10, 0, 60)));
+
+    assertThat(text("format", "table"))
+        .containsPattern("\\na +tool .* 11\\.0000\\n")
+        .containsPattern("\\(idle\\) .* 7\\.0000\\n");
   }
 
   @Test
