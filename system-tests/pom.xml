@@ -119,6 +119,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Each class has a cloud of its own and waits much, so they overlap. -->
+          <forkCount>3</forkCount>
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <sga.sources>${project.root}</sga.sources>
             <sga.dist>${project.root}/dist</sga.dist>
@@ -131,30 +134,6 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
-            <configuration>
-              <excludedGroups>faults</excludedGroups>
-            </configuration>
-          </execution>
-          <!-- These mostly wait for timeouts, each class on a cloud of its own, so they overlap. -->
-          <execution>
-            <id>faults</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <groups>faults</groups>
-              <runOrder>alphabetical</runOrder>
-              <properties>
-                <configurationParameters>
-                  junit.jupiter.execution.parallel.enabled=true
-                  junit.jupiter.execution.parallel.mode.classes.default=concurrent
-                  junit.jupiter.execution.parallel.config.strategy=fixed
-                  junit.jupiter.execution.parallel.config.fixed.parallelism=3
-                  junit.jupiter.execution.parallel.config.fixed.max-pool-size=3
-                </configurationParameters>
-              </properties>
-            </configuration>
           </execution>
         </executions>
       </plugin>

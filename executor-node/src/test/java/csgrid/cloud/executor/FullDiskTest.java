@@ -93,10 +93,10 @@ class FullDiskTest {
       Assignment next = withInput("after-filler", 8 * MIB, "echo ran > out");
       assertThat(node.cache.summary().bytes()).isPositive();
       awaitCleanUp();
-      String untilTheCacheHasLeft =
-          "while cat /dev/zero >> big; ls '%s' | grep -qv lock; do :; done";
+      // A file's space is freed a moment after its name is gone, so the size is what tells.
       String filler =
-          untilTheCacheHasLeft.formatted(node.cache.folders().get(0)) + "; cat /dev/zero >> big";
+          "while cat /dev/zero >> big; [ $(wc -c < big) -lt %d ]; do :; done; cat /dev/zero >> big"
+              .formatted(30 * MIB);
 
       Outcome outcome = node.run(server.assign("filler", filler));
 

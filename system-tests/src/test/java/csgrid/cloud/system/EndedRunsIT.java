@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code sga run} cut short, on a cloud that outlives it and would show what it leaves. */
-@Tag("faults")
 class EndedRunsIT {
   private static LocalCloud cloud;
 

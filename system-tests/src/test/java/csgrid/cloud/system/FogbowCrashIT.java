@@ -25,7 +25,6 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The host in a JVM of its own, ended with SIGKILL in each phase of one command's life. */
-@Tag("faults")
 class FogbowCrashIT {
   private static final int INPUT_BYTES = 3 << 20;
 

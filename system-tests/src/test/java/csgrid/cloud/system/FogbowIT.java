@@ -40,7 +40,6 @@ import sgaidl.JobControlAction;
 
 /** The packaged Fogbow plugin in a strict host, on the local Fogbow. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Tag("faults")
 class FogbowIT {
   private static final String TOKEN = "fogbow_federation_token";
 

@@ -32,7 +32,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The host in a JVM of its own, ended with SIGKILL. The second test takes the first's machines. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-@Tag("faults")
 class HostCrashIT {
   private LocalCloud cloud;
   private HostProcess host;

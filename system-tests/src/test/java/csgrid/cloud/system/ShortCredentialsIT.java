@@ -11,7 +11,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("faults")
 class ShortCredentialsIT {
   @Test
   void resultsArriveWhenTokensLastFiveSecondsAndTheCommandThirty(@TempDir Path folder)

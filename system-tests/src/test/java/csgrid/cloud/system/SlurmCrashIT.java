@@ -19,7 +19,6 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The host in a JVM of its own, ended with SIGKILL for longer than Slurm remembers a job. */
-@Tag("faults")
 class SlurmCrashIT {
   @Test
   void jobsCarryOnAndThoseThatSlurmForgotKeepTheirOutcomes(

@@ -30,7 +30,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** One real Slurm of two nodes with two cores each, and one strict host, for a class's tests. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Tag("faults")
 abstract class SlurmStage {
   /** A line of shell that waits until the test makes the file {@code open}. */
   static final String GATE = "until [ -e open ]; do sleep 0.05; done";

@@ -31,7 +31,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** One local cloud and one strict host for the tests of a class, with a project for each test. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-@Tag("faults")
 abstract class Stage {
   static final Path DIST = Path.of(System.getProperty("sga.dist"));
   static final Duration PATIENCE = Duration.ofMinutes(2);

@@ -1,4 +1,5 @@
 package csgrid.cloud.link;
+import csgrid.cloud.protocol.store.OddNames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,27 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ReturnedFilesTest {
   private static final Path BUSYBOX = Path.of("/bin/busybox");
-  private static final List<String> NAMES =
-      List.of(
-          "a",
-          "a.",
-          "dir./f",
-          "a%20b",
-          "a b",
-          "100%",
-          "x #1",
-          "a\u00e7\u00e3o.dat",
-          "ac\u0327a\u0303o.dat",
-          "-rf",
-          "a\\b",
-          "A",
-          "line\nbreak",
-          "a*",
-          "a?",
-          "ab",
-          "it's",
-          "$(touch made)",
-          ("d".repeat(200) + "/").repeat(6) + "long");
 
   @TempDir Path temp;
   private SshStage stage;
@@ -60,7 +40,7 @@ class ReturnedFilesTest {
   void namesModesAndLinksAreExactBothWays(String tools) throws Exception {
     stage = tools.equals("GNU") ? new SshStage(temp) : new SshStage(temp, onlyBusybox());
     Path project = stage.project("c");
-    for (String name : NAMES) {
+    for (String name : OddNames.ALL) {
       Files.createDirectories(project.resolve("in/" + name).getParent());
       Files.writeString(project.resolve("in/" + name), name);
     }
@@ -78,7 +58,7 @@ class ReturnedFilesTest {
     assertThat(stage.run(assignment).exitCode()).isZero();
     stage.publish(assignment);
 
-    NAMES.forEach(
+    OddNames.ALL.forEach(
         name -> assertThat(project.resolve("out/" + name)).content(UTF_8).isEqualTo(name));
     assertThat(project.resolve(".cmds/logs/sga-stdout.log")).content().containsIgnoringCase(tools);
     assertThat(project.resolve("hollow")).isEmptyDirectory();

@@ -1,4 +1,5 @@
 package csgrid.cloud.transfer;
+import csgrid.cloud.protocol.store.OddNames;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,29 +37,7 @@ public abstract class TransferContract {
 
   @Test
   void oddNamesArriveExactlyAloneAndInAFolder() throws Exception {
-    List<String> names =
-        List.of(
-            "a",
-            "a.",
-            "dir./f",
-            "a%20b",
-            "a b",
-            "100%",
-            "x #1",
-            "a\u00e7\u00e3o.dat",
-            "ac\u0327a\u0303o.dat",
-            "-rf",
-            "a\\b",
-            "A",
-            "new\nline",
-            "a*",
-            "a?",
-            "ab",
-            " ",
-            "...",
-            "\uD83D\uDE00",
-            "n".repeat(255),
-            ("long".repeat(50) + "/").repeat(6) + "f");
+    List<String> names = OddNames.ALL;
     for (String name : names) {
       transfer.copyTo(
           path(Trees.write(dir.resolve("in/" + name), name)), path(BOX + "/alone/" + name));

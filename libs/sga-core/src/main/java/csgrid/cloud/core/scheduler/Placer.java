@@ -1,4 +1,5 @@
 package csgrid.cloud.core.scheduler;
+import csgrid.cloud.core.model.Pool;
 
 import csgrid.cloud.core.model.Needs;
 import java.util.ArrayList;
@@ -154,11 +155,8 @@ final class Placer {
     }
     Needs needs = command.needs();
     List<Needs> failed = unplaced.computeIfAbsent(group, unused -> new ArrayList<>());
-    for (Needs smaller : failed) {
-      if (smaller.cores() <= needs.cores()
-          && group.pool.memoryFor(smaller) <= group.pool.memoryFor(needs)) {
-        return null;
-      }
+    if (isAsLargeAsAny(needs, failed, group.pool)) {
+      return null;
     }
     Machine best = null;
     long bestCached = -1;
@@ -182,6 +180,15 @@ final class Placer {
       failed.add(needs);
     }
     return best;
+  }
+
+  private static boolean isAsLargeAsAny(Needs needs, List<Needs> others, Pool pool) {
+    for (Needs other : others) {
+      if (other.cores() <= needs.cores() && pool.memoryFor(other) <= pool.memoryFor(needs)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Filling the fullest machine lets the others empty and go. */

@@ -115,6 +115,19 @@ final class ModelNode {
         }
         end(run, wish == Wish.TERMINATE ? Reason.TERMINATED : Reason.WITHDRAWN);
       } else if (wish == Wish.RUN && --run.stepsLeft <= 0) {
+        enterNextPhase(run);
+      } else if (run.assignment.membership() != null && run.phase == Phase.RUNNING) {
+        answerQuestions(run);
+      }
+    }
+    if (weather.has("self-deletion")
+        && leaving == null
+        && weather.now() - lastNeeded > FaultSimulation.ORPHAN_TIMEOUT) {
+      leave("it lost the SGA");
+    }
+  }
+
+  private void enterNextPhase(Run run) {
         run.phase = Phase.values()[run.phase.ordinal() + 1];
         run.stepsLeft =
             run.isPeer()
@@ -126,15 +139,6 @@ final class ModelNode {
           world.gangs.ends(run.assignment.attemptKey());
         }
         tell(List.of(run));
-      } else if (run.assignment.membership() != null && run.phase == Phase.RUNNING) {
-        answerQuestions(run);
-      }
-    }
-    if (weather.has("self-deletion")
-        && leaving == null
-        && weather.now() - lastNeeded > FaultSimulation.ORPHAN_TIMEOUT) {
-      leave("it lost the SGA");
-    }
   }
 
   private void answerQuestions(Run run) {

@@ -74,6 +74,15 @@ class PlantedBugsTest {
             "",
             "A command never ended|two attempts"),
         Arguments.of(
+            "elastic/Decider.java",
+            "if (known.isPresent())",
+            "if (false)",
+            "two outcomes|after its outcome|two attempts|overbooked|A machine was left|stopped"));
+  }
+
+  static Stream<Arguments> bugsInGangs() {
+    return Stream.of(
+        Arguments.of(
             "scheduler/Gangs.java",
             "ready.size() < gang.parts.size()",
             "false",
@@ -87,16 +96,11 @@ class PlantedBugsTest {
             "scheduler/Gang.java",
             "if (worst.isPresent())",
             "if (head().failure().isPresent())",
-            "files were missing|after its outcome|not that of the files"),
-        Arguments.of(
-            "elastic/Decider.java",
-            "if (known.isPresent())",
-            "if (false)",
-            "two outcomes|after its outcome|two attempts|overbooked|A machine was left|stopped"));
+            "files were missing|after its outcome|not that of the files"));
   }
 
   @ParameterizedTest(name = "{0}: {1}")
-  @MethodSource("bugs")
+  @MethodSource({"bugs", "bugsInGangs"})
   void theSimulationNoticesIt(String file, String right, String wrong, String symptoms)
       throws Exception {
     String source = Files.readString(SOURCE.resolve(file));
