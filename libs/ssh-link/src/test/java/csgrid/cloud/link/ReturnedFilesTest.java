@@ -1,5 +1,4 @@
 package csgrid.cloud.link;
-import csgrid.cloud.protocol.store.OddNames;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import csgrid.cloud.protocol.Json;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.protocol.store.OddNames;
 import csgrid.cloud.ssh.ShellWords;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,5 +1,4 @@
 package csgrid.cloud.transfer;
-import csgrid.cloud.protocol.store.OddNames;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
 import csgrid.cloud.protocol.store.FolderModel;
+import csgrid.cloud.protocol.store.OddNames;
 import csgrid.cloud.protocol.store.Trees;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package csgrid.cloud.core.scheduler;
-import csgrid.cloud.core.model.Pool;
 
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.model.Pool;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -128,17 +128,15 @@ final class ModelNode {
   }
 
   private void enterNextPhase(Run run) {
-        run.phase = Phase.values()[run.phase.ordinal() + 1];
-        run.stepsLeft =
-            run.isPeer()
-                ? Long.MAX_VALUE
-                : world.users.secondsOf(run.assignment.task().commandId());
-        if (run.phase == Phase.RUNNING) {
-          world.gangs.starts(run.assignment);
-        } else {
-          world.gangs.ends(run.assignment.attemptKey());
-        }
-        tell(List.of(run));
+    run.phase = Phase.values()[run.phase.ordinal() + 1];
+    run.stepsLeft =
+        run.isPeer() ? Long.MAX_VALUE : world.users.secondsOf(run.assignment.task().commandId());
+    if (run.phase == Phase.RUNNING) {
+      world.gangs.starts(run.assignment);
+    } else {
+      world.gangs.ends(run.assignment.attemptKey());
+    }
+    tell(List.of(run));
   }
 
   private void answerQuestions(Run run) {
