@@ -87,7 +87,11 @@ class FogbowIT {
     project.write("in", "when ready");
     boot.release();
     JsonNode result = finish(first);
-    JsonNode next = finish(submit("test ! -e ~/mark"));
+    JsonNode next =
+        finish(
+            sga.submit(
+                CommandRequest.of(project, shell, "test ! -e ~/mark")
+                    .withParameter("sga_nodes", "1")));
 
     assertThat(project.read("out")).isEqualTo("when ready");
     assertThat(first.output("sga-stdout.log")).isEqualTo("said\n");

@@ -103,6 +103,9 @@ final class NeedsReader {
     String program = programOf(task.program().segments());
     ImmutableNeeds needs = overlay(rules.getOrDefault(program, Needs.none()), settings, OWN_PREFIX);
     settings.check();
+    if (needs.mostNodes() == 1 && settings.text(NODES.under(OWN_PREFIX)).isPresent()) {
+      needs = needs.withMaxNodes(1);
+    }
     return needs.withProgram(program).withUser(userOf(task));
   }
 

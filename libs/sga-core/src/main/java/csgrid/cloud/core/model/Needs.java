@@ -114,8 +114,9 @@ public interface Needs {
     return nodes() * cores();
   }
 
+  /** Whether it is a parallel command. One that asks for a single node is run as one too. */
   default boolean spansNodes() {
-    return mostNodes() > 1;
+    return mostNodes() > 1 || maxNodes() > 0;
   }
 
   static Needs none() {

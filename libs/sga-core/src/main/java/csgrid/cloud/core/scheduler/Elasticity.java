@@ -67,7 +67,7 @@ final class Elasticity {
       gang.wantsNode = true;
     } else if (load < rules.lower() && gang.wantsNode) {
       gang.wantsNode = false;
-    } else if (load < rules.lower() && inUse.size() > needs.fewestNodes()) {
+    } else if (load < rules.lower() && inUse.size() > needs.fewestNodes() && isSettled(inUse)) {
       Part newest = inUse.get(inUse.size() - 1);
       LOG.info(
           "Command {} is asked to let {} go, at a load of {}%",
@@ -76,6 +76,11 @@ final class Elasticity {
       return true;
     }
     return false;
+  }
+
+  /** A newcomer is idle until the program takes it on, which is no reason to let it go. */
+  private boolean isSettled(List<Part> inUse) {
+    return inUse.stream().allMatch(part -> part.loads.size() == rules.window());
   }
 
   private void read(Part part) {

@@ -130,7 +130,7 @@ public interface Limits {
 
   /** Why such a command could never run, and the fix. */
   default Optional<String> misfit(Needs needs) {
-    if (needs.spansNodes() && !runsGangs()) {
+    if (needs.mostNodes() > 1 && !runsGangs()) {
       return Optional.of(
           "This SGA runs a command on one machine. Leave out sga_nodes and its bounds");
     }

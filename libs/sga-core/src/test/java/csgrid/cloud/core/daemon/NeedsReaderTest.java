@@ -58,6 +58,7 @@ class NeedsReaderTest {
             .read(Samples.task("c"), Map.of("sga_nodes", "2"));
 
     assertThat(List.of(fromMinimum.nodes(), fromMinimum.mostNodes())).containsExactly(3, 6);
+    assertThat(reader.read(Samples.task("c"), Map.of("sga_nodes", "1")).spansNodes()).isTrue();
     assertThat(List.of(byRule.fewestNodes(), byRule.mostNodes())).containsExactly(2, 5);
     assertThatThrownBy(
             () -> reader.read(Samples.task("c"), Map.of("sga_nodes", "4", "sga_max_nodes", "3")))

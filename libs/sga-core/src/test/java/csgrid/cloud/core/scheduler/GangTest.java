@@ -167,6 +167,24 @@ class GangTest {
     assertThat(world.commands.get("g").attempts().get(0).contributors()).hasSize(3);
   }
 
+  @Test
+  void aNewcomerIsNotLetGoBeforeTheProgramCouldUseIt() {
+    world = new World(CALM);
+    world.submit("g", needs -> needs.withMaxNodes(2));
+    world.boot("m1");
+    runs("g", 0);
+    for (int reading = 0; reading < 3; reading++) {
+      say("g", 0, news -> news.withUsage(ImmutableUsage.builder().cpuPercent(100).build()));
+      world.pass(30_000);
+    }
+    world.boot("m2");
+    runs("g", 1);
+
+    assertThat(read(0)).isEmpty();
+    assertThat(read(0)).isEmpty();
+    assertThat(read(0)).containsExactly("RUN a1 m1");
+  }
+
   private static UnaryOperator<ImmutableNeeds> limited(String program, long millis) {
     return needs -> needs.withProgram(program).withWallLimitMillis(millis);
   }
