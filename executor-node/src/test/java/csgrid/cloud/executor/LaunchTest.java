@@ -107,7 +107,7 @@ class LaunchTest {
             """
             [ "$(launch two 'id; pwd')" = "$(id; pwd)" ] && echo alike
             launch two 'trap "echo saved > out; echo bye; exit 3" TERM; %s & wait'
-            echo "code $?"; ls; launch two true 2>&1 | cut -d ' ' -f 1-5
+            echo "code $?"; ls; launch two true 2>said; echo "then $? $(cut -d ' ' -f 1-2 said)"
             """
                 .formatted(endless),
             gang.peer(member));
@@ -117,7 +117,7 @@ class LaunchTest {
 
     assertThat(outcome.reason()).isEqualTo(Outcome.Reason.TERMINATED);
     assertThat(outcome.detail()).doesNotContain("killed");
-    assertThat(gang.said(leader)).isEqualTo("alike\nbye\ncode 3\nlaunch: two: cannot connect to\n");
+    assertThat(gang.said(leader)).isEqualTo("alike\nbye\ncode 3\nthen 255 launch: two:\n");
     Path returned = gang.server.returned(member);
     assertThat(returned.resolve("out")).hasContent("saved");
     assertThat(returned.resolve("ran")).doesNotExist();

@@ -178,6 +178,7 @@ class FogbowIT {
     assertThat(result.path("detail").asText()).contains("expires at about", TOKEN);
     assertThat(project.read("partial")).contains("PATH=").doesNotContain(token);
     assertThatThrownBy(() -> sga.submit(request)).hasMessageContaining("would not end in time");
+    await().atMost(PATIENCE).until(() -> cloud.orders().isEmpty());
     try (var files = Files.walk(folder.resolve("cloud"))) {
       for (Path file :
           files.filter(path -> path.toString().matches(".*\\.(log|journal.*)")).toList()) {

@@ -1,6 +1,5 @@
 package csgrid.cloud.link;
 
-import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;
@@ -18,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 public final class OnJava8 {
   private OnJava8() {}
 
-  /** Takes the assignment's file and the returns' folder. The settings are system properties. */
+  /** Takes the order's file and the returns' folder. The settings are system properties. */
   public static void main(String[] arguments) throws Exception {
     Settings settings = new Settings(System.getProperties());
     SshTarget target = SshSettings.read(settings);
@@ -32,8 +31,8 @@ public final class OnJava8 {
               status.attempts().stream()
                   .filter(news -> news.outcome() != null)
                   .forEach(news -> ended.complete(news.outcome())));
-      byte[] assignment = Files.readAllBytes(Paths.get(arguments[0]));
-      link.send("vm", Order.run(Messages.decode(assignment, Assignment.class)));
+      byte[] order = Files.readAllBytes(Paths.get(arguments[0]));
+      link.send("vm", Messages.decode(order, Order.class));
       ended.get(2, TimeUnit.MINUTES);
     }
     System.out.println("ran on Java " + System.getProperty("java.specification.version"));

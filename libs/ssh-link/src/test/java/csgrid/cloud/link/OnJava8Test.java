@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Messages;
+import csgrid.cloud.protocol.message.Order;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ class OnJava8Test {
     try (SshStage stage = new SshStage(temp)) {
       Files.writeString(stage.project("c").resolve("in"), "quiet");
       Assignment assignment = stage.assign("c", "tr a-z A-Z <in >out; exit 4");
-      Path file = Files.write(temp.resolve("assignment"), Messages.encode(assignment));
+      Path file = Files.write(temp.resolve("assignment"), Messages.encode(Order.run(assignment)));
       List<String> line = new ArrayList<>(List.of(home + "/bin/java", "-XX:TieredStopAtLevel=1"));
       stage.server.settings().forEach((key, value) -> line.add("-D" + key + "=" + value));
       line.addAll(

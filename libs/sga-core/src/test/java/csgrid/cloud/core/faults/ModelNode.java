@@ -110,10 +110,7 @@ final class ModelNode {
       if (run.phase == Phase.RETURNING) {
         end(run, Reason.EXITED);
       } else if (wish == Wish.TERMINATE || wish == Wish.WITHDRAW) {
-        if (run.isPeer() && wish == Wish.TERMINATE) {
-          world.gangs.peerIsTerminated(run.assignment.attemptKey());
-        }
-        end(run, wish == Wish.TERMINATE ? Reason.TERMINATED : Reason.WITHDRAWN);
+        endOnRequest(run, wish);
       } else if (wish == Wish.RUN && --run.stepsLeft <= 0) {
         enterNextPhase(run);
       } else if (run.assignment.membership() != null && run.phase == Phase.RUNNING) {
@@ -125,6 +122,13 @@ final class ModelNode {
         && weather.now() - lastNeeded > FaultSimulation.ORPHAN_TIMEOUT) {
       leave("it lost the SGA");
     }
+  }
+
+  private void endOnRequest(Run run, Wish wish) {
+    if (run.isPeer() && wish == Wish.TERMINATE) {
+      world.gangs.peerIsTerminated(run.assignment.attemptKey());
+    }
+    end(run, wish == Wish.TERMINATE ? Reason.TERMINATED : Reason.WITHDRAWN);
   }
 
   private void enterNextPhase(Run run) {
