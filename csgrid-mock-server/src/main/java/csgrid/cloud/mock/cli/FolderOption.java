@@ -8,6 +8,8 @@ import picocli.CommandLine.Option;
 
 /** The option {@code --dir}, by which a server and its clients meet. */
 final class FolderOption {
+  private static final int POLLS_FOR_A_SERVER = 20;
+
   @Option(
       names = "--dir",
       paramLabel = "DIR",
@@ -22,6 +24,10 @@ final class FolderOption {
 
   ServerClient connect() throws IOException, InterruptedException, Failure {
     ServerFolder folder = folder();
+    // After "sga serve &" in a script, the server's JVM may not have taken its folder yet.
+    for (int left = POLLS_FOR_A_SERVER; left > 0 && !folder.hasServer(); left--) {
+      ServerClient.pause();
+    }
     return ServerClient.find(folder).orElseThrow(folder::noServer);
   }
 

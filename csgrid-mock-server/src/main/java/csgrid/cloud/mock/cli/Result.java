@@ -24,7 +24,9 @@ record Result(int exitCode, String node, String summary, String detail, List<Str
     }
     throw new Failure(
         outcome == Outcome.LOST
-            ? "The SGA lost command " + command.id()
+            ? "The SGA lost command "
+                + command.id()
+                + ". Its log, under csbase_log_path, says why each attempt failed"
             : "Command " + command.id() + " ended without a " + FILE_NAME);
   }
 
