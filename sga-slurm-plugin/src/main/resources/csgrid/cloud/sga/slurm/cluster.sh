@@ -76,11 +76,9 @@ survey() {
 
 list_nodes() { slurm sinfo --all --Node --noheader --format='node %N|%P|%l|%T|%C|%m|%e|%O|%f'; }
 
-# Anyone may stop their own job's processes. Only an operator may stop its clock and free its cores.
-suspend_job() {
-  slurm scancel --full --signal=STOP "$1" || exit
-  slurm scontrol suspend "$1" 2>/dev/null || true
-}
+# Only an operator may suspend, and anyone may stop their own job's processes. Never both: Slurm
+# may then list a suspended job as STOPPED.
+suspend_job() { slurm scontrol suspend "$1" 2>/dev/null || slurm scancel --full --signal=STOP "$1"; }
 
 # Takes the output folder, the result, and the keys whose folders are done with.
 publish() {
