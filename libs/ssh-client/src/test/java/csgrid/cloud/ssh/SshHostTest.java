@@ -128,7 +128,7 @@ class SshHostTest extends OnSharedServer {
 
   @Test
   void aSilentLinkIsNoticedButASilentScriptIsNot() throws IOException {
-    try (FreezingProxy proxy = new FreezingProxy(server.target());
+    try (FaultyProxy proxy = new FaultyProxy(server.target());
         SshHost client = new SshHost(proxy.target().withSilenceTimeout(SHORT))) {
       try (RemoteCommand command = client.open("sleep 1.1; echo; cat")) {
         assertThat(command.stdout().read()).isEqualTo('\n');

@@ -9,6 +9,8 @@ import csgrid.cloud.protocol.Json;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.store.OddNames;
+import csgrid.cloud.ssh.FaultyProxy;
+import csgrid.cloud.ssh.OpenSshServer;
 import csgrid.cloud.ssh.ShellWords;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +18,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -157,6 +160,34 @@ class ReturnedFilesTest {
 
     assertThat(outcome.reason()).isEqualTo(Outcome.Reason.FAILED);
     assertThat(outcome.detail()).contains("projects/c", "read when the machine is ready");
+    assertThat(stage.run(stage.assign("next", "true")).exitCode()).isZero();
+  }
+
+  @Test
+  void aByteThatFlipsOnTheWayInOrOutIsCaughtAndSentAgain() throws IOException {
+    stage = new SshStage(temp);
+    byte[] content = new byte[3 << 20];
+    new Random(1).nextBytes(content);
+    Files.write(stage.project("c").resolve("in"), content);
+    try (FaultyProxy proxy = new FaultyProxy(stage.server.target())) {
+      stage.reachThrough(proxy.target());
+      proxy.flipAByteAfter(1 << 20);
+      Assignment assignment = stage.assign("c", "cp in out");
+
+      assertThat(stage.run(assignment).exitCode()).isZero();
+      assertThat(proxy.hasFlippedBoth()).isTrue();
+      assertThat(stage.publish(assignment).resolve("out")).hasBinaryContent(content);
+    }
+  }
+
+  @Test
+  void inputsThatTheDiskCannotHoldFailTheirCommandAndTheNextOneRuns() throws IOException {
+    stage = new SshStage(temp, OpenSshServer.startWithSmallDisk(temp.resolve("sshd")));
+    Files.write(stage.project("c").resolve("big"), new byte[4 << 20]);
+    Outcome outcome = stage.run(stage.assign("c", "true"));
+
+    assertThat(outcome.reason()).isEqualTo(Outcome.Reason.FAILED);
+    assertThat(outcome.detail()).contains("big", "disk or quota seems full");
     assertThat(stage.run(stage.assign("next", "true")).exitCode()).isZero();
   }
 

@@ -41,11 +41,15 @@ final class SshStage implements AutoCloseable {
 
   private final Path temp;
   private final Returns returns;
-  private final SshTarget target;
+  private SshTarget target;
 
   SshStage(Path temp, String... sshdOptions) throws IOException {
+    this(temp, OpenSshServer.start(temp.resolve("sshd"), List.of("ed25519"), sshdOptions));
+  }
+
+  SshStage(Path temp, OpenSshServer server) throws IOException {
     this.temp = temp;
-    server = OpenSshServer.start(temp.resolve("sshd"), List.of("ed25519"), sshdOptions);
+    this.server = server;
     target = server.target();
     root = temp.resolve("the 'root' $HOME");
     program = Files.createDirectories(temp.resolve("program"));
@@ -65,6 +69,11 @@ final class SshStage implements AutoCloseable {
             .build();
     link = new SshLink(node -> Optional.of(target), returns, terms);
     link.listen(statuses::add);
+  }
+
+  /** Call it before the first order. */
+  void reachThrough(SshTarget other) {
+    target = other;
   }
 
   void deliver(Order order) throws IOException {

@@ -8,27 +8,40 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** A loopback relay that can stop passing bytes without closing anything, as a dead link does. */
-final class FreezingProxy implements AutoCloseable {
+/** A loopback relay that can damage bytes, or stop them without closing anything. */
+public final class FaultyProxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final Set<Socket> frozen = ConcurrentHashMap.newKeySet();
+  private final AtomicLong soundUp = new AtomicLong(Long.MAX_VALUE);
+  private final AtomicLong soundDown = new AtomicLong(Long.MAX_VALUE);
   private final SshTarget target;
 
-  FreezingProxy(SshTarget target) throws IOException {
+  public FaultyProxy(SshTarget target) throws IOException {
     this.target = target;
     listener.setReceiveBufferSize(16 << 10);
     inBackground(this::accept);
   }
 
-  ImmutableSshTarget target() {
+  public ImmutableSshTarget target() {
     return ImmutableSshTarget.copyOf(target).withPort(listener.getLocalPort());
   }
 
   /** Freezes the connections that exist. New ones work. */
   void freeze() {
     frozen.addAll(sockets);
+  }
+
+  /** Once in each direction. */
+  public void flipAByteAfter(long bytes) {
+    soundUp.set(bytes);
+    soundDown.set(bytes);
+  }
+
+  public boolean hasFlippedBoth() {
+    return soundUp.get() < 0 && soundDown.get() < 0;
   }
 
   @Override
@@ -46,15 +59,26 @@ final class FreezingProxy implements AutoCloseable {
       near.setTcpNoDelay(true);
       far.setTcpNoDelay(true);
       sockets.addAll(List.of(near, far));
-      inBackground(() -> relay(near, far));
-      inBackground(() -> relay(far, near));
+      inBackground(() -> relay(near, far, soundUp));
+      inBackground(() -> relay(far, near, soundDown));
     }
   }
 
-  private void relay(Socket from, Socket to) throws IOException {
+  private void relay(Socket from, Socket to, AtomicLong sound) throws IOException {
     byte[] bytes = new byte[16 << 10];
-    for (int count; (count = from.getInputStream().read(bytes)) >= 0 && !frozen.contains(from); ) {
-      to.getOutputStream().write(bytes, 0, count);
+    try {
+      for (int count;
+          (count = from.getInputStream().read(bytes)) >= 0 && !frozen.contains(from); ) {
+        long left = sound.getAndAdd(-count);
+        if (left >= 0 && left < count) {
+          bytes[(int) left] ^= 1;
+        }
+        to.getOutputStream().write(bytes, 0, count);
+      }
+    } finally {
+      if (!frozen.contains(from)) {
+        to.close();
+      }
     }
   }
 
