@@ -16,9 +16,10 @@ final class Connection {
   private static final int KEEP_ALIVES = 3;
 
   /** What the host may send unacknowledged. It waits in the sockets, not on the heap. */
-  private static final int WINDOW_BYTES = 16 << 20;
+  private static final int WINDOW_BYTES = 4 << 20;
 
-  private static final int PACKET_BYTES = 128 << 10;
+  /** Near the most that JSch takes, because Java 8 pays dearly to set up its cipher for each. */
+  private static final int PACKET_BYTES = 240 << 10;
 
   private final SshTarget target;
   private final Wire wire;
