@@ -156,6 +156,7 @@ follow() {
   while [ ! -e ended ] && [ ! -e nudge ] && [ "$naps" -lt $(($2 * 10)) ]; do
     nap 0.1
     naps=$((naps + 1))
+    [ $((naps % 10)) -ne 0 ] || is_supervised || break
   done
   rm -f nudge
   describe

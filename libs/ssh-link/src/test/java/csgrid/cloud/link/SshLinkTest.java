@@ -67,14 +67,14 @@ class SshLinkTest extends NodeContract {
     String command = endlessCommand();
     Assignment assignment = assign("c", "exec " + command);
     deliver(Order.run(assignment));
+    awaitStart(assignment);
     eventually(() -> isRunning(command));
     long supervisor =
         Long.parseLong(Files.readString(stage.stateOf(assignment).resolve("claimed")).trim());
     ProcessHandle.of(supervisor).orElseThrow().destroyForcibly();
     processOf(command).orElseThrow().destroyForcibly();
-    stage.restartLink(Duration.ofSeconds(10));
 
-    assertThat(run(assignment).reason()).isEqualTo(Outcome.Reason.NODE_FAULT);
+    assertThat(outcome(assignment).reason()).isEqualTo(Outcome.Reason.NODE_FAULT);
   }
 
   @Test
