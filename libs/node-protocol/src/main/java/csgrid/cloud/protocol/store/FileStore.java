@@ -78,8 +78,12 @@ public final class FileStore implements Closeable {
       writer.apply(Edit.of(Collections.singletonList(embed(top))));
       return;
     }
+    // One append meets a conflict before it changes anything. Several logs need a look first.
+    boolean spansLogs = isFolder && remote.depth() < Layout.SHARD_DEPTH;
     Map<TreePath, Item> previous =
-        tree.seemsAbsent(remote) ? Collections.emptyMap() : Item.byPath(tree.walk(remote));
+        !spansLogs && tree.seemsAbsent(remote)
+            ? Collections.emptyMap()
+            : Item.byPath(tree.walk(remote));
     for (LocalFile file : files) {
       Item old = previous.get(file.entry.path());
       if (old != null && old.isFolder() != (file.entry.kind() == Entry.Kind.FOLDER)) {

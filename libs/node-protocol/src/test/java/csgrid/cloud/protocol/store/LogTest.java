@@ -36,6 +36,20 @@ class LogTest extends StoreFixture {
   }
 
   @Test
+  void aRefusedFolderLeavesNoneOfItsFilesEvenWhenTheCacheIsStale() throws IOException {
+    TreePath top = TreePath.of("a/b");
+    store.createFolder(top.parent());
+    put(fresh(), top.resolve("inner/taken"), "a file");
+    Trees.write(local("in/first"), "text");
+    Trees.write(local("in/inner/taken/file"), "text");
+
+    assertThatThrownBy(() -> store.upload(local("in"), top))
+        .hasMessageContaining("'a/b/inner/taken' is not a folder");
+
+    assertThat(namesBelow(top)).containsExactly("inner", "inner/taken");
+  }
+
+  @Test
   void aFileInPlaceOfADistantParentLeavesNoOrphan() throws IOException {
     TreePath top = SANDBOX.prefix(1);
     Workers.Task replaceTop =
