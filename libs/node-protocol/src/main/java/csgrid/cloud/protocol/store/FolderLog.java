@@ -37,6 +37,9 @@ final class FolderLog {
   /** Null when the log is not known to exist as replayed. */
   private @Nullable String etag;
 
+  /** Whether the last read found no log, and none has been started here since. */
+  private boolean absent;
+
   private int unchangedReads;
   private volatile int size;
 
@@ -69,8 +72,12 @@ final class FolderLog {
     return query.apply(replay.listing);
   }
 
+  synchronized boolean seemsAbsent() {
+    return absent;
+  }
+
   synchronized void update(Planner planner) throws IOException {
-    boolean fresh = etag == null;
+    boolean fresh = etag == null && !absent;
     if (fresh) {
       refresh();
     }
@@ -163,6 +170,7 @@ final class FolderLog {
     if (created.isPresent()) {
       replay = replay.continuedAs(generation);
       etag = created.get();
+      absent = false;
     }
     return created.isPresent();
   }
@@ -177,12 +185,14 @@ final class FolderLog {
 
   private void refresh() throws IOException {
     etag = null;
+    absent = false;
     while (etag == null) {
       // Reading the last known byte again keeps the range valid when nothing is new.
       long offset = Math.max(0, replay.length() - 1);
       Optional<ObjectPart> page = containers.files.read(name, offset, Replay.PAGE_BYTES);
       if (!page.isPresent()) {
         replay = new Replay(containers, folder, "");
+        absent = true;
         break;
       }
       catchUp(page.get(), offset);

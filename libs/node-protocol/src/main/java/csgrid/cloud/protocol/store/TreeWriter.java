@@ -103,13 +103,9 @@ final class TreeWriter {
   /** A folder is {@code linked} when this same call has already entered it in its parent. */
   private void write(TreePath folder, Edit edit, boolean linked) throws IOException {
     FolderLog log = tree.log(folder);
-    AtomicBoolean live = new AtomicBoolean();
-    log.update(
-        listing -> {
-          live.set(listing.isLive() || folder.depth() == 0);
-          return live.get() ? edit.plan(listing) : Collections.emptyList();
-        });
-    if (live.get() || edit.wanted.isEmpty()) {
+    // The host looks for a sandbox just before it makes it. Making one that exists does no harm.
+    boolean isNew = folder.depth() > 0 && !edit.wanted.isEmpty() && log.seemsAbsent();
+    if (!isNew && (writeIfLive(folder, edit) || edit.wanted.isEmpty())) {
       return;
     }
     Item self = edit.wanted.getOrDefault(folder, Item.newFolder(folder));
@@ -127,6 +123,17 @@ final class TreeWriter {
       }
       throw conflict;
     }
+  }
+
+  private boolean writeIfLive(TreePath folder, Edit edit) throws IOException {
+    AtomicBoolean live = new AtomicBoolean();
+    tree.log(folder)
+        .update(
+            listing -> {
+              live.set(listing.isLive() || folder.depth() == 0);
+              return live.get() ? edit.plan(listing) : Collections.emptyList();
+            });
+    return live.get();
   }
 
   private void link(Item folder) throws IOException {

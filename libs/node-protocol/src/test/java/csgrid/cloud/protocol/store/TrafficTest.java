@@ -34,6 +34,28 @@ class TrafficTest extends StoreFixture {
   }
 
   @Test
+  void aSandboxThatWasJustMissedIsMadeWithoutAnotherLook() throws IOException {
+    store.createFolder(SANDBOX.parent());
+    assertThat(store.stat(SANDBOX)).isEmpty();
+    files.resetCounters();
+
+    store.createFolder(SANDBOX);
+
+    assertThat(files.requests()).hasSize(4);
+    assertThat(fresh().children(SANDBOX.parent())).extracting(Entry::path).containsExactly(SANDBOX);
+  }
+
+  @Test
+  void aSandboxThatAnotherWriterMadeMeanwhileKeepsItsFiles() throws IOException {
+    assertThat(store.stat(SANDBOX)).isEmpty();
+    put(fresh(), SANDBOX.resolve("theirs"), "text");
+
+    put(store, SANDBOX.resolve("ours"), "text");
+
+    assertThat(namesBelow(SANDBOX)).containsExactly("ours", "theirs");
+  }
+
+  @Test
   void aLogAtRestIsOnlyLookedUpAndItsNextChangeIsSeen() throws IOException {
     put(store, SANDBOX.resolve("a"), "text");
     FileStore reader = fresh();
