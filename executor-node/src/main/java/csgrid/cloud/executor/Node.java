@@ -72,7 +72,7 @@ final class Node implements AutoCloseable {
     this.records = new AttemptRecords(work.records());
     this.cache = cache;
     this.store = new NodeStore(cloud.store(), new StoreRetry(settings.storeRetryTime()), workers);
-    this.sender = new StatusSender(settings.node(), channel, this::heartbeat);
+    this.sender = new StatusSender(settings.node(), channel, this::heartbeat, StatusSender.LINGER);
     Site site =
         new Site(settings.node(), settings.sandbox(), settings.gangAddress(), cloud.serviceHost());
     this.means = new Attempt.Means(settings, store, isolation, site, workers, sender::report);

@@ -1,7 +1,10 @@
 package csgrid.cloud.executor;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.AttemptStatus.Phase;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.NodeStatus;
 import java.io.IOException;
@@ -24,18 +27,25 @@ final class StatusSender {
   private static final long FIRST_PAUSE_MILLIS = 50;
   private static final long LONGEST_PAUSE_MILLIS = 2000;
 
+  /**
+   * How long news of a transfer waits for the next news. A brief command then costs two messages.
+   */
+  static final Duration LINGER = Duration.ofMillis(200);
+
   private final String node;
   private final NodeChannel channel;
   private final Supplier<NodeStatus> heartbeat;
+  private final Duration linger;
   private final Thread thread = new Thread(this::sendUntilStopped, "status-sender");
   private final Deque<AttemptStatus> news = new ArrayDeque<>();
   private boolean heartbeatDue;
   private boolean stopping;
 
-  StatusSender(String node, NodeChannel channel, Supplier<NodeStatus> heartbeat) {
+  StatusSender(String node, NodeChannel channel, Supplier<NodeStatus> heartbeat, Duration linger) {
     this.node = node;
     this.channel = channel;
     this.heartbeat = heartbeat;
+    this.linger = linger;
   }
 
   void start() {
@@ -87,7 +97,21 @@ final class StatusSender {
     while (news.isEmpty() && !heartbeatDue && !stopping) {
       wait();
     }
+    long since = System.nanoTime();
+    for (long left = linger.toNanos(); left > 0 && canWait(); ) {
+      NANOSECONDS.timedWait(this, left);
+      left = linger.toNanos() - (System.nanoTime() - since);
+    }
     return !news.isEmpty() || !stopping;
+  }
+
+  private boolean canWait() {
+    return !heartbeatDue
+        && !stopping
+        && news.size() < BATCH_LIMIT
+        && news.stream()
+            .allMatch(
+                status -> status.phase() == Phase.FETCHING || status.phase() == Phase.RETURNING);
   }
 
   private void sendNext() throws IOException {
