@@ -1,5 +1,8 @@
 package csgrid.cloud.core.scheduler;
 
+import static csgrid.cloud.core.scheduler.Prospects.bootOf;
+import static csgrid.cloud.core.scheduler.Prospects.isFree;
+
 import csgrid.cloud.core.model.Pool;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,7 +28,7 @@ final class GangPlacer {
   private final Fleet fleet;
   private final Scaler scaler;
   private final Reservations reservations;
-  private final Predicate<Machine> isKeptForAnother;
+  private final Prospects prospects;
   private final List<Claim> claims = new ArrayList<>();
 
   /** Only one gang at a time gathers busy machines, or they would all stand idle together. */
@@ -43,13 +46,19 @@ final class GangPlacer {
     this.fleet = fleet;
     this.scaler = scaler;
     this.reservations = reservations;
-    this.isKeptForAnother = isKeptForAnother;
+    this.prospects = new Prospects(surroundings, reservations, isKeptForAnother);
   }
 
   void beginPass() {
     claims.clear();
     reservations.clear();
     gathering = false;
+    prospects.forget();
+  }
+
+  /** Call it whenever a machine takes a command during a pass. */
+  void machineTaken() {
+    prospects.forget();
   }
 
   List<Claim> claims() {
@@ -65,20 +74,12 @@ final class GangPlacer {
     List<Spread.Offer> offers = new ArrayList<>();
     for (Group group : lane.groups) {
       long within = surroundings.now() + (resting ? 0 : bootOf(group));
-      long sure =
-          candidates(group, command).stream()
-              .filter(machine -> latest(machine, command) <= within)
-              .count();
+      long sure = soonest(group, command, nodes, within).count();
       offers.add(new Spread.Offer(group, (int) sure, resting ? 0 : headroom(group)));
     }
     Map<Group, Integer> soon = Spread.over(offers, sharedHeadroom(), nodes);
     List<Machine> free = new ArrayList<>();
-    soon.forEach(
-        (group, count) ->
-            candidates(group, command).stream()
-                .limit(count)
-                .filter(machine -> isFree(machine, command))
-                .forEach(free::add));
+    soon.forEach((group, count) -> soonest(group, command, count, 0).forEach(free::add));
     if (free.size() == nodes) {
       return Collections.unmodifiableList(free);
     }
@@ -99,7 +100,8 @@ final class GangPlacer {
             group -> group.running().stream().noneMatch(part -> part.isPartOf(gang))));
     for (Group group : groups) {
       Machine best =
-          candidates(group, command).stream()
+          prospects
+              .candidates(group, command)
               .filter(machine -> !gang.isOn(machine) && !reservations.has(machine))
               .filter(machine -> isFree(machine, command) || group.starting.contains(machine))
               .findFirst()
@@ -129,9 +131,9 @@ final class GangPlacer {
     long startsAt = now;
     for (Map.Entry<Group, Integer> count : counts.entrySet()) {
       Group group = count.getKey();
-      List<Machine> own = candidates(group, command);
-      own.removeIf(machine -> soon && latest(machine, command) > now + bootOf(group));
-      own = own.subList(0, Math.min(own.size(), count.getValue()));
+      long within = soon ? now + bootOf(group) : Machine.NEVER;
+      List<Machine> own =
+          soonest(group, command, count.getValue(), within).collect(Collectors.toList());
       int lacking = count.getValue() - (soon ? own.size() : group.live() + promised(group));
       lacking = makeWay(group, Math.max(0, lacking));
       int waiting = (int) own.stream().filter(machine -> machine.commands.isEmpty()).count();
@@ -146,7 +148,7 @@ final class GangPlacer {
       }
     }
     for (Machine machine : held) {
-      startsAt = Math.max(startsAt, earliest(machine, command));
+      startsAt = Math.max(startsAt, prospects.earliest(machine, command));
     }
     for (Machine machine : held) {
       reservations.reserve(machine, lane.needs, startsAt);
@@ -212,50 +214,11 @@ final class GangPlacer {
     return counts.isEmpty() ? Spread.over(all, budget, lane.needs.nodes()) : counts;
   }
 
-  /** The machines that nobody ahead has spoken for, soonest first. */
-  private List<Machine> candidates(Group group, Command command) {
-    return Stream.concat(group.ready.stream(), group.starting.stream())
-        .filter(machine -> !isKeptForAnother.test(machine))
-        .filter(
-            machine ->
-                !reservations.has(machine)
-                    || (isFree(machine, command) && reservations.allow(command, machine)))
-        .sorted(
-            Comparator.comparingLong((Machine machine) -> latest(machine, command))
-                .thenComparingInt(Machine::freeCores))
-        .collect(Collectors.toList());
-  }
-
-  private static boolean isFree(Machine machine, Command command) {
-    return machine.group.withRoom.contains(machine) && machine.fits(command.needs());
-  }
-
-  private long latest(Machine machine, Command command) {
-    if (isFree(machine, command)) {
-      return 0;
-    }
-    return Math.max(
-        surroundings.now() + 1,
-        machine.group.starting.contains(machine)
-            ? bootEnd(machine)
-            : reservations.latestFree(machine));
-  }
-
-  private long earliest(Machine machine, Command command) {
-    if (isFree(machine, command)) {
-      return 0;
-    }
-    return machine.group.starting.contains(machine)
-        ? bootEnd(machine)
-        : reservations.earliestFree(machine);
-  }
-
-  private static long bootEnd(Machine machine) {
-    return machine.record.requestedAt() + bootOf(machine.group);
-  }
-
-  private static long bootOf(Group group) {
-    return Math.max(1, group.experience().bootMillis(group.pool));
+  private Stream<Machine> soonest(Group group, Command command, int most, long within) {
+    return prospects
+        .candidates(group, command)
+        .limit(most)
+        .filter(machine -> prospects.latest(machine, command) <= within);
   }
 
   private int headroom(Group group) {

@@ -75,6 +75,7 @@ final class Placer {
         Machine machine = gangPlacer.recruit(gang, line.groupsFor(needs));
         if (machine != null) {
           gangs.enlist(gang, machine);
+          gangPlacer.machineTaken();
         }
       }
     }
@@ -108,6 +109,7 @@ final class Placer {
         funds.setAside(lane, 1);
         lane.servedAt = surroundings.now();
         assign.accept(lane.first(), machines);
+        gangPlacer.machineTaken();
         return true;
       }
       lane.stuck = true;

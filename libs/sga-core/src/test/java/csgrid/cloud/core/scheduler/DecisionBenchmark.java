@@ -6,6 +6,10 @@ import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.Assignment.Wish;
+import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Samples;
@@ -27,6 +31,7 @@ import java.util.stream.LongStream;
 public final class DecisionBenchmark implements Surroundings, Effects {
   private static final int NODES = 1000;
   private static final int PROGRAMS = 5;
+  private static final int GANG_NODES = 4;
 
   private final Map<String, CommandView> views = new HashMap<>();
   private final Deque<NodeStatus> endings = new ArrayDeque<>();
@@ -44,24 +49,31 @@ public final class DecisionBenchmark implements Surroundings, Effects {
   }
 
   public static void main(String[] arguments) {
-    new DecisionBenchmark().run(10_000, 20, false);
-    for (int users : new int[] {20, 200}) {
-      double shorter = new DecisionBenchmark().run(10_000, users, true);
-      double longer = new DecisionBenchmark().run(100_000, users, true);
-      System.out.printf(
-          Locale.ROOT, "ten times the queue costs %.1f times the total%n", longer / shorter);
-    }
+    new DecisionBenchmark().run(10_000, 20, true, false);
+    compare(20, false);
+    compare(200, false);
+    compare(20, true);
+  }
+
+  private static void compare(int users, boolean gangs) {
+    double shorter = new DecisionBenchmark().run(10_000, users, gangs, true);
+    double longer = new DecisionBenchmark().run(100_000, users, gangs, true);
+    System.out.printf(
+        Locale.ROOT, "ten times the queue costs %.1f times the total%n", longer / shorter);
   }
 
   /** Fills the machines and the queue, runs everything to its report, and gives the seconds. */
-  private double run(int queued, int users, boolean shown) {
+  private double run(int queued, int users, boolean gangs, boolean shown) {
     settle(unused -> {});
     Random random = new Random(1);
     for (int i = 0; i < queued + NODES; i++) {
+      int user = random.nextInt(users);
+      int program = random.nextInt(PROGRAMS);
       Needs needs =
           ImmutableNeeds.builder()
-              .user("user" + random.nextInt(users))
-              .program("program" + random.nextInt(PROGRAMS))
+              .user("user" + user)
+              .program("program" + program)
+              .nodes(gangs && program == 0 && i >= NODES ? GANG_NODES : 1)
               .build();
       CommandRecord record = CommandRecord.queued(task(i), needs, ++now);
       settle(current -> current.admit(record));
@@ -84,10 +96,11 @@ public final class DecisionBenchmark implements Surroundings, Effects {
     if (shown) {
       System.out.printf(
           Locale.ROOT,
-          "%,7d queued, %3d users: median %.3f ms, 99th percentile %.3f ms, total %.1f s, heap %d"
+          "%,7d queued, %3d users%s: median %.3f ms, 99th percentile %.3f ms, total %.1f s, heap %d"
               + " MB%n",
           queued,
           users,
+          gangs ? ", gangs" : "",
           sorted[sorted.length / 2] / 1e6,
           sorted[sorted.length / 100 * 99] / 1e6,
           total,
@@ -146,7 +159,26 @@ public final class DecisionBenchmark implements Surroundings, Effects {
 
   @Override
   public void assign(String node, Assignment assignment) {
-    endings.add(Samples.ended(node, assignment.attemptKey(), Samples.exited(0)));
+    NodeStatus ending = Samples.ended(node, assignment.attemptKey(), Samples.exited(0));
+    boolean isPeer = assignment.membership() != null && assignment.membership().rank() > 0;
+    if (isPeer) {
+      NodeStatus answer = assignment.wish() == Wish.RUN ? joined(node, assignment) : ending;
+      answers.add(current -> current.statusReceived(answer));
+    } else if (assignment.wish() == Wish.RUN) {
+      endings.add(ending);
+    }
+  }
+
+  private static NodeStatus joined(String node, Assignment assignment) {
+    return ImmutableNodeStatus.builder()
+        .node(node)
+        .addAttempts(
+            ImmutableAttemptStatus.builder()
+                .attemptKey(assignment.attemptKey())
+                .phase(AttemptStatus.Phase.RUNNING)
+                .contact(node)
+                .build())
+        .build();
   }
 
   @Override
