@@ -4,6 +4,7 @@ import csgrid.cloud.core.model.Needs;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waiting commands with the same user, program and needs, in order of arrival. Decisions look only
@@ -20,8 +21,6 @@ final class Lane {
   /** Best first. */
   final List<Group> groups;
 
-  final Set<Command> commands = new LinkedHashSet<>();
-
   /** Read by the host's threads. */
   volatile String whyWaiting = "";
 
@@ -31,6 +30,11 @@ final class Lane {
   double use;
   long firstSequence;
 
+  private final Set<Command> commands = new LinkedHashSet<>();
+
+  /** Every decision asks every lane for it, and the set is slow to tell. */
+  private @Nullable Command first;
+
   Lane(Needs needs, boolean retries, Account account, List<Group> groups) {
     this.needs = needs;
     this.retries = retries;
@@ -39,6 +43,22 @@ final class Lane {
   }
 
   Command first() {
-    return commands.iterator().next();
+    if (first == null) {
+      first = commands.iterator().next();
+    }
+    return first;
+  }
+
+  int size() {
+    return commands.size();
+  }
+
+  void add(Command command) {
+    commands.add(command);
+  }
+
+  void remove(Command command) {
+    commands.remove(command);
+    first = null;
   }
 }

@@ -84,7 +84,7 @@ final class Placer {
 
   /** Whether it matters what the command's inputs are, because there is a choice between caches. */
   boolean hasChoiceOfCaches(Lane lane) {
-    return lane.commands.size() == 1
+    return lane.size() == 1
         && !lane.needs.spansNodes()
         && lane.groups.stream()
             .anyMatch(group -> group.withRoom.size() > 1 && hasCachedInputs(group));

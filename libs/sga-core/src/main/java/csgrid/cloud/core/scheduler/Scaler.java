@@ -77,9 +77,7 @@ final class Scaler {
   private void allot(Lane lane, List<Claim> claims, Funds funds, Set<Group> inTurn) {
     Account account = lane.account;
     int left =
-        (int)
-            Math.max(
-                0, Math.min(lane.commands.size(), account.allowance / lane.needs.totalCores()));
+        (int) Math.max(0, Math.min(lane.size(), account.allowance / lane.needs.totalCores()));
     if (left == 0 || lane.groups.isEmpty()) {
       explain(lane, limits.misfit(lane.needs).orElse(USER_CAP));
       return;
@@ -95,7 +93,7 @@ final class Scaler {
       allotGangs(lane, left, claims, inTurn);
       return;
     }
-    boolean allPaidFor = funds.covers(lane, 1) > 0 || left == lane.commands.size();
+    boolean allPaidFor = funds.covers(lane, 1) > 0 || left == lane.size();
     String reason = null;
     for (int i = 0; i < lane.groups.size() && left > 0; i++) {
       Group group = lane.groups.get(i);

@@ -60,7 +60,7 @@ final class WaitingLine {
     command.sequence = ++sequence;
     command.since =
         command.record.attempts().isEmpty() ? command.record.submittedAt() : surroundings.now();
-    lane.commands.add(command);
+    lane.add(command);
     gangs += alike.spansNodes() ? 1 : 0;
     size++;
     return lane;
@@ -73,10 +73,10 @@ final class WaitingLine {
     }
     command.lane = null;
     command.endLease();
-    lane.commands.remove(command);
+    lane.remove(command);
     gangs -= lane.needs.spansNodes() ? 1 : 0;
     size--;
-    if (lane.commands.isEmpty()) {
+    if (lane.size() == 0) {
       (lane.retries ? retried : fresh).remove(lane.needs);
       lanes.remove(lane);
     }
