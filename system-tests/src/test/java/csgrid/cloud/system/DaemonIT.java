@@ -15,6 +15,7 @@ import csgrid.cloud.mock.Outcome;
 import csgrid.cloud.mock.Project;
 import csgrid.cloud.mock.Sga;
 import csgrid.cloud.mock.corba.Endpoint;
+import csgrid.cloud.ssh.OpenSshServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -64,6 +65,22 @@ class DaemonIT {
 
       assertThat(ready.path("needs").toString()).contains("at the same paths");
       assertThat(cloud.machines()).isEmpty();
+    }
+  }
+
+  @Test
+  void slurmRunsACommandWhoseFilesTheServerCopiesOverSsh() throws Exception {
+    try (PrivateSlurm slurm = SlurmStage.startSlurm(folder, "--quick");
+        OpenSshServer sshd = OpenSshServer.start(Files.createDirectory(folder.resolve("sshd")))) {
+      Path remote = Files.createDirectory(folder.resolve("remote"));
+      Properties settings = slurm.settings(remote, folder.resolve("sga"));
+      settings.putAll(sshd.settings());
+      settings.setProperty("csbase_transfer_name", "ssh-datatransfer");
+
+      JsonNode ready = runOneCommand("slurm", settings, false);
+
+      assertThat(ready.path("needs").toString()).contains("ssh-datatransfer");
+      assertThat(remote).isDirectoryRecursivelyContaining("glob:**/sandbox/**/out");
     }
   }
 

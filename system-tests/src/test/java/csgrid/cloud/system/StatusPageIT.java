@@ -13,12 +13,16 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import sgaidl.JobControlAction;
 
 /** The packaged plugin's status page, read by a browser and by a program. */
 class StatusPageIT extends Stage {
@@ -92,6 +96,43 @@ class StatusPageIT extends Stage {
       browser.awaitText("#command", "knows no command \"" + MARKUP);
       assertThat(browser.problems).isEmpty();
       assertThat(browser.requested).isNotEmpty().allMatch(address -> address.startsWith(url()));
+    }
+  }
+
+  @Test
+  void aBrowserPagesThroughALongQueueAndSavesTheReport(@TempDir Path profile) throws Exception {
+    try (Browser browser = Browser.start(profile)) {
+      Gate gate = new Gate();
+      Command running = submit(gate.script());
+      List<Command> waiting = new ArrayList<>();
+      while (waiting.size() < 50) {
+        waiting.add(submit("true"));
+      }
+      browser.open(url() + "#token=" + TOKEN);
+      browser.awaitText("#range", "1 to 50 of 51");
+      browser.click("#next");
+      browser.awaitText("#range", "51 to 51 of 51");
+      browser.awaitText("#commands", waiting.get(49).id());
+      browser.click("#previous");
+      browser.awaitText("#range", "1 to 50 of 51");
+
+      browser.click("#next");
+      for (Command command : waiting) {
+        command.control(JobControlAction.TERMINATE);
+      }
+      browser.awaitText("#range", "1 to 1 of 1");
+      runningOn(running);
+      gate.open();
+      finish(running);
+
+      browser.call(
+          "Browser.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", "" + profile));
+      browser.click("#download");
+      Path report = profile.resolve("sga-report.csv");
+      eventually(() -> Files.exists(report) && Files.size(report) > 0);
+      String header = get("api/v1/report?format=csv").body().lines().findFirst().orElseThrow();
+      assertThat(Files.readString(report)).startsWith("\ufeff" + header).contains("user,shell,");
+      assertThat(browser.problems).isEmpty();
     }
   }
 
