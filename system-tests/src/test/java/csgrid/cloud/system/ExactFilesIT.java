@@ -5,103 +5,38 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import csgrid.cloud.local.LocalCloud;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
-import csgrid.cloud.mock.MockServer;
-import csgrid.cloud.mock.Outcome;
+import csgrid.cloud.mock.MockServerBuilder;
 import csgrid.cloud.mock.Program;
 import csgrid.cloud.mock.Project;
-import csgrid.cloud.mock.Sga;
+import csgrid.cloud.protocol.store.OddNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Awkward files go from a project through a real command and back, on the packaged jars. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class ExactFilesIT {
-  private static final Path DIST = Path.of(System.getProperty("sga.dist"));
-  private static final List<String> ODD_NAMES =
-      List.of(
-          "a",
-          "a.",
-          "dir./f",
-          "a%20b",
-          "a b",
-          "100%",
-          "x #1",
-          "a\u00e7\u00e3o.dat",
-          "ac\u0327a\u0303o.dat",
-          "-rf",
-          "a\\b",
-          "A",
-          "new\nline",
-          "a*",
-          "a?",
-          "ab",
-          ("long".repeat(50) + "/").repeat(6) + "f");
-
-  private LocalCloud cloud;
-  private MockServer server;
-  private Sga sga;
-  private Program shell;
-  private Project project;
-  private int projects;
-
-  @BeforeAll
-  void start(@TempDir Path folder) throws Exception {
-    cloud =
-        LocalCloud.builder(folder.resolve("cloud"))
-            .executor(DIST.resolve("bin/sga-executor"))
-            .start();
-    server =
-        MockServer.builder(folder.resolve("server"))
-            .plugins(DIST.resolve("plugins"))
-            .copyLinks()
-            .open();
-    Properties settings = cloud.settings();
-    settings.putAll(Map.of("sga_max_machines", "1", "sga_idle_timeout", "10m"));
-    sga = server.startSga("azure", settings);
-    shell = server.installScript("shell", "1.0.0", "set -e; eval \"$1\"");
+class ExactFilesIT extends Stage {
+  @Override
+  Map<String, String> settings() {
+    return Map.of("sga_max_machines", "1");
   }
 
-  @BeforeEach
-  void createProject() throws IOException {
-    project = server.createProject("user", "p" + ++projects);
-  }
-
-  @AfterEach
-  void keptTheContract() {
-    assertThat(server.takeViolations()).isEmpty();
-  }
-
-  @AfterAll
-  void stop() throws Exception {
-    try (LocalCloud closing = cloud) {
-      server.close();
-      assertThat(closing.machines()).isEmpty();
-    }
+  @Override
+  MockServerBuilder adjust(MockServerBuilder host) {
+    return host.copyLinks();
   }
 
   @Test
   void namesModesEmptyFilesAndLinksComeBackExactly() throws Exception {
-    for (String name : ODD_NAMES) {
+    for (String name : OddNames.ALL) {
       project.write("in/" + name, name);
     }
     project.write("in/empty", "");
@@ -117,9 +52,9 @@ class ExactFilesIT {
 
     Command command = run("cp -RP --preserve=mode in back");
 
-    assertThat(describe(inProject("back"))).hasSize(ODD_NAMES.size() + 8).isEqualTo(sent);
+    assertThat(describe(inProject("back"))).hasSize(OddNames.ALL.size() + 8).isEqualTo(sent);
     assertThat(describe(inProject("in"))).isEqualTo(sent);
-    assertThat(result(command).path("refused")).isEmpty();
+    assertThat(finish(command).path("refused")).isEmpty();
   }
 
   @Test
@@ -144,9 +79,9 @@ class ExactFilesIT {
     setMode(Files.writeString(folder.resolve("helper"), "#!/bin/sh\nexit 42"), "rwxr-xr-x");
     Program pair = server.installProgram("pair", "1.0.0", folder, "main");
 
-    Command command = finish(CommandRequest.of(project, pair));
+    Command command = sga.submit(CommandRequest.of(project, pair));
 
-    assertThat(result(command).path("exit_code").asInt()).isEqualTo(42);
+    assertThat(finish(command).path("exit_code").asInt()).isEqualTo(42);
     assertThat(project.folder()).isEmptyDirectory();
   }
 
@@ -164,7 +99,7 @@ class ExactFilesIT {
                 + " rm door; mkdir door; echo changed > door/precious; echo new > door/planted");
 
     assertThat(describe(neighbour.folder())).isEqualTo(before);
-    assertThat(result(command).path("refused").findValuesAsText("path"))
+    assertThat(finish(command).path("refused").findValuesAsText("path"))
         .containsExactlyInAnyOrder("up", "absolute", "pipe");
     assertThat(command.files().skipped()).containsKeys("door/precious", "door/planted");
     assertThat(describe(project.folder())).containsOnlyKeys("door", "plain");
@@ -175,12 +110,12 @@ class ExactFilesIT {
     byte[] input = new byte[9_000_000];
     new Random(1).nextBytes(input);
     Files.write(inProject("input"), input);
-    JsonNode first = result(run("echo spoilt | dd of=input conv=notrunc")).path("cache");
+    JsonNode first = finish(run("echo spoilt | dd of=input conv=notrunc")).path("cache");
     assertThat(Files.readString(inProject("input"), ISO_8859_1).substring(0, 6))
         .isEqualTo("spoilt");
     Files.write(inProject("input"), input);
 
-    JsonNode second = result(run("cp input copy")).path("cache");
+    JsonNode second = finish(run("cp input copy")).path("cache");
 
     assertThat(Files.readAllBytes(inProject("copy"))).isEqualTo(input);
     assertThat(first.path("bytes_fetched").asLong()).isGreaterThanOrEqualTo(input.length);
@@ -191,25 +126,15 @@ class ExactFilesIT {
   }
 
   private Command run(String script) throws Exception {
-    Command command = finish(CommandRequest.of(project, shell, script));
-    assertThat(result(command).path("exit_code").asInt(-1))
+    Command command = submit("set -e; " + script);
+    assertThat(finish(command).path("exit_code").asInt(-1))
         .as(command.output("sga-stderr.log"))
         .isZero();
     return command;
   }
 
-  private Command finish(CommandRequest request) throws Exception {
-    Command command = sga.submit(request);
-    assertThat(command.await(Duration.ofMinutes(2))).isEqualTo(Outcome.COMPLETED);
-    return command;
-  }
-
   private Path inProject(String name) {
     return project.folder().resolve(name);
-  }
-
-  private static JsonNode result(Command command) throws IOException {
-    return new ObjectMapper().readTree(command.output("sga-result.json"));
   }
 
   private static void setMode(Path file, String mode) throws IOException {

@@ -10,6 +10,7 @@ import csgrid.cloud.local.LocalCloud;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
+import csgrid.cloud.mock.MockServerBuilder;
 import csgrid.cloud.mock.Outcome;
 import csgrid.cloud.mock.Program;
 import csgrid.cloud.mock.Project;
@@ -38,13 +39,18 @@ abstract class Stage {
   ExecutorLogs executorLogs;
   Sga sga;
   Project project;
+  MockServer server;
   private Path folder;
-  private MockServer server;
   private Program shell;
   private int projects;
 
   /** What the class changes in the local cloud's settings. */
   abstract Map<String, String> settings();
+
+  /** What the class changes in the host. */
+  MockServerBuilder adjust(MockServerBuilder host) {
+    return host;
+  }
 
   @BeforeAll
   void start(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path temporary) throws Exception {
@@ -54,7 +60,10 @@ abstract class Stage {
             .executor(DIST.resolve("bin/sga-executor"))
             .start();
     executorLogs = new ExecutorLogs(folder.resolve("cloud"));
-    server = MockServer.builder(folder.resolve("server")).plugins(DIST.resolve("plugins")).open();
+    server =
+        adjust(MockServer.builder(folder.resolve("server")))
+            .plugins(DIST.resolve("plugins"))
+            .open();
     shell = server.installScript("shell", "1.0.0", "eval \"$1\"");
     startSga(Map.of());
   }
