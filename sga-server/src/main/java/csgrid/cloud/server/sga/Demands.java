@@ -8,9 +8,21 @@ import java.util.Map;
  * @param movable whether the SGA should give them up if it can get no machine, since another may
  */
 public record Demands(
-    String user, String program, Map<String, String> parameters, boolean movable) {
+    String user,
+    boolean administrator,
+    String program,
+    Map<String, String> parameters,
+    boolean movable) {
+  public Demands(String user, String program, Map<String, String> parameters, boolean movable) {
+    this(user, false, program, parameters, movable);
+  }
+
+  public Demands withParameters(Map<String, String> others) {
+    return new Demands(user, administrator, program, others, movable);
+  }
+
   public Demands withMovable(boolean wanted) {
-    return new Demands(user, program, parameters, wanted);
+    return new Demands(user, administrator, program, parameters, wanted);
   }
 
   /** The parameters may hold secrets. */

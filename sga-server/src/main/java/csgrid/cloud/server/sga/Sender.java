@@ -1,13 +1,15 @@
 package csgrid.cloud.server.sga;
 
+import csgrid.cloud.core.needs.Sources;
 import csgrid.cloud.server.api.SnapshotTime;
-import csgrid.cloud.store.FileStore;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Where one submission's files are, and which SGAs may run it. */
-public interface Sender {
+/**
+ * Where one submission's files are, and which SGAs may run it. Ask for a path before each use,
+ * since links and grants change.
+ */
+public interface Sender extends Sources {
   /** The account that runs the server, whose files are on its disk. */
   Sender OWNER =
       new Sender() {
@@ -17,8 +19,8 @@ public interface Sender {
         }
 
         @Override
-        public Optional<String> sentTree(String path, FileStore into) {
-          return Optional.empty();
+        public boolean isAdministrator() {
+          return true;
         }
 
         @Override
@@ -35,14 +37,8 @@ public interface Sender {
     return Optional.empty();
   }
 
-  /** If a remote client has sent this path, gives the store its tree and returns the hash. */
-  Optional<String> sentTree(String path, FileStore into) throws IOException;
-
-  /**
-   * The path on the server's disk to use for one that the sender named. Ask before each use, since
-   * links and grants change.
-   *
-   * @throws IOException if the sender may not name it
-   */
-  Path open(String path) throws IOException;
+  /** Whether the sender may use every rule, even one that holds secrets and does not name them. */
+  default boolean isAdministrator() {
+    return false;
+  }
 }
