@@ -59,6 +59,8 @@
     <!-- Code that runs inside CSGrid is Java 8. The other modules raise this. -->
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
+    <!-- Otherwise each "a" + b generates classes at its first use, which slows every start. -->
+    <plain.concatenation>-XDstringConcat=inline</plain.concatenation>
     <quick>false</quick>
     <immutables.version>2.12.2</immutables.version>
     <project.root>${maven.multiModuleProjectDirectory}</project.root>
@@ -521,6 +523,7 @@
               <compilerArgs>
                 <arg>-Werror</arg>
                 <arg>-Xlint:-options</arg>
+                <arg>${plain.concatenation}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=csgrid.cloud,csbase</arg>
@@ -619,6 +622,7 @@
                   <generatedSourcesDirectory>${project.build.directory}/generated-sources/quick</generatedSourcesDirectory>
                   <compilerArgs combine.self="override">
                     <arg>-Xlint:-options</arg>
+                    <arg>${plain.concatenation}</arg>
                   </compilerArgs>
                   <annotationProcessorPaths combine.self="override">
                     <path>
