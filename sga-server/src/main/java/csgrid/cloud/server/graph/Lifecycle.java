@@ -7,6 +7,7 @@ import csgrid.cloud.server.state.Ending;
 import csgrid.cloud.server.state.Layer;
 import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
+import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -62,6 +63,18 @@ public final class Lifecycle {
     change(work, false);
   }
 
+  /**
+   * Accepts a submission's drafts from a number on. They are on the disk on return. It goes by
+   * slices, so after a crash it must be called again for a graph of which some are accepted.
+   */
+  public void accept(String submission, long from) throws IOException {
+    for (List<Long> slice : Slices.of(state.commands().drafts(submission, from))) {
+      changeWithoutWaiting(change -> change.accept(submission, slice));
+    }
+    listener.ready(submission);
+    state.sync();
+  }
+
   private void change(Work work, boolean durable) throws IOException {
     Change change = new Change();
     state.transact(
@@ -92,12 +105,12 @@ public final class Lifecycle {
 
     private Change() {}
 
-    /** Accepts a submission's drafts, from a number on. */
-    public void accept(String submission, long from) throws IOException {
-      state.commands().acceptDrafts(submission, from);
+    private void accept(String submission, List<Long> drafts) throws IOException {
+      for (long number : drafts) {
+        state.commands().acceptDraft(number);
+      }
       state.submissions().setAnnounced(submission, false);
-      unplaced.addAll(state.edges().blockedAmong(submission, from));
-      ready.add(submission);
+      unplaced.addAll(state.edges().blockedAmong(drafts));
     }
 
     /** Looks again at whether a command that the server holds is ready, waits or is blocked. */

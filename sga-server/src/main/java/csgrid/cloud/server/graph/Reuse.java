@@ -106,7 +106,7 @@ public final class Reuse {
     } else {
       contents.add(trees.contentKey(view.hash(), PathPatterns.of(spec.inputs())));
     }
-    String software = supplies.software(submission, command, sga, warning -> {}).identity();
+    String software = supplies.softwareIdentity(submission, command, sga);
     List<String> recipes = new ArrayList<>();
     for (String content : contents) {
       List<Object> facts =

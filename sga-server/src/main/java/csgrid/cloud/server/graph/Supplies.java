@@ -18,6 +18,7 @@ import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
 import csgrid.cloud.server.state.SubmissionTable.PlacedSoftware;
 import csgrid.cloud.store.FileStore;
+import csgrid.cloud.store.object.BoundedCache;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -39,10 +40,16 @@ public final class Supplies {
           Parameters.CHECKPOINT,
           Parameters.CHECKPOINT_INTERVAL);
 
+  private static final int KINDS_REMEMBERED = 256;
+
   private final ServerState state;
   private final Senders senders;
   private final SecretParameters secrets;
   private final KeyedLocks loading = new KeyedLocks();
+  private final BoundedCache<Object, Loaded> recent =
+      new BoundedCache<>(KINDS_REMEMBERED, each -> 1);
+
+  private record Loaded(Software software, String identity) {}
 
   public Supplies(ServerState state, Senders senders, Path serverFolder) {
     this.state = state;
@@ -111,6 +118,30 @@ public final class Supplies {
 
   /** Loads it into the SGA's store when it is first asked for. An image's tag is resolved once. */
   public Software software(
+      StoredSubmission submission, StoredCommand command, Sga sga, Consumer<String> warnings)
+      throws IOException {
+    return recall(submission, command, sga, warnings).software();
+  }
+
+  /** The hash of all in a command's software that can change its result. */
+  String softwareIdentity(StoredSubmission submission, StoredCommand command, Sga sga)
+      throws IOException {
+    return recall(submission, command, sga, warning -> {}).identity();
+  }
+
+  private Loaded recall(
+      StoredSubmission submission, StoredCommand command, Sga sga, Consumer<String> warnings)
+      throws IOException {
+    Object key = List.of(submission.id(), sga.identity().name(), kindOf(command));
+    Loaded known = recent.find(key);
+    if (known != null) {
+      return known;
+    }
+    Software software = findOrLoad(submission, command, sga, warnings);
+    return recent.keep(key, new Loaded(software, software.identity()));
+  }
+
+  private Software findOrLoad(
       StoredSubmission submission, StoredCommand command, Sga sga, Consumer<String> warnings)
       throws IOException {
     Map<String, String> sealed = parameters(submission.request(), command.spec().parameters());

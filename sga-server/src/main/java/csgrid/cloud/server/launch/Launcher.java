@@ -15,6 +15,7 @@ import csgrid.cloud.server.state.Launch;
 import csgrid.cloud.server.state.PlacedTree;
 import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
+import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
 import csgrid.cloud.store.object.Workers;
@@ -33,6 +34,7 @@ import org.slf4j.LoggerFactory;
 /** Starts the commands that are ready. It composes each one's tree, and then reuses or sends it. */
 public final class Launcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+
   private static final int PAGE = 500;
   private static final int STAGERS = 8;
   private static final long RETRY_MILLIS = 1_000;
@@ -43,6 +45,7 @@ public final class Launcher implements AutoCloseable {
   private final Views views;
   private final Reuse reuse;
   private final Forecasts forecasts;
+  private final Backlog backlog;
   private final Results results;
   private final Lanes<String> lanes;
 
@@ -80,6 +83,7 @@ public final class Launcher implements AutoCloseable {
       Views views,
       Reuse reuse,
       Forecasts forecasts,
+      Backlog backlog,
       Results results) {
     this.state = state;
     this.lifecycle = lifecycle;
@@ -87,6 +91,7 @@ public final class Launcher implements AutoCloseable {
     this.views = views;
     this.reuse = reuse;
     this.forecasts = forecasts;
+    this.backlog = backlog;
     this.results = results;
     lanes = new Lanes<>("launch", 1, Integer.MAX_VALUE, ids -> route(ids.get(0)), results::failed);
     staging =
@@ -142,6 +147,10 @@ public final class Launcher implements AutoCloseable {
     IOException obstacle = null;
     long after = 0;
     for (boolean more = true; more && !lanes.isClosed(); ) {
+      if (backlog.holds(submission)) {
+        obstacle = new RefusedException(Backlog.WAIT_REASON, false);
+        break;
+      }
       List<Row> page = state.commands().ready(submission.id(), after, PAGE);
       Map<Object, List<StoredCommand>> kinds = new LinkedHashMap<>();
       for (Row row : page) {
@@ -247,10 +256,13 @@ public final class Launcher implements AutoCloseable {
       throws IOException {
     forecasts.tell(submission);
     try {
-      Dispatcher.Outcome outcome = dispatcher.offer(submission, commands, warning -> {});
-      return outcome.refusal() == null
-          ? Optional.empty()
-          : failUnlessPassing(commands, outcome.refusal());
+      for (List<StoredCommand> slice : Slices.of(commands)) {
+        RefusedException refusal = dispatcher.offer(submission, slice, warning -> {}).refusal();
+        if (refusal != null) {
+          throw refusal;
+        }
+      }
+      return Optional.empty();
     } catch (IOException e) {
       return failUnlessPassing(commands, e);
     }

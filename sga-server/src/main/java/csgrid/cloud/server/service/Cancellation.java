@@ -11,6 +11,7 @@ import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
+import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,40 +43,49 @@ final class Cancellation {
     Filter filter = finder.explicitFilter(selection);
     Cancellation call = new Cancellation(parts, filter);
     finder.forEachPage(filter, CommandQuery.Order.NEWEST_FIRST, call::cancelHeld);
+    parts.state.sync();
     // One that an SGA has just given back may be with the next SGA by now.
     while (!call.running.isEmpty()) {
       call.cancelHeld(call.movedOn(call.cancelRunning()));
+      parts.state.sync();
     }
     return call.outcomes.toAnswer();
   }
 
   private void cancelHeld(List<Row> page) throws IOException {
+    for (List<Row> slice : Slices.of(page)) {
+      giveUpFailures(slice);
+      for (Map.Entry<String, List<Row>> ofOne :
+          outcomes.pick(slice, row -> !row.state().hasEnded()).entrySet()) {
+        // While the lock is held, none of them is on its way to an SGA.
+        parts.submissions.holding(
+            ofOne.getKey(),
+            () -> {
+              parts.lifecycle.changeWithoutWaiting(change -> cancel(ofOne.getValue(), change));
+              return true;
+            });
+      }
+    }
+  }
+
+  private void giveUpFailures(List<Row> rows) throws IOException {
     List<Long> failed =
-        page.stream()
+        rows.stream()
             .filter(
                 row ->
                     row.state().hasEnded() && !requireNonNull(row.command().ending()).succeeded())
             .map(row -> row.command().number())
             .toList();
-    state.transact(
-        () -> {
-          for (long number :
-              Stream.concat(failed.stream(), state.edges().blockedBelow(failed).stream())
-                  .toList()) {
-            state.commands().giveUp(number);
-          }
-        });
-    for (Map.Entry<String, List<Row>> ofOne :
-        outcomes.pick(page, row -> !row.state().hasEnded()).entrySet()) {
-      // While the lock is held, none of them is on its way to an SGA.
-      parts.submissions.holding(
-          ofOne.getKey(),
+    if (!failed.isEmpty()) {
+      state.transact(
           () -> {
-            parts.lifecycle.changeWithoutWaiting(change -> cancel(ofOne.getValue(), change));
-            return true;
+            for (long number :
+                Stream.concat(failed.stream(), state.edges().blockedBelow(failed).stream())
+                    .toList()) {
+              state.commands().giveUp(number);
+            }
           });
     }
-    state.sync();
   }
 
   private void cancel(List<Row> rows, Lifecycle.Change change) throws IOException {
@@ -101,18 +111,21 @@ final class Cancellation {
     running.forEach(
         (sga, commands) -> {
           try {
-            Set<String> ended =
-                Set.copyOf(
-                    parts
-                        .sgas
-                        .get(sga)
-                        .cancel(commands.stream().map(StoredCommand::taskId).toList()));
-            commands.stream()
-                .filter(command -> ended.contains(command.taskId()))
-                .forEach(outcomes::changed);
-            commands.stream()
-                .filter(command -> !ended.contains(command.taskId()))
-                .forEach(passedOver::add);
+            for (List<StoredCommand> slice : Slices.of(commands)) {
+              Set<String> ended =
+                  Set.copyOf(
+                      parts
+                          .sgas
+                          .get(sga)
+                          .cancel(slice.stream().map(StoredCommand::taskId).toList()));
+              for (StoredCommand command : slice) {
+                if (ended.contains(command.taskId())) {
+                  outcomes.changed(command);
+                } else {
+                  passedOver.add(command);
+                }
+              }
+            }
           } catch (IOException e) {
             outcomes.problems.add("Cannot cancel the commands of " + sga + ": " + e.getMessage());
           }

@@ -48,6 +48,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The service as the server's own process has it: for all users' commands, or for one user's. */
@@ -343,17 +344,23 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
 
   /** An SGA knows a retry by an id of its own, and knows no users. */
   private SgaInfo withOwnCommands(SgaInfo sga) throws IOException {
-    List<MachineInfo> machines = new ArrayList<>();
-    for (MachineInfo machine : sga.machines()) {
-      List<String> ids = new ArrayList<>();
-      for (String task : machine.commands()) {
-        String id = Ids.commandOf(task);
-        if (user == null || parts.state.commands().ids(Ids.token(id), user, 1).contains(id)) {
-          ids.add(id);
-        }
-      }
-      machines.add(machine.withCommands(ids));
-    }
+    Set<String> all =
+        sga.machines().stream()
+            .flatMap(machine -> machine.commands().stream())
+            .map(Ids::commandOf)
+            .collect(Collectors.toSet());
+    Set<String> own =
+        user == null || all.isEmpty() ? all : parts.state.commands().ownedBy(user, all);
+    List<MachineInfo> machines =
+        sga.machines().stream()
+            .map(
+                machine ->
+                    machine.withCommands(
+                        machine.commands().stream()
+                            .map(Ids::commandOf)
+                            .filter(own::contains)
+                            .toList()))
+            .toList();
     return new SgaInfo(
         sga.name(),
         sga.daemon(),

@@ -12,6 +12,7 @@ import csgrid.cloud.server.graph.Reuse;
 import csgrid.cloud.server.graph.StorageKeeper;
 import csgrid.cloud.server.graph.Supplies;
 import csgrid.cloud.server.graph.Views;
+import csgrid.cloud.server.launch.Backlog;
 import csgrid.cloud.server.launch.Dispatcher;
 import csgrid.cloud.server.launch.Forecasts;
 import csgrid.cloud.server.launch.Launcher;
@@ -53,6 +54,9 @@ final class Parts implements AutoCloseable {
   /** For each submission, the lock of whoever changes where its commands are. */
   final KeyedLocks submissions = new KeyedLocks();
 
+  /** For each sweep, the lock of whoever adds commands to it. */
+  final KeyedLocks extending = new KeyedLocks();
+
   final Supplies supplies;
   final ProjectSnapshots snapshots;
   final Lifecycle lifecycle;
@@ -91,7 +95,8 @@ final class Parts implements AutoCloseable {
     dispatcher =
         new Dispatcher(state, sgas, supplies, snapshots, views, extensions.stager(), submissions);
     forecasts = new Forecasts(state, supplies, dispatcher, views, reuse, lifecycle);
-    launcher = new Launcher(state, lifecycle, dispatcher, views, reuse, forecasts, relay);
+    Backlog backlog = new Backlog(state, sgas);
+    launcher = new Launcher(state, lifecycle, dispatcher, views, reuse, forecasts, backlog, relay);
     changes = new ProjectChanges(state, sgas, layers, snapshots);
     ResultReader reader = new ResultReader(state, sgas, outputs, reuse, extensions.stager());
     ResultWriter writer =
@@ -116,6 +121,7 @@ final class Parts implements AutoCloseable {
     if (open > 0) {
       events.accept("Carrying on with " + open + (open == 1 ? " command" : " commands"));
     }
+    acceptRestOfGraphs();
     expiry.start(retention);
     for (String submission : state.submissions().unannounced()) {
       announceIfEnded(submission);
@@ -143,6 +149,16 @@ final class Parts implements AutoCloseable {
     launcher.close();
     deliveries.close();
     keeper.close();
+  }
+
+  /** The last server may have stopped while it accepted a graph that had come whole. */
+  private void acceptRestOfGraphs() throws IOException {
+    for (String id : state.submissions().having(Set.of(CommandState.DRAFT))) {
+      if (state.submissions().get(id).request().mode().graph()
+          && tally(Filter.ofSweep(id)).total() > 0) {
+        lifecycle.accept(id, 0);
+      }
+    }
   }
 
   /** A sweep that is still being sent may have no open command for a moment. */

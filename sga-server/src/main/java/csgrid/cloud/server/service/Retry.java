@@ -11,6 +11,7 @@ import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
+import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
 import csgrid.cloud.store.format.StoreException;
@@ -97,7 +98,9 @@ final class Retry {
     for (StoredCommand command : below) {
       renewIfPossible(command.inGeneration(generation));
     }
-    parts.submissions.holding(submission.id(), () -> reopen(rows));
+    for (List<Row> slice : Slices.of(rows)) {
+      parts.submissions.holding(submission.id(), () -> reopen(slice));
+    }
     for (StoredCommand command : below) {
       if (!state.commands().is(command, CommandState.BLOCKED)) {
         done.add(command.number());

@@ -16,12 +16,14 @@ import csgrid.cloud.server.graph.Linker;
 import csgrid.cloud.server.graph.ProjectContents;
 import csgrid.cloud.server.graph.RefusedException;
 import csgrid.cloud.server.graph.Supplies;
+import csgrid.cloud.server.launch.Backlog;
 import csgrid.cloud.server.launch.Dispatcher;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Ids;
 import csgrid.cloud.server.state.ProjectSnapshot;
 import csgrid.cloud.server.state.ServerState;
+import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
 import java.io.IOException;
@@ -45,6 +47,10 @@ final class Submitter {
 
   private final Parts parts;
   private final ServerState state;
+
+  private interface Taker {
+    Dispatcher.Outcome take(List<StoredCommand> slice) throws IOException;
+  }
 
   Submitter(Parts parts) {
     this.parts = parts;
@@ -75,11 +81,15 @@ final class Submitter {
             .orElseThrow(
                 () -> new ServiceException(Kind.NOT_FOUND, "There is no sweep '" + sweep + "'"));
     SubmissionRules.checkCount(specs);
-    if (submission.request().mode().graph() && drafts(submission) == 0) {
-      throw new ServiceException(
-          Kind.REFUSED, "The graph " + sweep + " has started. Submit the rest as another");
-    }
-    return add(submission, specs);
+    return parts.extending.holding(
+        sweep,
+        () -> {
+          if (submission.request().mode().graph() && drafts(submission) == 0) {
+            throw new ServiceException(
+                Kind.REFUSED, "The graph " + sweep + " has started. Submit the rest as another");
+          }
+          return add(submission, specs);
+        });
   }
 
   /** Is equal for submissions to one folder. Each of a server's users has folders of their own. */
@@ -125,16 +135,17 @@ final class Submitter {
       if (!taken
           && submission.request().mode().graph()
           && parts.tally(Filter.ofSweep(submission.id())).total() == 0) {
-        state.submissions().remove(submission.id());
+        state.submissions().removeDrafts(submission.id());
       }
     }
   }
 
   private long drafts(StoredSubmission submission) throws IOException {
-    return state
-        .commands()
-        .count(Filter.ofSweep(submission.id()))
-        .getOrDefault(CommandState.DRAFT, 0L);
+    return counts(submission).getOrDefault(CommandState.DRAFT, 0L);
+  }
+
+  private Map<CommandState, Long> counts(StoredSubmission submission) throws IOException {
+    return state.commands().count(Filter.ofSweep(submission.id()));
   }
 
   /** The commands of one call. */
@@ -159,15 +170,22 @@ final class Submitter {
           && !request.mode().reuse()
           && areAllPlain()
           && sourcesOf(commands.get(0), linker).isEmpty()) {
-        return offerAtOnce();
+        return hasBacklog() ? hold() : offerAtOnce();
       }
       boolean whole =
           !request.mode().graph() || drafts(submission) + commands.size() >= request.mode().size();
-      state.transact(() -> insertDrafts(linker));
+      long first = commands.get(0).number();
+      try {
+        for (List<StoredCommand> slice : Slices.of(commands)) {
+          state.transact(() -> insertDrafts(slice, linker));
+        }
+      } catch (IOException | ServiceException | RuntimeException e) {
+        state.commands().removeDrafts(submission.id(), first);
+        throw e;
+      }
       Plan plan = whole && request.mode().dryRun() ? parts.forecasts.dryRun(submission) : null;
       if (whole && plan == null) {
-        long from = request.mode().graph() ? 0 : commands.get(0).number();
-        parts.lifecycle.change(change -> change.accept(submission.id(), from));
+        parts.lifecycle.accept(submission.id(), request.mode().graph() ? 0 : first);
       }
       return answer(commands, null, plan);
     }
@@ -252,20 +270,59 @@ final class Submitter {
                           && Supplies.kindOf(each).equals(kind));
     }
 
-    private Accepted offerAtOnce() throws IOException {
-      Dispatcher.Outcome outcome = parts.dispatcher.offer(submission, commands, warnings::add);
-      if (outcome.accepted().isEmpty()) {
-        throw requireNonNull(outcome.refusal());
-      }
-      return answer(
-          outcome.accepted(),
-          outcome.refusal() == null ? null : outcome.refusal().getMessage(),
-          null);
+    /** Whether its SGA has enough of this sweep for now, or earlier commands are still held. */
+    private boolean hasBacklog() throws IOException {
+      Map<CommandState, Long> counts = counts(submission);
+      return counts.getOrDefault(CommandState.OPEN, 0L) >= Backlog.WINDOW
+          || counts.getOrDefault(CommandState.READY, 0L) > 0;
     }
 
-    private void insertDrafts(Linker linker) throws IOException, ServiceException {
+    private Accepted hold() throws IOException {
+      Accepted accepted =
+          bySlices(
+              slice -> {
+                state.transact(
+                    () -> {
+                      for (StoredCommand command : slice) {
+                        state.commands().insert(command, request, CommandState.READY);
+                      }
+                      state.submissions().setAnnounced(submission.id(), false);
+                    });
+                return new Dispatcher.Outcome(slice, null);
+              });
+      parts.launcher.wake(submission.id());
+      state.sync();
+      return accepted;
+    }
+
+    private Accepted offerAtOnce() throws IOException {
+      return bySlices(slice -> parts.dispatcher.offer(submission, slice, warnings::add));
+    }
+
+    /** Once some are taken the call cannot fail, since their user must learn their ids. */
+    private Accepted bySlices(Taker taker) throws IOException {
+      List<StoredCommand> taken = new ArrayList<>();
+      try {
+        for (List<StoredCommand> slice : Slices.of(commands)) {
+          Dispatcher.Outcome outcome = taker.take(slice);
+          taken.addAll(outcome.accepted());
+          if (outcome.refusal() != null) {
+            throw outcome.refusal();
+          }
+        }
+        return answer(taken, null, null);
+      } catch (IOException e) {
+        if (taken.isEmpty()) {
+          throw e;
+        }
+        return answer(taken, FileFaults.describe(e), null);
+      }
+    }
+
+    private void insertDrafts(List<StoredCommand> slice, Linker linker)
+        throws IOException, ServiceException {
       Path project = submission.remote() || !documents.isEmpty() ? null : localProject(submission);
-      for (StoredCommand given : commands) {
+      for (StoredCommand given : slice) {
         CommandSpec spec = project == null ? given.spec() : given.spec().withFoldersOf(project);
         StoredCommand command =
             given.withSpec(spec.withFolders(linker.foldersOf(given.withSpec(spec))));

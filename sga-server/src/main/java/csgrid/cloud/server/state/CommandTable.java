@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -88,14 +89,34 @@ public final class CommandTable {
         > 0;
   }
 
-  /** Accepts a submission's drafts from a number on. Each is ready, or waits for its parents. */
-  public void acceptDrafts(String submission, long from) throws IOException {
+  /** A submission's drafts from a number on, oldest first. */
+  public List<Long> drafts(String submission, long from) throws IOException {
+    return database.numbers(
+        "SELECT number FROM commands WHERE submission = ? AND number >= ? AND +state = 'DRAFT'"
+            + " ORDER BY number",
+        submission,
+        from);
+  }
+
+  /** Makes a draft ready, or has it wait for its parents. */
+  public void acceptDraft(long number) throws IOException {
     database.update(
         "UPDATE commands SET state = CASE WHEN EXISTS (SELECT 1 FROM edges INDEXED BY unmet_edges"
             + " WHERE child = number AND NOT met) THEN 'WAITING' ELSE 'READY' END"
-            + " WHERE submission = ? AND number >= ? AND +state = 'DRAFT'",
-        submission,
-        from);
+            + " WHERE number = ? AND +state = 'DRAFT'",
+        number);
+  }
+
+  /** Removes a submission's drafts from a number on. Its accepted commands stay. */
+  public void removeDrafts(String submission, long from) throws IOException {
+    for (List<Long> slice : Slices.of(drafts(submission, from))) {
+      database.transact(
+          () -> {
+            for (long number : slice) {
+              remove(number);
+            }
+          });
+    }
   }
 
   /**
@@ -185,6 +206,16 @@ public final class CommandTable {
         most);
   }
 
+  /** Those of these commands that are a user's. */
+  public Set<String> ownedBy(String user, Set<String> ids) throws IOException {
+    return Set.copyOf(
+        database.texts(
+            "SELECT commands.id FROM json_each(?) wanted CROSS JOIN commands ON token ="
+                + " wanted.value WHERE +owner = ?",
+            Filter.tokens(ids),
+            user));
+  }
+
   /** The numbers of a submission's commands that have this name and come before a command. */
   public List<Long> named(String name, StoredCommand later) throws IOException {
     return database.numbers(
@@ -221,6 +252,20 @@ public final class CommandTable {
         submission,
         after,
         most);
+  }
+
+  /** The command at a place among a submission's open ones, counted from 1 at their end. */
+  public Optional<Row> openFromLast(String submission, int place) throws IOException {
+    long open = count(Filter.ofSweep(submission)).getOrDefault(CommandState.OPEN, 0L);
+    return open < place
+        ? Optional.empty()
+        : database.first(
+            Row::read,
+            Row.COLUMNS
+                + " WHERE number = (SELECT number FROM commands INDEXED BY commands_by_state WHERE"
+                + " state = 'OPEN' AND +submission = ? ORDER BY number LIMIT 1 OFFSET ?)",
+            submission,
+            open - place);
   }
 
   /** In the order in which their files must go to their projects. */

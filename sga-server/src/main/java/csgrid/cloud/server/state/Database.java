@@ -11,7 +11,6 @@ import csgrid.cloud.server.api.ApiJson;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -19,16 +18,19 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConfig;
 
 /**
@@ -36,6 +38,7 @@ import org.sqlite.SQLiteConfig;
  * process at once, and a power cut after the next {@link #sync}, which many writers can share.
  */
 final class Database implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
   private static final int VERSION = 1;
 
   /** Ids are random, so each batch of a sweep touches the whole index of them. */
@@ -43,6 +46,14 @@ final class Database implements Closeable {
 
   /** Each checkpoint waits for the disk twice, and copies again what every batch touches. */
   private static final int CHECKPOINT_PAGES = 8_000;
+
+  /** A transaction with this many statements is part of some large work. */
+  private static final int LARGE_TRANSACTION = 40;
+
+  /**
+   * Large work changes about a page with each statement, so this comes before SQLite's own turn.
+   */
+  private static final int STATEMENTS_PER_CHECKPOINT = CHECKPOINT_PAGES / 2;
 
   private static final int READERS = 4;
 
@@ -53,12 +64,13 @@ final class Database implements Closeable {
   private final Path file;
   private final Session writer;
   private final ReentrantLock writing = new ReentrantLock(true);
-  private final List<Session> readers = new ArrayList<>();
-  private final Deque<Session> idleReaders = new ArrayDeque<>();
-  private final AtomicLong commits = new AtomicLong();
+  private final Semaphore reading = new Semaphore(READERS, true);
+  private final Deque<Session> idleReaders = new ConcurrentLinkedDeque<>();
+  private final AtomicLong updates = new AtomicLong();
   private final Object syncing = new Object();
   private long synced;
-  private boolean closed;
+  private long checkpointed;
+  private volatile boolean closed;
 
   /** Makes a value of the current row. */
   interface RowReader<T> {
@@ -103,17 +115,26 @@ final class Database implements Closeable {
       return;
     }
     writing.lock();
+    long first = updates.get();
     boolean committed = false;
+    boolean checkpoints;
     try {
       update("BEGIN IMMEDIATE");
       work.run();
       update("COMMIT");
       committed = true;
+      long last = updates.get();
+      checkpoints =
+          last - first >= LARGE_TRANSACTION && last - checkpointed >= STATEMENTS_PER_CHECKPOINT;
+      checkpointed = checkpoints ? last : checkpointed;
     } finally {
       if (!committed) {
         writer.rollBack();
       }
       writing.unlock();
+    }
+    if (checkpoints) {
+      checkpoint();
     }
   }
 
@@ -124,17 +145,17 @@ final class Database implements Closeable {
     } catch (SQLException e) {
       throw writer.forget(sql, e);
     } finally {
-      commits.incrementAndGet();
+      updates.incrementAndGet();
       writing.unlock();
     }
   }
 
   /** Returns once all that has been committed is on the disk. */
   void sync() throws IOException {
-    long wanted = commits.get();
+    long wanted = updates.get();
     synchronized (syncing) {
       if (synced < wanted) {
-        long covered = commits.get();
+        long covered = updates.get();
         // SQLite keeps no lock on its log, so closing the file here takes none away.
         try (RandomAccessFile log = new RandomAccessFile(file + "-wal", "r")) {
           log.getFD().sync();
@@ -150,14 +171,20 @@ final class Database implements Closeable {
     if (writing.isHeldByCurrentThread()) {
       return writer.select(reader, sql, arguments);
     }
-    Session session = takeReader();
+    reading.acquireUninterruptibly();
     try {
-      return session.select(reader, sql, arguments);
-    } finally {
-      synchronized (this) {
-        idleReaders.push(session);
-        notifyAll();
+      if (closed) {
+        throw new IOException("The server has stopped");
       }
+      Session idle = idleReaders.poll();
+      Session session = idle != null ? idle : new Session(CACHE_KILOBYTES / READERS);
+      try {
+        return session.select(reader, sql, arguments);
+      } finally {
+        idleReaders.push(session);
+      }
+    } finally {
+      reading.release();
     }
   }
 
@@ -181,39 +208,28 @@ final class Database implements Closeable {
   @Override
   public void close() throws IOException {
     writing.lock();
+    closed = true;
+    reading.acquireUninterruptibly(READERS);
     try {
-      synchronized (this) {
-        closed = true;
-        notifyAll();
-        for (Session reader : readers) {
-          reader.connection.close();
-        }
+      for (Session reader : idleReaders) {
+        reader.connection.close();
       }
       writer.connection.close();
     } catch (SQLException e) {
       throw failure(e);
     } finally {
+      reading.release(READERS);
       writing.unlock();
     }
   }
 
-  private synchronized Session takeReader() throws IOException {
+  /** Large work empties the log itself, since SQLite would do so while it keeps writers out. */
+  private void checkpoint() {
     try {
-      while (!closed && idleReaders.isEmpty() && readers.size() == READERS) {
-        wait();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("The server is stopping");
+      numbers("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch (IOException e) {
+      LOG.debug("The log of {} stays as it is until the next checkpoint", file, e);
     }
-    if (closed) {
-      throw new IOException("The server has stopped");
-    } else if (idleReaders.isEmpty()) {
-      Session session = new Session(CACHE_KILOBYTES / READERS);
-      readers.add(session);
-      return session;
-    }
-    return idleReaders.pop();
   }
 
   private void createOrCheck() throws IOException {

@@ -107,14 +107,13 @@ public final class EdgeTable {
         child);
   }
 
-  /** A submission's commands, from a number on, that have such a parent. */
-  public List<Long> blockedAmong(String submission, long from) throws IOException {
+  /** Those of some commands that have such a parent. */
+  public List<Long> blockedAmong(Collection<Long> numbers) throws IOException {
     return database.numbers(
-        "SELECT DISTINCT child FROM commands own CROSS JOIN edges INDEXED BY unmet_edges ON child ="
-            + " own.number CROSS JOIN commands earlier ON earlier.number = parent WHERE"
-            + " own.submission = ? AND own.number >= ? AND NOT met AND earlier.ended IS NOT NULL",
-        submission,
-        from);
+        "SELECT DISTINCT child FROM json_each(?) own CROSS JOIN edges INDEXED BY unmet_edges ON"
+            + " child = own.value CROSS JOIN commands ON number = edges.parent"
+            + " WHERE NOT met AND ended IS NOT NULL",
+        Database.json(numbers));
   }
 
   /** The blocked commands that can be reached from some, through blocked ones. */

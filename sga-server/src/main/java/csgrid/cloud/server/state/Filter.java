@@ -170,7 +170,7 @@ public record Filter(
         Database.json(search.tags()));
   }
 
-  private static String tokens(Set<String> ids) throws IOException {
+  static String tokens(Set<String> ids) throws IOException {
     return Database.json(ids.stream().map(Ids::token).toList());
   }
 

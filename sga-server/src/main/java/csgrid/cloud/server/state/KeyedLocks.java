@@ -10,11 +10,11 @@ public final class KeyedLocks {
   private final Set<String> held = new HashSet<>();
 
   /** What is done under a lock. */
-  public interface Work<T> {
-    T run() throws IOException;
+  public interface Work<T, E extends Exception> {
+    T run() throws IOException, E;
   }
 
-  public <T> T holding(String key, Work<T> work) throws IOException {
+  public <T, E extends Exception> T holding(String key, Work<T, E> work) throws IOException, E {
     take(key);
     try {
       return work.run();

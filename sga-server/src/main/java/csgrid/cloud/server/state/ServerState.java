@@ -29,8 +29,8 @@ public final class ServerState implements Closeable {
         Math.max(
             database.number("SELECT max(number) FROM commands"),
             database.number("SELECT max(ended) FROM commands WHERE ended IS NOT NULL"));
-    submissions = new SubmissionTable(database, this::mark);
     commands = new CommandTable(database, this::mark);
+    submissions = new SubmissionTable(database, commands, this::mark);
   }
 
   public static ServerState open(Path file, Clock clock) throws IOException {

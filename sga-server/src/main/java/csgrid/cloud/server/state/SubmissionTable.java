@@ -17,6 +17,7 @@ public final class SubmissionTable {
   private static final int LEAST_WEIGHT = 100;
 
   private final Database database;
+  private final CommandTable commands;
   private final LongSupplier marks;
   private final BoundedCache<String, StoredSubmission> known =
       new BoundedCache<>(PATHS_IN_MEMORY, each -> LEAST_WEIGHT + each.request().inputs().size());
@@ -24,7 +25,8 @@ public final class SubmissionTable {
   /** Some software, and the SGA whose store has its trees. */
   public record PlacedSoftware(Software software, String sga) {}
 
-  SubmissionTable(Database database, LongSupplier marks) {
+  SubmissionTable(Database database, CommandTable commands, LongSupplier marks) {
+    this.commands = commands;
     this.database = database;
     this.marks = marks;
   }
@@ -133,20 +135,20 @@ public final class SubmissionTable {
     return trees;
   }
 
-  /** Removes a submission with all its commands. */
-  public void remove(String id) throws IOException {
-    database.transact(
-        () -> {
-          database.update("DELETE FROM commands WHERE submission = ?", id);
-          database.update("DELETE FROM submissions WHERE token = ?", Ids.token(id));
-        });
+  /** Removes a submission's drafts, and then the submission if it has no other command. */
+  public void removeDrafts(String id) throws IOException {
+    commands.removeDrafts(id, 0);
+    database.update(
+        "DELETE FROM submissions WHERE token = ? AND NOT EXISTS (SELECT 1 FROM commands WHERE"
+            + " submission = submissions.id)",
+        Ids.token(id));
   }
 
-  /** Removes the graphs that were begun before a time and never came whole. */
+  /** Does so for each whose last command came before a time. */
   public void removeDrafts(long before) throws IOException {
     for (String id : having(Set.of(CommandState.DRAFT))) {
       if (database.number("SELECT max(number) FROM commands WHERE submission = ?", id) < before) {
-        remove(id);
+        removeDrafts(id);
       }
     }
   }

@@ -13,6 +13,8 @@ import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.api.Tally;
+import csgrid.cloud.server.api.TallyRequest;
 import csgrid.cloud.server.client.Connection;
 import csgrid.cloud.server.client.Login;
 import csgrid.cloud.server.client.ServerAddress;
@@ -111,16 +113,31 @@ public final class FloodBenchmark {
       }
       sweep = accepted.sweep();
     }
-    System.out.printf(
-        Locale.ROOT,
-        "A sweep of %d is accepted in %.1f s%n",
-        size,
-        (System.nanoTime() - began) / 1e9);
+    System.out.printf(Locale.ROOT, "A sweep of %d is accepted in %.1f s%n", size, since(began));
     phase = "while it runs";
     Thread.sleep(PHASE_MILLIS);
     phase = "while it is cancelled";
-    flooder.cancel(Selection.of(List.of(requireNonNull(sweep))));
-    Thread.sleep(PHASE_MILLIS / 2);
+    began = System.nanoTime();
+    Selection all = Selection.of(List.of(requireNonNull(sweep)));
+    flooder.cancel(all);
+    // A call that waits would also fetch the results of those that ran.
+    Tally tally = flooder.tally(new TallyRequest(all, 0, 0));
+    while (tally.open() > 0) {
+      Thread.sleep(PAUSE_MILLIS / 5);
+      tally = flooder.tally(new TallyRequest(all, 0, 0));
+    }
+    if (tally.succeeded() + tally.cancelled() != size) {
+      throw new IOException("Not all of the sweep succeeded or was cancelled: " + tally);
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "%d of them ran, and the rest are cancelled in %.1f s%n",
+        tally.succeeded(),
+        since(began));
+  }
+
+  private static double since(long nanos) {
+    return (System.nanoTime() - nanos) / 1e9;
   }
 
   private @Nullable Void work(CommandService client, Submission submission, int offset)

@@ -31,7 +31,7 @@ final class ServerProcess implements AutoCloseable {
     Stream.of(settings).forEach(setting -> words.addAll(List.of("--set", setting)));
     Path log = Path.of(folder + ".log");
     ProcessBuilder serve = command(words).redirectError(Redirect.appendTo(log.toFile()));
-    serve.environment().put("SGA_JAVA_OPTS", "-Xmx512m");
+    serve.environment().merge("SGA_JAVA_OPTS", "-Xmx512m", (given, heap) -> heap + " " + given);
     long began = System.nanoTime();
     process = serve.start();
     BufferedReader lines = process.inputReader(UTF_8);
