@@ -3,7 +3,6 @@ package csgrid.cloud.server.graph;
 import csgrid.cloud.core.needs.Parameters;
 import csgrid.cloud.core.needs.SecretParameters;
 import csgrid.cloud.core.needs.Software;
-import csgrid.cloud.core.needs.Sources;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.CommandSpec;
@@ -17,7 +16,6 @@ import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
 import csgrid.cloud.server.state.SubmissionTable.PlacedSoftware;
-import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.object.BoundedCache;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -107,7 +105,12 @@ public final class Supplies {
     Map<String, String> all = parameters(request, withoutVariables(command.spec()));
     // The server keeps the edges itself.
     all.remove(Parameters.AFTER);
-    return new Demands(request.user(), program(request, command.spec()), secrets.open(all), false);
+    return new Demands(
+        request.user(),
+        senderOf(submission).isAdministrator(),
+        program(request, command.spec()),
+        secrets.open(all),
+        false);
   }
 
   /** Whether the parameters bring anything but variables. */
@@ -179,21 +182,7 @@ public final class Supplies {
           .pinnedImage(submission.id(), imageKey)
           .ifPresent(pinned -> parameters.put(Parameters.IMAGE, pinned));
     }
-    Sender sender = senderOf(submission);
-    Software software =
-        sga.software(
-            new Demands(demands.user(), demands.program(), parameters, false),
-            new Sources() {
-              @Override
-              public Path open(String path) throws IOException {
-                return sender.open(path);
-              }
-
-              @Override
-              public Optional<String> sentTree(String path, FileStore into) throws IOException {
-                return sender.sentTree(path, into);
-              }
-            });
+    Software software = sga.software(demands.withParameters(parameters), senderOf(submission));
     String pinned = software.pinnedImage();
     if (pinned != null) {
       state.submissions().savePinnedImage(submission.id(), imageKey, pinned);

@@ -6,13 +6,10 @@ import csgrid.cloud.server.graph.Lanes;
 import csgrid.cloud.server.graph.Lifecycle;
 import csgrid.cloud.server.graph.RefusedException;
 import csgrid.cloud.server.graph.Reuse;
-import csgrid.cloud.server.graph.Supplies;
-import csgrid.cloud.server.graph.Views;
+import csgrid.cloud.server.launch.LaunchPlanner.Step;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ending;
-import csgrid.cloud.server.state.Launch;
-import csgrid.cloud.server.state.PlacedTree;
 import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.Slices;
@@ -27,13 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Starts the commands that are ready. It composes each one's tree, and then reuses or sends it. */
 public final class Launcher implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
 
   private static final int PAGE = 500;
   private static final int STAGERS = 8;
@@ -42,8 +35,7 @@ public final class Launcher implements AutoCloseable {
   private final ServerState state;
   private final Lifecycle lifecycle;
   private final Dispatcher dispatcher;
-  private final Views views;
-  private final Reuse reuse;
+  private final LaunchPlanner planner;
   private final Forecasts forecasts;
   private final Backlog backlog;
   private final Results results;
@@ -69,27 +61,18 @@ public final class Launcher implements AutoCloseable {
     void failed(Throwable cause);
   }
 
-  /** What is to become of a ready command. With a fault or no view, it cannot start now. */
-  private record Step(
-      StoredCommand command,
-      Views.@Nullable View view,
-      Reuse.@Nullable Match match,
-      @Nullable IOException fault) {}
-
   public Launcher(
       ServerState state,
       Lifecycle lifecycle,
       Dispatcher dispatcher,
-      Views views,
-      Reuse reuse,
+      LaunchPlanner planner,
       Forecasts forecasts,
       Backlog backlog,
       Results results) {
     this.state = state;
     this.lifecycle = lifecycle;
     this.dispatcher = dispatcher;
-    this.views = views;
-    this.reuse = reuse;
+    this.planner = planner;
     this.forecasts = forecasts;
     this.backlog = backlog;
     this.results = results;
@@ -155,12 +138,9 @@ public final class Launcher implements AutoCloseable {
       Map<Object, List<StoredCommand>> kinds = new LinkedHashMap<>();
       for (Row row : page) {
         StoredCommand command = row.command();
-        Object kind =
-            List.of(
-                Supplies.kindOf(command),
-                command.refusedBy().keySet(),
-                views.needsStore(submission, command));
-        kinds.computeIfAbsent(kind, key -> new ArrayList<>()).add(command);
+        kinds
+            .computeIfAbsent(planner.kindOf(submission, command), key -> new ArrayList<>())
+            .add(command);
         after = command.number();
       }
       more = false;
@@ -186,7 +166,7 @@ public final class Launcher implements AutoCloseable {
       Sga sga = dispatcher.prepare(submission, like.get(0), false, warning -> {});
       Map<Object, String> shared = new ConcurrentHashMap<>();
       long now = state.mark();
-      steps = composers.map(like, command -> examine(submission, command, sga, shared, now));
+      steps = composers.map(like, command -> planner.plan(submission, command, sga, shared, now));
     } catch (IOException e) {
       return failUnlessPassing(like, e);
     }
@@ -222,33 +202,6 @@ public final class Launcher implements AutoCloseable {
       return Optional.empty();
     } catch (IOException e) {
       return failUnlessPassing(List.copyOf(matches.keySet()), e);
-    }
-  }
-
-  private Step examine(
-      StoredSubmission submission,
-      StoredCommand ready,
-      Sga sga,
-      Map<Object, String> shared,
-      long now) {
-    if (ready.spec().document() != null || sga.store().isEmpty()) {
-      return new Step(ready, new Views.View(Launch.PLAIN, List.of()), null, null);
-    }
-    try {
-      StoredCommand command =
-          views.followsWorkInPlace(submission, ready) ? ready.inGeneration(now) : ready;
-      Views.View view = views.compose(submission, command, sga, shared).orElse(null);
-      PlacedTree tree = view == null ? null : view.launch().view();
-      boolean mayReuse = submission.request().mode().reuse() && !command.run().mustRun();
-      Reuse.Match match =
-          tree != null && mayReuse ? reuse.find(submission, command, tree, sga).orElse(null) : null;
-      return new Step(command, view, match, null);
-    } catch (IOException e) {
-      return new Step(ready, null, null, e);
-    } catch (RuntimeException e) {
-      // It would happen again at every start, so it must not stop the server.
-      LOG.error("The inputs of command {} could not be put together", ready.id(), e);
-      return new Step(ready, null, null, new RefusedException("The server failed: " + e, true));
     }
   }
 

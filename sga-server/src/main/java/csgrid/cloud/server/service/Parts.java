@@ -15,6 +15,7 @@ import csgrid.cloud.server.graph.Views;
 import csgrid.cloud.server.launch.Backlog;
 import csgrid.cloud.server.launch.Dispatcher;
 import csgrid.cloud.server.launch.Forecasts;
+import csgrid.cloud.server.launch.LaunchPlanner;
 import csgrid.cloud.server.launch.Launcher;
 import csgrid.cloud.server.results.Deliveries;
 import csgrid.cloud.server.results.Expiry;
@@ -95,8 +96,16 @@ final class Parts implements AutoCloseable {
     dispatcher =
         new Dispatcher(state, sgas, supplies, snapshots, views, extensions.stager(), submissions);
     forecasts = new Forecasts(state, supplies, dispatcher, views, reuse, lifecycle);
-    Backlog backlog = new Backlog(state, sgas);
-    launcher = new Launcher(state, lifecycle, dispatcher, views, reuse, forecasts, backlog, relay);
+
+    launcher =
+        new Launcher(
+            state,
+            lifecycle,
+            dispatcher,
+            new LaunchPlanner(views, reuse),
+            forecasts,
+            new Backlog(state, sgas),
+            relay);
     changes = new ProjectChanges(state, sgas, layers, snapshots);
     ResultReader reader = new ResultReader(state, sgas, outputs, reuse, extensions.stager());
     ResultWriter writer =

@@ -14,9 +14,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What each sender's submissions may name and where they may run, as the users' file says now. */
 public final class Rights implements Senders {
+  private static final Logger LOG = LoggerFactory.getLogger(Rights.class);
+
   private final UserFile users;
   private final Uploads uploads;
   private final GrantedFiles granted;
@@ -70,6 +74,17 @@ public final class Rights implements Senders {
                 "%s cannot keep to a budget, and %s has one".formatted(sgaName, submission.user()));
       } catch (IOException e) {
         return Optional.of(FileFaults.describe(e));
+      }
+    }
+
+    @Override
+    public boolean isAdministrator() {
+      try {
+        return submission.sender() == null
+            || users.named(uploader).filter(user -> user.admin() && !user.revoked()).isPresent();
+      } catch (IOException e) {
+        LOG.warn("{} counts as no administrator, since the users cannot be read", uploader, e);
+        return false;
       }
     }
 
