@@ -17,7 +17,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +83,6 @@ public abstract class HostView {
         + assign("system", String.join(" ", ShownPaths.SYSTEM))
         + assign("etc", String.join(" ", ShownPaths.ETC))
         + assign("hardware", ShownPaths.HARDWARE)
-        + assign("drivers", ShownPaths.DRIVERS)
         + assign("driver_libraries", ShownPaths.DRIVER_LIBRARIES)
         + assign("filter", filter.toString());
   }
@@ -104,6 +102,7 @@ public abstract class HostView {
         + (image == null ? "" : UNPACKED + quote(nameOfShown(image.tree())))
         + "\n"
         + assign("contained", root != null || containment() != Containment.NONE ? "yes" : "")
+        + assign("drivers", root != null && gpus() ? root.mountPoint(ShownPaths.DRIVERS) : "")
         + assign("workdir", folder == null ? visibleFolder() : folder)
         + assign("stdin", stream(step.stdin()).replaceFirst("^/dev/null$", ""))
         + assign("stdout", stream(step.stdout()))
@@ -111,34 +110,34 @@ public abstract class HostView {
         + layout(step, root).functions();
   }
 
-  private Layout layout(Step step, @Nullable RootFiles root) throws IOException {
-    Layout layout = new Layout(root);
+  private ViewLayout layout(Step step, @Nullable RootFiles root) throws IOException {
+    ViewLayout layout = new ViewLayout(root);
     if (root != null) {
-      layout.add("make_folder", home());
+      layout.makeFolder(home());
     }
     if (root != null || containment() != Containment.NONE) {
+      layout.noteHome(home());
       for (String name : NAME_FILES) {
-        layout.add("show_names " + name, "/etc/" + name);
+        layout.showNames(name);
       }
       if (task().project() == null && !task().program().startsWith(task().sandbox())) {
         String program = task().rootFolder() + "/" + task().program();
-        layout.add("show ro " + quote(program), program);
+        layout.showReadOnly(quote(program), program);
       }
     }
     for (Mount mount : task().mounts()) {
       ShownPaths.check("a mount", mount.path());
       String tree = mount.tree();
       String source = tree == null ? quote(mount.path()) : UNPACKED + quote(nameOfShown(tree));
-      layout.add("show ro " + source, mount.path());
+      layout.showReadOnly(source, mount.path());
     }
     for (String path : TaskSteps.outermostBoundPaths(task())) {
-      layout.shared.append("\"$1\" ").append(quote(path)).append(' ');
-      layout.shared.append(layout.add("share " + quote(path), path)).append('\n');
+      layout.share(path);
     }
-    layout.add("show rw \"$files\"", visibleFolder());
+    layout.showProject(visibleFolder());
     String folder = step.workingFolder();
     if (folder != null && !folder.equals("/")) {
-      layout.add("make_folder", folder);
+      layout.makeFolder(folder);
     }
     return layout;
   }
@@ -163,38 +162,5 @@ public abstract class HostView {
 
   private static String assign(String name, String value) {
     return name + "=" + quote(value) + "\n";
-  }
-
-  /** Calls that each put something at a path. Outer paths come first, so that none is hidden. */
-  private static final class Layout {
-    final StringBuilder shared = new StringBuilder();
-    private final StringBuilder targets = new StringBuilder();
-    private final Map<Integer, StringBuilder> callsByDepth = new TreeMap<>();
-    private final @Nullable RootFiles root;
-
-    Layout(@Nullable RootFiles root) {
-      this.root = root;
-    }
-
-    /** Returns the word for the path, with its links followed. */
-    String add(String call, String path) throws IOException {
-      String real = root == null ? "/" + TreePath.parse(path) : root.mountPoint(path);
-      String word = root == null ? "\"$(on_machine " + quote(real) + ")\"" : quote(real);
-      callsByDepth
-          .computeIfAbsent(TreePath.parse(real).depth(), depth -> new StringBuilder())
-          .append(call + " " + word + "\n");
-      targets.append("\"$1\" ").append(quote(real)).append('\n');
-      return word;
-    }
-
-    String functions() {
-      return "show_files() {\n"
-          + String.join("", callsByDepth.values())
-          + "}\neach_target() {\n"
-          + targets
-          + "}\neach_shared() {\n:\n"
-          + shared
-          + "}\n";
-    }
   }
 }

@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # Builds a step's view with bubblewrap, or else Apptainer. This text comes before supervisor.sh, and
 # the invocation sets what both read. The server has resolved its paths in the image, which has
-# no link on the way to any of them.
+# no link on the way to any of them. For the links in other folders the invocation defines
+# "is_clear TARGET", which must pass before bubblewrap is told to make anything at a target.
 
 # Sets "way" to bwrap, apptainer or nothing, and readies the step's root. It runs in the project.
 prepare_view() {
@@ -61,8 +62,16 @@ is_folder() { [ -d "$1" ] && [ ! -L "$1" ]; }
 # FOLDER PATH. Whether no link lies on the way there, nor at its end.
 is_direct() { [ -z "$2" ] || { [ ! -L "$1$2" ] && is_direct "$1" "${2%/*}"; }; }
 
+# FOLDER PATH SHOWN_AT TARGET. Whether that part of a folder puts no link on the way to a target.
+shows_no_link() {
+  case $4 in "$3" | "${3%/}"/*) is_direct "$1" "$2${4#"${3%/}"}" ;; esac
+}
+
+is_clear() { :; }
+
 # ro|rw SOURCE TARGET
 show() {
+  is_clear "$3" || refuse "nothing can be shown at $3, because a link lies on the way there"
   if [ "$way" = apptainer ]; then
     case $2$3 in *[,:]*) refuse "Apptainer cannot show $3, which has a comma or a colon" ;; esac
     APPTAINER_BIND=${APPTAINER_BIND:+$APPTAINER_BIND,}$2:$3:$1
@@ -73,11 +82,12 @@ show() {
   fi
 }
 
-make_folder() { [ "$way" = apptainer ] || put --dir "$1"; }
+# A folder behind a link is not made. The step follows that link itself, inside its view.
+make_folder() { [ "$way" = apptainer ] || ! is_clear "$1" || put --dir "$1"; }
 
 # NAME TARGET. A file of /etc that names the user or the machines.
 show_names() {
-  [ "$way" = bwrap ] || return 0
+  [ "$way" = bwrap ] && is_clear "$2" || return 0
   case $1 in
     passwd) echo "$USER:x:$(id -u):$(id -g)::$home:/bin/sh" ;;
     group) echo "$USER:x:$(id -g):" ;;
@@ -90,7 +100,7 @@ show_names() {
 
 # PATH TARGET. A folder that the image has too is merged with it, and not hidden.
 share() {
-  if ! is_direct "$files" "${1%/*}"; then
+  if ! is_direct "$files" "${1%/*}" || ! is_clear "$2"; then
     printf 'sga: %s is not shown, because a link lies on the way there\n' "$1" >&2
   elif [ -n "$image" ] && [ -L "$image$2" ]; then
     printf 'sga: %s is not shown, because the image has a link there\n' "$1" >&2
@@ -180,13 +190,14 @@ show_gpus() {
   for device in /dev/nvidia* /dev/kfd /dev/dri; do put --dev-bind-try "$device" "$device"; done
   put --ro-bind-try /sys /sys
   [ -n "$image" ] || return 0
+  put --tmpfs "$drivers"
   PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -E "^.$driver_libraries.*64" | while read -r name rest; do
     put --ro-bind-try "${rest##*=> }" "$drivers/lib/$name"
   done
   put --ro-bind-try /usr/bin/nvidia-smi "$drivers/bin/nvidia-smi"
 }
 
-bwrap_options() {
+layout_options() {
   if [ -d "$root-work" ]; then
     put --overlay-src "$image" --overlay "$root" "$root-work" /
   elif [ -n "$image" ]; then
@@ -199,16 +210,21 @@ bwrap_options() {
     put --unshare-ipc --cap-drop ALL --seccomp 6 --dev /dev
     put --ro-bind-try "$hardware" "$hardware" ${offline:+--unshare-net}
     [ -z "$gpus" ] || show_gpus
+  fi
+  show_files
+  put --chdir "$workdir" --json-status-fd 8
+}
+
+variable_options() {
+  if [ -n "$contained" ]; then
     each_default put_variable
   elif [ -n "${SLURM_JOB_ID:-}" ]; then
     # A step that srun starts is outside this view.
     put_variable SLURM_REMOTE_CWD "$files"
   fi
-  show_files
   each_variable put_variable
   each_odd_variable put_variable
   each_secret put_variable
-  put --chdir "$workdir" --json-status-fd 8
 }
 
 # What a contained step gets of this environment, and in the place of the rest.
@@ -220,14 +236,15 @@ each_default() {
   [ -z "${ROCR_VISIBLE_DEVICES:-}" ] || "$1" ROCR_VISIBLE_DEVICES "$ROCR_VISIBLE_DEVICES"
 }
 
-# The options go through a pipe, since they hold the variables and anyone may read arguments.
+# The variables go through a pipe, since they hold the secrets and anyone may read arguments.
 enter_bwrap() {
   rm -f "$scratch/options" && mkfifo -m 600 "$scratch/options" || exit 126
   # shellcheck disable=SC2059 # It is the filter, in octal.
   printf "$filter" >"$scratch/filter"
-  bwrap_options >"$scratch/options" &
-  exec 7<"$scratch/options" 8>"$scratch/status"
-  set -- "$(command -v bwrap)" --args 7 -- "$@"
+  layout_options >"$scratch/layout" || exit 126
+  variable_options >"$scratch/options" &
+  exec 5<"$scratch/layout" 7<"$scratch/options" 8>"$scratch/status"
+  set -- "$(command -v bwrap)" --args 5 --args 7 -- "$@"
   [ -n "$contained" ] || exec "$@"
   exec env -i "SGA_ATTEMPT=$key" "$@" 6<"$scratch/filter"
 }

@@ -9,6 +9,7 @@ import csgrid.cloud.protocol.message.ImmutableMount;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ImmutableStep;
 import csgrid.cloud.protocol.message.ImmutableTask;
+import csgrid.cloud.protocol.message.Step;
 import csgrid.cloud.protocol.message.StepOutcome;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.supervisor.HostView.Containment;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The supervisor's views, with the real bubblewrap, and as a user who is not root. */
@@ -43,6 +45,7 @@ class HostViewTest {
   private Path files;
   private Containment containment = Containment.NONE;
   private Map<String, String> secrets = Map.of();
+  private boolean gpus;
   private String searchPath = "/usr/bin:/bin";
 
   @BeforeEach
@@ -137,6 +140,81 @@ class HostViewTest {
     assertThat(log("stderr")).contains("/x/keys is not shown");
   }
 
+  /** While bubblewrap builds a view, it has the machine's files at /oldroot. */
+  @ParameterizedTest
+  @CsvSource({
+    "data, data/link, /data/link/made",
+    "link, link, /link/made",
+    "data, link, " + PROJECT + "/link/made"
+  })
+  void aWorkingFolderIsNotMadeThroughALinkThatAStepLeaves(String bound, String link, String folder)
+      throws Exception {
+    Image image = image("one");
+    Path outside = Files.createDirectory(temp.resolve("outside"));
+    Files.createDirectory(files.resolve("data"));
+    String leave = "ln -s '/oldroot%s' '%s/%s'".formatted(outside, PROJECT, link);
+
+    ExitRecord record =
+        run(
+            task()
+                .addBoundPaths(TreePath.of(bound))
+                .addSteps(
+                    step(image, leave).build(), step(image, ":").workingFolder(folder).build()));
+
+    assertThat(outside).isEmptyDirectory();
+    assertThat(record.steps()).extracting(StepOutcome::exitCode).containsExactly(0, 127);
+  }
+
+  @Test
+  void aStepWorksInAFolderThatALinkLeadsToInsideItsView() throws Exception {
+    Image image = image("one");
+    Files.createDirectories(files.resolve("data/real/sub"));
+
+    assertThat(
+            output(
+                task()
+                    .addBoundPaths(TreePath.of("data"))
+                    .addSteps(
+                        step(image, "ln -s /data/real /data/link").build(),
+                        step(image, "pwd -P").workingFolder("/data/link/sub").build())))
+        .isEqualTo("/data/real/sub\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {PROJECT, "/mounted", "/tmp"})
+  void nothingIsMountedThroughALinkInWhatIsShown(String folder) throws Exception {
+    containment = Containment.FULL;
+    Path outside = Files.createDirectory(temp.resolve("outside"));
+    Path away = Path.of("/oldroot" + outside);
+    Files.createSymbolicLink(Files.createDirectories(shown("data")).resolve("d"), away);
+    String swap = "cd '%s' && mv d old && ln -s '%s' d".formatted(folder, away);
+    Step step = ImmutableStep.builder().addArgv("sh", "-c", swap).build();
+
+    ExitRecord record =
+        run(
+            task()
+                .addMounts(
+                    ImmutableMount.builder().path("/mounted").tree("data").build(),
+                    ImmutableMount.builder().path(folder + "/d/made").tree("data").build())
+                .addSteps(step, step));
+
+    assertThat(outside).isEmptyDirectory();
+    assertThat(record.exitCode()).hasValue(126);
+    assertThat(log("stderr")).contains("/d/made, because a link lies on the way");
+  }
+
+  @Test
+  void theDriversAreNotShownThroughALinkOfTheImage() throws Exception {
+    gpus = true;
+    program("ldconfig", "printf '\\tlibcuda.so.1 (libc6,x86-64) => /etc/passwd\\n'");
+    Image image = image("one");
+    Path outside = Files.createDirectory(temp.resolve("outside"));
+    Files.createSymbolicLink(shown("one").resolve("run"), Path.of("/oldroot" + outside));
+
+    assertThat(output(shell("ls /run/sga-drivers/lib").image(image))).isEqualTo("libcuda.so.1\n");
+    assertThat(outside).isEmptyDirectory();
+  }
+
   @Test
   void withoutBubblewrapAnImageIsRefusedByNameAndAPlainCommandRunsInItsCopy() throws Exception {
     program("bwrap", "exit 1");
@@ -206,6 +284,7 @@ class HostViewTest {
             .visibleFolder(PROJECT)
             .containment(containment)
             .network(false)
+            .gpus(gpus)
             .images(this::filesOf)
             .build();
     Invocation invocation =
