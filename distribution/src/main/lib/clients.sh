@@ -1,8 +1,10 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # The scripts that source this file set $dist.
 # How a server's clients start. They live for a moment, so they compile little and
-# load no locale.
+# load no locale. A server's collector, G1, is the only one with which Java 17 takes ready-made
+# objects from an archive.
 
-client_tuning="-XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xlog:disable
+client_tuning="-XX:+AlwaysActAsServerClassMachine -XX:ParallelGCThreads=2
+  -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xlog:disable
   -Dpicocli.disable.closures=true -Dpicocli.converters.excludes=.+
   -Djava.locale.providers=SPI -Dsun.reflect.inflationThreshold=10000 -Dhttp.maxConnections=32
   -XX:Tier3InvocationThreshold=2000 -XX:Tier3MinInvocationThreshold=1000 -XX:Tier3CompileThreshold=15000

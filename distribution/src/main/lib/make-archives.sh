@@ -27,10 +27,11 @@ for other in "${archives%/*}"/*; do
 done
 
 # Takes a name, a class path and a list. Its last line may be cut, and plugins' classes cannot go in.
+# With G1 the archive also gets ready-made objects, which other collectors ignore.
 dump() {
   [ ! -f "$archives/$1.jsa" ] && [ -s "$3" ] || return 0
   sed -e '$d' -e '/ source: /d' "$3" >"$archives/$1.list"
-  "$java" -XX:+UseSerialGC -Xshare:dump -XX:SharedClassListFile="$archives/$1.list" \
+  "$java" -XX:+UseG1GC -Xshare:dump -XX:SharedClassListFile="$archives/$1.list" \
     -XX:SharedArchiveFile="$archives/$1.draft" -cp "$2"
   # Java does not notice an archive that a power failure has cut.
   sync "$archives/$1.draft"

@@ -1,5 +1,7 @@
 package csgrid.cloud.cli;
 
+import csgrid.cloud.cli.relay.RelayClient;
+import csgrid.cloud.cli.relay.RelayServer;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -60,8 +62,15 @@ public final class ClientRehearsal {
       folder.publishAddress(server.getAddress().getPort(), "none");
       Connection connection = Connection.local(folder.address().orElseThrow());
       ClientWarmUp.prepareAnswers();
+      String path = folder.path().toString();
+      RelayServer relay = new RelayServer(folder);
+      int relayed;
+      try (relay) {
+        relayed = RelayClient.submit(List.of("--dir", path, "--project", path, "true")).orElse(-1);
+      }
       return List.of(
-          run(connection, "submit", "--project", folder.path().toString(), "--wait", "--", "true"),
+          relayed,
+          run(connection, "submit", "--project", path, "--wait", "--", "true"),
           run(connection, "status", "--json", "a"),
           run(connection, "status"));
     } catch (ServiceException e) {

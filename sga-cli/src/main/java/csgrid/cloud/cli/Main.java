@@ -1,5 +1,8 @@
 package csgrid.cloud.cli;
 
+import csgrid.cloud.cli.common.Parsing;
+import csgrid.cloud.cli.relay.RelayClient;
+import java.util.OptionalInt;
 import csgrid.cloud.cli.client.CancelCommand;
 import csgrid.cloud.cli.client.DrainCommand;
 import csgrid.cloud.cli.client.FetchCommand;
@@ -74,6 +77,12 @@ public final class Main {
 
   public static void main(String[] arguments) {
     String name = arguments.length == 0 ? "" : arguments[0];
+    if (name.equals("submit")) {
+      OptionalInt relayed = RelayClient.submit(List.of(arguments).subList(1, arguments.length));
+      if (relayed.isPresent()) {
+        System.exit(relayed.getAsInt());
+      }
+    }
     if (CLIENTS.contains(name)) {
       ClientWarmUp.begin();
     }
@@ -97,7 +106,7 @@ public final class Main {
       case "demo" -> new DemoCommand(interruption);
       case "run" -> new CommandLine(new RunCommand(interruption)).setStopAtPositional(true);
       case "serve" -> new ServeCommand(interruption);
-      case "submit" -> new CommandLine(new SubmitCommand()).setStopAtPositional(true);
+      case "submit" -> SubmitCommand.parser();
       case "status" -> new StatusCommand();
       case "logs" -> new LogsCommand();
       case "cancel" -> new CancelCommand();
@@ -125,25 +134,16 @@ public final class Main {
     for (String name : names) {
       sga.addSubcommand(subcommand(name, interruption));
     }
-    return sga.setExpandAtFiles(false)
-        .registerConverter(Path.class, Main::path)
+    return Parsing.withRules(sga)
         .setParameterExceptionHandler((problem, arguments) -> refuse(problem))
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
               // After a signal, a failure is only the work being cut short.
               if (!interruption.happened()) {
-                command.getErr().println("sga: " + Printable.lines(Failure.describe(failure)));
+                command.getErr().println(Failure.line(failure));
               }
               return Failure.EXIT_CODE;
             });
-  }
-
-  /** An unset variable in a script must not come to mean the current folder. */
-  private static Path path(String text) {
-    if (text.isEmpty()) {
-      throw new TypeConversionException("it is empty. Give a path, or . for the current folder");
-    }
-    return Path.of(text);
   }
 
   private static int refuse(ParameterException problem) {

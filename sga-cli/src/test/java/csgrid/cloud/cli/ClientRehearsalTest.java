@@ -8,6 +8,6 @@ class ClientRehearsalTest {
   /** One that stopped early would leave classes out of the archive, and nothing would say so. */
   @Test
   void everyClientRunsToItsEnd() throws Exception {
-    assertThat(ClientRehearsal.rehearse()).containsExactly(0, 0, 0);
+    assertThat(ClientRehearsal.rehearse()).containsExactly(0, 0, 0, 0);
   }
 }

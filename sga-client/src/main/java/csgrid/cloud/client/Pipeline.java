@@ -91,7 +91,7 @@ public final class Pipeline {
       return ids;
     }
     Submission submission =
-        Submissions.of(project, "", commands.get(0).program(), Map.of(), true)
+        Submissions.of(project, "", commands.get(0).program(), Map.of(), Submissions.umask(), true)
             .withFiles(Submissions.snapshotPaths(project, commands), List.of())
             .withMode(new Submission.Mode(commands.size(), true, reuse, false));
     new Request(submission, commands)

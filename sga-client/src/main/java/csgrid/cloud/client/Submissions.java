@@ -1,5 +1,6 @@
 package csgrid.cloud.client;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import csgrid.cloud.core.needs.Parameters;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.PathPatterns;
@@ -23,8 +24,8 @@ import java.util.stream.Collectors;
 /** Fills in what a submission takes from the computer on which it is made. */
 public final class Submissions {
   private static final Path PROCESS_STATUS = Path.of("/proc/self/status");
-  private static final Pattern UMASK = Pattern.compile("Umask:\\s*([0-7]+)");
-  private static final String USUAL_UMASK = "022";
+  private static final String UMASK = "Umask:";
+  private static final int USUAL_UMASK = 0022;
 
   /** The paths of a snapshot must fit in the first request, beside its commands. */
   private static final int MOST_PATH_CHARACTERS = ApiLimits.REQUEST_BYTES / 4 / 3;
@@ -33,8 +34,7 @@ public final class Submissions {
 
   /** A plain submission of the whole project. An empty user means whoever is logged in. */
   public static Submission of(
-      Path project, String user, String program, Map<String, String> parameters, boolean sweep)
-      throws IOException {
+      Path project, String user, String program, Map<String, String> parameters, int umask, boolean sweep) {
     return new Submission(
         project.toString(),
         List.of(),
@@ -42,7 +42,7 @@ public final class Submissions {
         user,
         program,
         parameters,
-        umask(),
+        umask,
         sweep,
         Submission.Mode.PLAIN,
         null,
@@ -122,9 +122,15 @@ public final class Submissions {
     return Path.of(path).toAbsolutePath().normalize().toString();
   }
 
-  private static int umask() throws IOException {
-    Matcher line =
-        UMASK.matcher(Files.exists(PROCESS_STATUS) ? Files.readString(PROCESS_STATUS) : "");
-    return Integer.parseInt(line.find() ? line.group(1) : USUAL_UMASK, 8);
+  /** That of this process. */
+  public static int umask() throws IOException {
+    if (Files.exists(PROCESS_STATUS)) {
+      for (String line : Files.readAllLines(PROCESS_STATUS, ISO_8859_1)) {
+        if (line.startsWith(UMASK)) {
+          return Integer.parseInt(line.substring(UMASK.length()).strip(), 8);
+        }
+      }
+    }
+    return USUAL_UMASK;
   }
 }

@@ -30,7 +30,7 @@ public final class FolderOption {
   }
 
   public Connections connections() {
-    return new Connections(given, System.getenv(), System.err::println);
+    return new Connections(given, System.getenv());
   }
 
   public Connection connection() throws IOException, InterruptedException, ServiceException {

@@ -15,7 +15,7 @@ import java.util.Map;
 public final class JsonCommands implements Closeable {
   private final JsonGenerator out;
 
-  /** Begins with the fields of {@code head}. */
+  /** Begins with the fields of {@code head}. Closing it ends the answer, and leaves {@code target} open. */
   JsonCommands(ObjectNode head, OutputStream target) throws IOException {
     out = JsonOption.generator(target).disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
     out.writeStartObject();
@@ -25,15 +25,10 @@ public final class JsonCommands implements Closeable {
     out.writeArrayFieldStart("commands");
   }
 
-  /** Closing it ends the answer, and leaves standard output open. */
-  static JsonCommands onStandardOutput(ObjectNode head) throws IOException {
-    return new JsonCommands(head, System.out);
-  }
-
-  /** Prints all of some commands on standard output. */
-  public static void print(ObjectNode head, CommandPages commands)
+  /** Prints all of some commands. */
+  public static void print(ObjectNode head, CommandPages commands, OutputStream target)
       throws IOException, ServiceException {
-    try (JsonCommands answer = onStandardOutput(head)) {
+    try (JsonCommands answer = new JsonCommands(head, target)) {
       commands.forEach(answer::add);
     }
   }

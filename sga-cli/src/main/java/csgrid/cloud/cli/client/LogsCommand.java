@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.client;
 
+import csgrid.cloud.cli.common.Terminal;
 import static java.util.Objects.requireNonNullElse;
 
 import csgrid.cloud.cli.common.Failure;
@@ -67,7 +68,7 @@ public final class LogsCommand implements Callable<Integer> {
             LogRequest.Output.STDERR,
             json.wanted ? System.out : System.err,
             json.wanted);
-    SignalNotice notice = new SignalNotice("Stopped reading. The command is not affected");
+    SignalNotice notice = new SignalNotice(Terminal.own(), "Stopped reading. The command is not affected");
     try (notice) {
       while (!System.out.checkError()) {
         boolean moreOut = out.printNext(server);

@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.client;
 
+import csgrid.cloud.cli.common.Terminal;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Receipt implements Request.Listener, Closeable {
   private final CommandService service;
+  private final Terminal terminal;
   private final String kind;
   private final int total;
   private final boolean asJson;
@@ -37,7 +39,8 @@ final class Receipt implements Request.Listener, Closeable {
   /** The JSON so far. It waits in a file, since a sweep's may not fit in memory. */
   private record Draft(FileChannel file, JsonCommands commands) {}
 
-  Receipt(CommandService service, String kind, int total, boolean asJson) {
+  Receipt(CommandService service, Terminal terminal, String kind, int total, boolean asJson) {
+    this.terminal = terminal;
     this.kind = kind;
     this.service = service;
     this.total = total;
@@ -46,14 +49,14 @@ final class Receipt implements Request.Listener, Closeable {
 
   @Override
   public void accepted(Accepted batch) throws IOException, ServiceException {
-    batch.warnings().forEach(Display::warn);
+    batch.warnings().forEach(text -> Display.warn(text, terminal.err()));
     if (sweep == null && batch.sweep() != null) {
       sweep = batch.sweep();
       Display.print(
-          List.of(kind + " " + sweep + " of " + Printable.count(total, "command")), System.err);
+          List.of(kind + " " + sweep + " of " + Printable.count(total, "command")), terminal.err());
     }
     if (!asJson) {
-      Display.print(batch.ids(), System.out);
+      Display.print(batch.ids(), terminal.out());
       return;
     }
     if (draft == null) {
@@ -72,7 +75,7 @@ final class Receipt implements Request.Listener, Closeable {
     if (draft != null) {
       draft.file.close();
       draft = null;
-      JsonCommands.print(head(), commands);
+      JsonCommands.print(head(), commands, terminal.out());
     }
   }
 
@@ -81,7 +84,7 @@ final class Receipt implements Request.Listener, Closeable {
     if (draft != null) {
       try (FileChannel file = draft.file) {
         draft.commands.close();
-        Channels.newInputStream(file.position(0)).transferTo(System.out);
+        Channels.newInputStream(file.position(0)).transferTo(terminal.out());
       }
     }
   }

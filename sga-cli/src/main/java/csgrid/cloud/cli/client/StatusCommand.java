@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.client;
 
+import csgrid.cloud.cli.common.Terminal;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.cli.common.Display;
 import csgrid.cloud.cli.common.Failure;
@@ -87,9 +88,9 @@ public final class StatusCommand implements Callable<Integer> {
 
   private int await(CommandService service, Selection selection)
       throws IOException, InterruptedException, ServiceException {
-    int exitCode = Waiting.untilEnded(service, selection);
+    int exitCode = Waiting.untilEnded(service, selection, Terminal.own());
     if (json.wanted) {
-      JsonCommands.print(JsonOption.document(), new CommandPages(service, selection));
+      JsonCommands.print(JsonOption.document(), new CommandPages(service, selection), System.out);
     }
     return exitCode;
   }
@@ -98,7 +99,7 @@ public final class StatusCommand implements Callable<Integer> {
     CommandPages commands =
         new CommandPages(service, failed ? named.only(Selection.State.FAILED) : named);
     if (json.wanted) {
-      JsonCommands.print(JsonOption.document(), commands);
+      JsonCommands.print(JsonOption.document(), commands, System.out);
       return;
     }
     Tally tally = commands.tally();
@@ -130,7 +131,7 @@ public final class StatusCommand implements Callable<Integer> {
     if (json.wanted) {
       ObjectNode head = JsonOption.document().put("draining", status.draining());
       head.put("open", status.open()).put("ended", status.ended()).putPOJO("sgas", status.sgas());
-      try (JsonCommands answer = JsonCommands.onStandardOutput(head)) {
+      try (JsonCommands answer = new JsonCommands(head, System.out)) {
         listCurrent(service, status, answer::add);
       }
       return;

@@ -1,5 +1,7 @@
 package csgrid.cloud.cli.client;
 
+import csgrid.cloud.server.client.Connection;
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.common.SignalNotice;
@@ -52,28 +54,42 @@ public final class SubmitCommand implements Callable<Integer> {
   @Mixin FolderOption dir = new FolderOption();
   @Mixin JsonOption json = new JsonOption();
 
+  public static CommandLine parser() {
+    return new CommandLine(new SubmitCommand()).setStopAtPositional(true);
+  }
+
+  public RequestOptions options() {
+    return options;
+  }
+
   @Override
   public Integer call() throws IOException, InterruptedException, Failure, ServiceException {
     Request request = options.request();
-    CommandService service = dir.connect();
     if (request.submission().mode().dryRun()) {
-      PlanText.sendAndPrint(request, service, json);
+      PlanText.sendAndPrint(request, dir.connect(), json);
       return 0;
     }
-    webhook.check(dir);
+    return send(request, dir.connection(), Terminal.own());
+  }
+
+  /** Returns the exit code. It uses nothing of this process, so a server can do it for a client. */
+  public int send(Request request, Connection server, Terminal terminal)
+      throws IOException, InterruptedException, ServiceException {
+    CommandService service = server.commands();
+    webhook.check(server);
     String kind = request.commands().get(0).line() > 0 ? "Graph" : "Sweep";
-    try (Receipt receipt = new Receipt(service, kind, request.commands().size(), json.wanted)) {
+    try (Receipt receipt = new Receipt(service, terminal, kind, request.commands().size(), json.wanted)) {
       Selection selection;
       SignalNotice notice =
-          new SignalNotice("Stopped submitting. 'sga status' shows what was accepted");
+          new SignalNotice(terminal, "Stopped submitting. 'sga status' shows what was accepted");
       try (notice) {
         selection = request.send(service, receipt);
       }
-      webhook.register(dir, selection);
+      webhook.register(server, selection);
       if (!wait) {
         return 0;
       }
-      int exitCode = Waiting.untilEnded(service, selection);
+      int exitCode = Waiting.untilEnded(service, selection, terminal);
       receipt.replaceWith(new CommandPages(service, selection));
       return exitCode;
     }

@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.client;
 
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.cli.common.Display;
 import csgrid.cloud.cli.common.SignalNotice;
 import csgrid.cloud.server.api.ApiLimits;
@@ -20,7 +21,10 @@ import java.util.Set;
 /** What {@code --wait} does: it tells of each command as it ends, under a bar if there are many. */
 final class Waiting {
   /** Commands that end in quick succession are gathered, so that a large sweep costs few calls. */
-  private static final long GATHER_MILLIS = 50;
+  private static final long LONGEST_PAUSE_MILLIS = 300;
+
+  /** The pause shrinks towards the end, so that the last command is seen at once. */
+  private static final long MILLIS_PER_OPEN_COMMAND = 1;
 
   /** A quick command ends within the first call. A long sweep shows its bar after it. */
   private static final int FIRST_WAIT_MILLIS = 500;
@@ -28,22 +32,24 @@ final class Waiting {
   /** Warnings often name a path, so there may be as many as there are commands. */
   private static final int WARNINGS_REMEMBERED = 1_000;
 
-  private final Display display = Display.onStandardError();
+  private final Display display;
   private final Set<String> warnings = new HashSet<>();
   private boolean advised;
 
-  private Waiting() {}
+  private Waiting(Display display) {
+ this.display = display;
+ }
 
   /** Returns once all have ended, with the first exit code that is not 0. */
-  static int untilEnded(CommandService service, Selection selection)
+  static int untilEnded(CommandService service, Selection selection, Terminal terminal)
       throws IOException, InterruptedException, ServiceException {
-    Waiting waiting = new Waiting();
+    Waiting waiting = new Waiting(terminal.progress());
     Display display = waiting.display;
     CommandPages commands = new CommandPages(service, selection);
     Tally tally;
     boolean many;
     SignalNotice notice =
-        new SignalNotice("Stopped waiting. The commands carry on: see 'sga status'");
+        new SignalNotice(terminal, "Stopped waiting. The commands carry on: see 'sga status'");
     try (notice) {
       tally = service.tally(new TallyRequest(selection, 0, FIRST_WAIT_MILLIS));
       many = tally.total() > 1;
@@ -56,7 +62,7 @@ final class Waiting {
           break;
         } else if (many) {
           display.status(List.of(StatusText.progress(tally)));
-          Thread.sleep(GATHER_MILLIS);
+          Thread.sleep(Math.min(tally.open() * MILLIS_PER_OPEN_COMMAND, LONGEST_PAUSE_MILLIS));
         }
         tally =
             service.tally(

@@ -31,11 +31,11 @@ public final class Display {
   }
 
   public static Display onStandardOutput() {
-    return new Display(System.out, isTerminal("stdout"), System::nanoTime);
+    return new Display(System.out, Terminal.isScreen("stdout"), System::nanoTime);
   }
 
   public static Display onStandardError() {
-    return new Display(System.err, isTerminal("stderr"), System::nanoTime);
+    return new Display(System.err, Terminal.isScreen("stderr"), System::nanoTime);
   }
 
   /** Prints lines that may hold a user's text, with one write. */
@@ -48,7 +48,11 @@ public final class Display {
 
   /** Tells on standard error of something that does not stop the command. */
   public static void warn(String text) {
-    System.err.println("sga: Warning: " + Printable.line(text));
+    warn(text, System.err);
+  }
+
+  public static void warn(String text, PrintStream err) {
+    err.println("sga: Warning: " + Printable.line(text));
   }
 
   /** A bar of fixed width. */
@@ -110,10 +114,5 @@ public final class Display {
     status = List.copyOf(newStatus);
     out.print(frame);
     out.flush();
-  }
-
-  /** Java cannot tell this of one stream alone, so bin/sga says it. */
-  private static boolean isTerminal(String stream) {
-    return Boolean.getBoolean("sga.terminal." + stream) && !"dumb".equals(System.getenv("TERM"));
   }
 }

@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.common;
 
+import csgrid.cloud.text.Printable;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
@@ -15,6 +16,11 @@ public final class Failure extends Exception {
 
   public Failure(String message) {
     super(message);
+  }
+
+  /** What {@code sga} prints as it gives up. */
+  public static String line(Throwable failure) {
+    return "sga: " + Printable.lines(describe(failure));
   }
 
   /** Words any exception for a user. Several of the JDK's and CORBA's carry no sentence. */

@@ -2,23 +2,15 @@ package csgrid.cloud.cli.common;
 
 /** A line that a client prints only if a signal ends it, to say what became of its work. */
 public final class SignalNotice implements AutoCloseable {
-  private volatile boolean due = true;
+  private final Terminal terminal;
 
-  public SignalNotice(String line) {
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread() {
-              @Override
-              public void run() {
-                if (due) {
-                  System.err.println(line);
-                }
-              }
-            });
+  public SignalNotice(Terminal terminal, String line) {
+    this.terminal = terminal;
+    terminal.lastLine().accept(line);
   }
 
   @Override
   public void close() {
-    due = false;
+    terminal.lastLine().accept("");
   }
 }

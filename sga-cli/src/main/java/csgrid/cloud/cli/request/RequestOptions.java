@@ -118,7 +118,12 @@ public final class RequestOptions {
 
   /** Reads the sweep's or graph's files, and checks all that can be checked without a server. */
   public Request request() throws IOException, Failure {
-    Path folder = Submissions.projectFolder(project);
+    return request(Path.of(""), Submissions.umask());
+  }
+
+  /** The same for a process with this working folder, from which only the project is found. */
+  public Request request(Path workingFolder, int umask) throws IOException, Failure {
+    Path folder = Submissions.projectFolder(workingFolder.resolve(project));
     List<Axis> axes = sweep.axes(note -> Display.print(List.of(note), System.err));
     CommandSpec typed =
         new CommandSpec(words, Map.of())
@@ -146,6 +151,7 @@ public final class RequestOptions {
                 user,
                 program != null ? program : Submissions.programOf(commands.get(0).command().get(0)),
                 parameters.resolved(),
+                umask,
                 many)
             .withFiles(
                 whole ? Submissions.snapshotPaths(folder, commands) : typed.inputs(), excludes)

@@ -97,7 +97,7 @@ final class RunResults {
     ObjectNode answer = JsonOption.document().put("exit_code", exitCode);
     answer.put("kept_in", kept == null ? null : kept.toString());
     if (submission.sweep()) {
-      JsonCommands.print(answer.put("sweep", command.sweep()), ended);
+      JsonCommands.print(answer.put("sweep", command.sweep()), ended, System.out);
       return;
     }
     answer.put("id", command.id()).put("summary", command.summary());

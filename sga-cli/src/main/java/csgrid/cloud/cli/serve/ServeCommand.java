@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.serve;
 
+import csgrid.cloud.cli.relay.RelayServer;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.cli.client.FolderOption;
@@ -235,7 +236,8 @@ public final class ServeCommand implements Callable<Integer> {
       Endpoint endpoint,
       List<Member> members)
       throws IOException, Failure, ServiceException {
-    try {
+    RelayServer relay = new RelayServer(dir.folder());
+    try (relay) {
       String manager = null;
       if (!daemons.isEmpty()) {
         LinkSecurity security = peer.security();

@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.users;
 
+import csgrid.cloud.server.client.Connection;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.cli.client.FolderOption;
@@ -20,18 +21,18 @@ public final class WebhookOption {
   @Nullable String url;
 
   /** Fails if the server would not call it, so that nothing runs in vain. */
-  public void check(FolderOption dir) throws IOException, InterruptedException, ServiceException {
+  public void check(Connection server) throws ServiceException {
     if (url != null) {
-      dir.connection().addWebhook(new Webhook(url, null));
+      server.addWebhook(new Webhook(url, null));
     }
   }
 
   /** Call it once all are submitted, since a sweep may run dry while more are on their way. */
-  public void register(FolderOption dir, Selection submitted)
-      throws IOException, InterruptedException, ServiceException {
+  public void register(Connection server, Selection submitted)
+      throws ServiceException {
     if (url != null) {
       for (String id : requireNonNull(submitted.ids())) {
-        dir.connection().addWebhook(new Webhook(url, id));
+        server.addWebhook(new Webhook(url, id));
       }
     }
   }

@@ -19,19 +19,16 @@ public final class Connections {
 
   private final @Nullable Path named;
   private final Map<String, String> environment;
-  private final Consumer<String> notices;
 
-  public Connections(
-      @Nullable Path named, Map<String, String> environment, Consumer<String> notices) {
+  public Connections(@Nullable Path named, Map<String, String> environment) {
     this.named = named;
     this.environment = environment;
-    this.notices = notices;
   }
 
-  /** Connects as {@code sga} does, and tells of waits on standard error. */
+  /** Connects as {@code sga} does, and like it tells of waits on standard error. */
   public static Connection open(@Nullable Path folder)
       throws IOException, InterruptedException, ServiceException {
-    return new Connections(folder, System.getenv(), System.err::println).connect();
+    return new Connections(folder, System.getenv()).connect();
   }
 
   /** The time between two questions of a client that waits. */
@@ -66,18 +63,18 @@ public final class Connections {
   public Optional<Connection> find() throws IOException, InterruptedException, ServiceException {
     Optional<Login> login = login();
     if (login.isPresent()) {
-      return Optional.of(Connection.remote(login.get(), environment, notices));
+      return Optional.of(Connection.remote(login.get(), environment, System.err::println));
     }
     ServerFolder folder = folder();
     for (boolean told = false; folder.hasServer(); told = true) {
       ServerAddress address = folder.address().orElse(null);
       if (address != null && hasToken()) {
         Login given = Login.of("http://" + address, variable("SGA_TOKEN"), null);
-        return Optional.of(Connection.remote(given, environment, notices));
+        return Optional.of(Connection.remote(given, environment, System.err::println));
       } else if (address != null) {
         return Optional.of(Connection.local(address));
       } else if (!told) {
-        notices.accept("Waiting for the server, which is starting or stopping");
+        System.err.println("Waiting for the server, which is starting or stopping");
       }
       pause();
     }

@@ -58,6 +58,11 @@ public final class ServerFolder {
     return PrivateFiles.folder(state().resolve("tls"));
   }
 
+  /** Where the server takes the words of its own account's {@code sga submit}. */
+  public Path relaySocket() {
+    return path.resolve(STATE).resolve("relay");
+  }
+
   public Path lastRun() {
     return path.resolve(LAST_RUN);
   }

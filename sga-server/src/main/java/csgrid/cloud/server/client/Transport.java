@@ -1,5 +1,6 @@
 package csgrid.cloud.server.client;
 
+import java.io.InterruptedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.DatabindException;
@@ -106,6 +107,12 @@ public final class Transport {
     this.notices = notices;
   }
 
+  /** What a user is told when the server of this computer goes in the middle of a call. */
+  public static String stoppedAnswering(String sign) {
+    return "The server has stopped answering (%s). Commands that it accepted carry on when 'sga serve' runs again"
+        .formatted(sign);
+  }
+
   /** One segment of a path, or one value of a query. */
   static String encode(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
@@ -166,6 +173,10 @@ public final class Transport {
   }
 
   private InputStream send(Call call) throws IOException, ServiceException {
+    // The JDK's client would not notice.
+    if (notices == null && Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("interrupted");
+    }
     byte[] body =
         call.body == null
             ? null
@@ -236,9 +247,7 @@ public final class Transport {
   private ServiceException unanswered(Call call, IOException cause) {
     String message;
     if (notices == null) {
-      message =
-          "The server has stopped answering (%s). Commands that it accepted carry on when 'sga serve' runs again"
-              .formatted(cause.getMessage());
+      message = stoppedAnswering(String.valueOf(cause.getMessage()));
     } else if (cause.getCause() instanceof SSLException tls
         && tls.getCause() instanceof PinnedTrust.Untrusted why) {
       message = origin + " is not trusted. " + why.getMessage();
