@@ -1,7 +1,5 @@
 package csgrid.cloud.cli;
 
-import csgrid.cloud.cli.relay.RelayClient;
-import csgrid.cloud.cli.relay.RelayServer;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +7,8 @@ import com.sun.net.httpserver.HttpServer;
 import csgrid.cloud.cli.client.FolderOption;
 import csgrid.cloud.cli.common.Interruption;
 import csgrid.cloud.cli.common.TemporaryFolder;
+import csgrid.cloud.cli.relay.RelayClient;
+import csgrid.cloud.cli.relay.RelayServer;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.client.Connection;
 import csgrid.cloud.server.client.ServerFolder;

@@ -1,8 +1,5 @@
 package csgrid.cloud.cli;
 
-import csgrid.cloud.cli.common.Parsing;
-import csgrid.cloud.cli.relay.RelayClient;
-import java.util.OptionalInt;
 import csgrid.cloud.cli.client.CancelCommand;
 import csgrid.cloud.cli.client.DrainCommand;
 import csgrid.cloud.cli.client.FetchCommand;
@@ -16,10 +13,12 @@ import csgrid.cloud.cli.cloud.CloudCommand;
 import csgrid.cloud.cli.cloud.GcCommand;
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.Interruption;
+import csgrid.cloud.cli.common.Parsing;
 import csgrid.cloud.cli.daemon.DaemonCommand;
 import csgrid.cloud.cli.demo.DemoCommand;
 import csgrid.cloud.cli.doctor.DoctorCommand;
 import csgrid.cloud.cli.install.InstallCommand;
+import csgrid.cloud.cli.relay.RelayClient;
 import csgrid.cloud.cli.serve.BackupCommand;
 import csgrid.cloud.cli.serve.RunCommand;
 import csgrid.cloud.cli.serve.ServeCommand;
@@ -27,12 +26,11 @@ import csgrid.cloud.cli.users.LoginCommand;
 import csgrid.cloud.cli.users.UserCommand;
 import csgrid.cloud.text.Printable;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalInt;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code sga} command. */

@@ -1,6 +1,7 @@
 package csgrid.cloud.client;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import csgrid.cloud.core.needs.Parameters;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.PathPatterns;
@@ -17,8 +18,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Fills in what a submission takes from the computer on which it is made. */
@@ -34,7 +33,12 @@ public final class Submissions {
 
   /** A plain submission of the whole project. An empty user means whoever is logged in. */
   public static Submission of(
-      Path project, String user, String program, Map<String, String> parameters, int umask, boolean sweep) {
+      Path project,
+      String user,
+      String program,
+      Map<String, String> parameters,
+      int umask,
+      boolean sweep) {
     return new Submission(
         project.toString(),
         List.of(),

@@ -1,10 +1,10 @@
 package csgrid.cloud.cli.client;
 
-import csgrid.cloud.cli.common.Terminal;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.common.SignalNotice;
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.server.LastRun;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.DrainState;
@@ -60,7 +60,8 @@ public final class DrainCommand implements Callable<Integer> {
       return 0;
     }
     System.err.println(progress);
-    SignalNotice notice = new SignalNotice(Terminal.own(), "Stopped waiting. The server still drains: see --undo");
+    SignalNotice notice =
+        new SignalNotice(Terminal.own(), "Stopped waiting. The server still drains: see --undo");
     try (notice) {
       if (dir.connections().isRemote()) {
         awaitEnds(service, state.open());

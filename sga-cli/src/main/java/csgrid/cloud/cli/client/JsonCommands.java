@@ -15,7 +15,10 @@ import java.util.Map;
 public final class JsonCommands implements Closeable {
   private final JsonGenerator out;
 
-  /** Begins with the fields of {@code head}. Closing it ends the answer, and leaves {@code target} open. */
+  /**
+   * Begins with the fields of {@code head}. Closing it ends the answer, and leaves {@code target}
+   * open.
+   */
   JsonCommands(ObjectNode head, OutputStream target) throws IOException {
     out = JsonOption.generator(target).disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM);
     out.writeStartObject();
@@ -23,6 +26,10 @@ public final class JsonCommands implements Closeable {
       out.writeObjectField(field.getKey(), field.getValue());
     }
     out.writeArrayFieldStart("commands");
+  }
+
+  static JsonCommands onStandardOutput(ObjectNode head) throws IOException {
+    return new JsonCommands(head, System.out);
   }
 
   /** Prints all of some commands. */

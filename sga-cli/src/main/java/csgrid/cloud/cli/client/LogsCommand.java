@@ -1,11 +1,11 @@
 package csgrid.cloud.cli.client;
 
-import csgrid.cloud.cli.common.Terminal;
 import static java.util.Objects.requireNonNullElse;
 
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.common.SignalNotice;
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.LogRequest;
 import csgrid.cloud.server.api.ServiceException;
@@ -68,7 +68,8 @@ public final class LogsCommand implements Callable<Integer> {
             LogRequest.Output.STDERR,
             json.wanted ? System.out : System.err,
             json.wanted);
-    SignalNotice notice = new SignalNotice(Terminal.own(), "Stopped reading. The command is not affected");
+    SignalNotice notice =
+        new SignalNotice(Terminal.own(), "Stopped reading. The command is not affected");
     try (notice) {
       while (!System.out.checkError()) {
         boolean moreOut = out.printNext(server);

@@ -1,6 +1,5 @@
 package csgrid.cloud.cli.client;
 
-import csgrid.cloud.cli.common.Terminal;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -8,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.cli.common.Display;
 import csgrid.cloud.cli.common.JsonOption;
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.client.Request;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.CommandQuery.Order;

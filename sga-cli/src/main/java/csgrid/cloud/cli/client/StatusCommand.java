@@ -1,10 +1,10 @@
 package csgrid.cloud.cli.client;
 
-import csgrid.cloud.cli.common.Terminal;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.cli.common.Display;
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.JsonOption;
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.CommandQuery.Order;
 import csgrid.cloud.server.api.CommandService;
@@ -131,7 +131,7 @@ public final class StatusCommand implements Callable<Integer> {
     if (json.wanted) {
       ObjectNode head = JsonOption.document().put("draining", status.draining());
       head.put("open", status.open()).put("ended", status.ended()).putPOJO("sgas", status.sgas());
-      try (JsonCommands answer = new JsonCommands(head, System.out)) {
+      try (JsonCommands answer = JsonCommands.onStandardOutput(head)) {
         listCurrent(service, status, answer::add);
       }
       return;

@@ -1,16 +1,16 @@
 package csgrid.cloud.cli.client;
 
-import csgrid.cloud.server.client.Connection;
-import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.common.SignalNotice;
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.cli.request.RequestOptions;
 import csgrid.cloud.cli.users.WebhookOption;
 import csgrid.cloud.client.Request;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
+import csgrid.cloud.server.client.Connection;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -78,7 +78,8 @@ public final class SubmitCommand implements Callable<Integer> {
     CommandService service = server.commands();
     webhook.check(server);
     String kind = request.commands().get(0).line() > 0 ? "Graph" : "Sweep";
-    try (Receipt receipt = new Receipt(service, terminal, kind, request.commands().size(), json.wanted)) {
+    try (Receipt receipt =
+        new Receipt(service, terminal, kind, request.commands().size(), json.wanted)) {
       Selection selection;
       SignalNotice notice =
           new SignalNotice(terminal, "Stopped submitting. 'sga status' shows what was accepted");

@@ -1,8 +1,8 @@
 package csgrid.cloud.cli.client;
 
-import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.cli.common.Display;
 import csgrid.cloud.cli.common.SignalNotice;
+import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.CommandQuery.Order;
@@ -37,8 +37,8 @@ final class Waiting {
   private boolean advised;
 
   private Waiting(Display display) {
- this.display = display;
- }
+    this.display = display;
+  }
 
   /** Returns once all have ended, with the first exit code that is not 0. */
   static int untilEnded(CommandService service, Selection selection, Terminal terminal)

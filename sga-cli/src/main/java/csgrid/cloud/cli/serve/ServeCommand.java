@@ -1,6 +1,5 @@
 package csgrid.cloud.cli.serve;
 
-import csgrid.cloud.cli.relay.RelayServer;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.cli.client.FolderOption;
@@ -17,6 +16,7 @@ import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.common.KeyValues;
 import csgrid.cloud.cli.daemon.Addresses;
 import csgrid.cloud.cli.daemon.PlainPeerOption;
+import csgrid.cloud.cli.relay.RelayServer;
 import csgrid.cloud.corba.LinkSecurity;
 import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.mock.corba.Endpoint;

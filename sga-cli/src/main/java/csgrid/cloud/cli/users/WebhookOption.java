@@ -1,13 +1,11 @@
 package csgrid.cloud.cli.users;
 
-import csgrid.cloud.server.client.Connection;
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.cli.client.FolderOption;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.Webhook;
-import java.io.IOException;
+import csgrid.cloud.server.client.Connection;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,8 +26,7 @@ public final class WebhookOption {
   }
 
   /** Call it once all are submitted, since a sweep may run dry while more are on their way. */
-  public void register(Connection server, Selection submitted)
-      throws ServiceException {
+  public void register(Connection server, Selection submitted) throws ServiceException {
     if (url != null) {
       for (String id : requireNonNull(submitted.ids())) {
         server.addWebhook(new Webhook(url, id));

@@ -59,7 +59,9 @@ public final class MachineImage {
             "--work-dir",
             Files.createDirectories(disk.resolve("work")).toString());
 
-    ChildProcess process = ChildProcess.startAppending(command, disk, environment(disk), log(name));
+    // The server shares this computer, and must answer its users while commands run.
+    ChildProcess process =
+        ChildProcess.startInBackground(command, disk, environment(disk), log(name));
     try {
       Path draft = Files.writeString(disk.resolve("pid"), process.pid() + "\n");
       Files.move(draft, pidFile(name), StandardCopyOption.ATOMIC_MOVE);

@@ -33,11 +33,20 @@ public final class ChildProcess implements AutoCloseable {
       List<String> command, Path folder, Map<String, String> extraEnvironment, Path log)
       throws IOException {
     Files.write(log, new byte[0]);
-    return startAppending(command, folder, extraEnvironment, log);
+    return spawn(command, folder, extraEnvironment, log);
   }
 
-  /** As {@link #start}, but keeps what {@code log} holds. */
-  public static ChildProcess startAppending(
+  /** As {@link #start}, but keeps what {@code log} holds, and gives way to other programs. */
+  public static ChildProcess startInBackground(
+      List<String> command, Path folder, Map<String, String> extraEnvironment, Path log)
+      throws IOException {
+    List<String> line =
+        new ArrayList<>(List.of("/bin/sh", "-c", Resources.text("low-priority.sh"), "-"));
+    line.addAll(command);
+    return spawn(line, folder, extraEnvironment, log);
+  }
+
+  private static ChildProcess spawn(
       List<String> command, Path folder, Map<String, String> extraEnvironment, Path log)
       throws IOException {
     List<String> line = new ArrayList<>();
