@@ -2,6 +2,7 @@ package csgrid.cloud.server.contract;
 
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.core.daemon.HostLayout;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Shell;
@@ -141,6 +142,8 @@ final class TaskSender {
     }
     if (!sga.supervises()) {
       line.add("supervise");
+    } else if (demands.administrator()) {
+      line.add(HostLayout.ADMINISTRATOR);
     }
     return new Call(
         Shell.join(line),

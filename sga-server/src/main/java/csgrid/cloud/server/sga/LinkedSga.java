@@ -19,6 +19,7 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.needs.Requester;
 import csgrid.cloud.core.needs.Software;
 import csgrid.cloud.core.needs.Sources;
 import csgrid.cloud.core.pools.Catalogue;
@@ -133,7 +134,8 @@ public final class LinkedSga implements Sga {
   @Override
   public Software software(Demands demands, Sources sources) throws IOException {
     try {
-      return connected().software(demands.user(), demands.program(), demands.parameters(), sources);
+      Requester user = Requester.of(demands.user(), demands.administrator());
+      return connected().software(user, demands.program(), demands.parameters(), sources);
     } catch (SettingsException e) {
       throw new IOException(e.getMessage(), e);
     }
@@ -300,7 +302,8 @@ public final class LinkedSga implements Sga {
   }
 
   private Needs needs(Demands demands) throws IOException, SettingsException {
-    Needs needs = connected().needs(demands.user(), demands.program(), demands.parameters());
+    Requester user = Requester.of(demands.user(), demands.administrator());
+    Needs needs = connected().needs(user, demands.program(), demands.parameters());
     return ImmutableNeeds.copyOf(needs).withMovable(demands.movable());
   }
 

@@ -7,6 +7,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.Striped;
 import csgrid.cloud.core.daemon.OpenBackend;
 import csgrid.cloud.core.needs.Parameters;
+import csgrid.cloud.core.needs.Requester;
 import csgrid.cloud.core.needs.Sources;
 import csgrid.cloud.protocol.message.Image;
 import csgrid.cloud.settings.SettingsException;
@@ -37,7 +38,10 @@ final class TaskImages {
       Answer answer = answers.getIfPresent(question);
       if (answer == null || answer.askedMillis() <= createdMillis) {
         long now = System.currentTimeMillis();
-        Image image = sga.software(user, "", Map.of(Parameters.IMAGE, reference), sources).image();
+        Image image =
+            sga.software(
+                    Requester.of(user, false), "", Map.of(Parameters.IMAGE, reference), sources)
+                .image();
         answer = new Answer(requireNonNull(image), now);
         answers.put(question, answer);
       }

@@ -2,10 +2,11 @@
 # Runs a command of sga serve on an SGA that has only CSGrid's contract, and notes beside itself
 # what that contract cannot carry back.
 #
-#   sh /ABSOLUTE/run.sh [list] [supervise]
+#   sh /ABSOLUTE/run.sh [list] [supervise | as-administrator]
 #
 # list: describe the working folder in "before" and "after", which shows what was deleted.
 # supervise: keep the logs and the exit record, for an SGA that does not.
+# as-administrator: tells one of our own SGAs that every rule is open to this command.
 own=${0%/*}
 key='' folder='' mask=''
 case " $* " in *' list '*) lists=yes ;; *) lists='' ;; esac

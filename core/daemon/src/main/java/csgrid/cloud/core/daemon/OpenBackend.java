@@ -3,6 +3,7 @@ package csgrid.cloud.core.daemon;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.needs.NeedsReader;
+import csgrid.cloud.core.needs.Requester;
 import csgrid.cloud.core.needs.Software;
 import csgrid.cloud.core.needs.SoftwareLoader;
 import csgrid.cloud.core.needs.Sources;
@@ -48,9 +49,9 @@ public final class OpenBackend {
   }
 
   /** A command's needs: its own parameters, over the rule for its program. */
-  public Needs needs(String user, String program, Map<String, String> parameters)
+  public Needs needs(Requester requester, String program, Map<String, String> parameters)
       throws IOException, SettingsException {
-    return needs.read(user, program, parameters).withTenant(parts.tenants().admit(parameters));
+    return needs.read(requester, program, parameters).withTenant(parts.tenants().admit(parameters));
   }
 
   /**
@@ -58,9 +59,15 @@ public final class OpenBackend {
    * minutes, so call it once for a submission.
    */
   public Software software(
-      String user, String program, Map<String, String> parameters, Sources sources)
+      Requester requester, String program, Map<String, String> parameters, Sources sources)
       throws IOException, SettingsException {
-    return software.load(user, program, parameters, sources);
+    return software.load(requester, program, parameters, sources);
+  }
+
+  /** The same for a user who is no administrator. */
+  public Needs needs(String user, String program, Map<String, String> parameters)
+      throws IOException, SettingsException {
+    return needs(Requester.of(user, false), program, parameters);
   }
 
   Sources sharedFolders() {

@@ -18,12 +18,19 @@ final class Pairs {
         .toArray(Pair[]::new);
   }
 
-  /** Leaves out the pairs that lack a key or a value. */
+  /**
+   * Leaves out the pairs that lack a key or a value.
+   *
+   * @throws IllegalArgumentException if a key has two values, since one may be a user's forgery
+   */
   static Map<String, String> toMap(Pair @Nullable [] pairs) {
     Map<String, String> map = new HashMap<>();
     for (Pair pair : pairs == null ? new Pair[0] : pairs) {
       if (pair != null && pair.key != null && pair.value != null && !pair.value.isEmpty()) {
-        map.put(pair.key, pair.value);
+        String earlier = map.put(pair.key, pair.value);
+        if (earlier != null && !earlier.equals(pair.value)) {
+          throw new IllegalArgumentException(pair.key + " is given twice. Keep one of them");
+        }
       }
     }
     return map;

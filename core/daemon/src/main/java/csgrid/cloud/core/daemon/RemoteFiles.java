@@ -25,7 +25,6 @@ import sgaidl.SGAPath;
 /** The files as the host names them: by absolute paths below {@code csbase_csfs_root_dir}. */
 final class RemoteFiles {
   private static final Logger LOG = LoggerFactory.getLogger(RemoteFiles.class);
-  private static final String COMMANDS_FOLDER = ".cmds";
 
   private final String root;
   private final CommandFiles files;
@@ -57,9 +56,7 @@ final class RemoteFiles {
     }
     TreePath program = parse(requireNonNull(parameters.get(COMMAND_EXECUTION_PATH.value)));
     TreePath output = parse(requireNonNull(parameters.get(COMMAND_EXECUTION_OUTPUT_PATH.value)));
-    int end = output.segments().indexOf(COMMANDS_FOLDER);
-    TreePath sandbox =
-        end < 0 ? output : TreePath.of(output.segments().subList(0, end).toArray(new String[0]));
+    TreePath sandbox = HostLayout.sandbox(output);
     if (sandbox.segments().isEmpty() || program.segments().isEmpty()) {
       throw new IllegalArgumentException(
           "A command's sandbox and program must lie below "

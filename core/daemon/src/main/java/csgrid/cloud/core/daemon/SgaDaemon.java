@@ -6,6 +6,7 @@ import csbase.server.plugin.service.sgaservice.ISGAService;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.core.needs.Requester;
 import csgrid.cloud.core.needs.Software;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.settings.Settings;
@@ -76,8 +77,8 @@ public class SgaDaemon implements ISGADaemon {
     try {
       Map<String, String> parameters = Pairs.toMap(extraParams);
       Task task = current.files.prepare(command, commandId, parameters);
-      String user = SandboxNames.user(task);
-      String program = SandboxNames.program(task);
+      Requester user = HostLayout.requester(task);
+      String program = HostLayout.program(task);
       OpenBackend backend = current.backend;
       Needs needs = backend.needs(user, program, parameters);
       Software software = backend.software(user, program, parameters, backend.sharedFolders());

@@ -21,6 +21,13 @@ final class StoredFiles implements CommandFiles {
 
   @Override
   public Task locate(Task task, Map<String, String> parameters) throws IOException {
+    TreePath program = task.program();
+    TreePath sandboxes = task.sandbox().prefix(Math.max(1, task.sandbox().depth() - 3));
+    if (sandboxes.startsWith(program)
+        || (program.startsWith(sandboxes) && !program.startsWith(task.sandbox()))) {
+      throw new IOException(
+          "csbase_command_path lies among other commands' sandboxes. Let the host set it");
+    }
     return ImmutableTask.copyOf(task)
         .withSnapshot(store.snapshot(Arrays.asList(task.sandbox(), task.program())));
   }

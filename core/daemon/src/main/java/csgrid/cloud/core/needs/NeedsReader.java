@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * its program, since an unchanged CSGrid sends no such parameters.
  */
 public final class NeedsReader {
-  static final String RULE_PREFIX = "sga_program_";
+  static final String RULE_PREFIX = ProgramRule.PREFIX;
   private static final String OWN_PREFIX = "sga_";
   private static final Setting<String> POOL = Setting.of("pool", ValueType.TEXT, "a pool's name");
   private static final Setting<Integer> CORES =
@@ -106,6 +106,9 @@ public final class NeedsReader {
           .map(Setting::key)
           .collect(Collectors.toList());
 
+  private static final List<String> RULE_KEYS =
+      Stream.concat(KEYS.stream(), Stream.of(ProgramRule.USERS.key())).collect(Collectors.toList());
+
   private static final List<String> PARAMETERS =
       Stream.concat(KEYS.stream(), Stream.of("after"))
           .map(key -> OWN_PREFIX + key)
@@ -116,8 +119,7 @@ public final class NeedsReader {
 
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
-  private final Map<String, Needs> rules = new HashMap<>();
-  private final Map<String, SoftwareRequest> softwareRules = new HashMap<>();
+  private final Map<String, ProgramRule> rules = new HashMap<>();
   private final SoftwareSettings allowed;
 
   /** Reads the rules, whose keys are {@code sga_program_NAME_cores} and so on. */
@@ -132,30 +134,25 @@ public final class NeedsReader {
         settings.reject(
             text(key),
             "is not a rule. Write sga_program_NAME_ and one of "
-                + String.join(", ", KEYS)
+                + String.join(", ", RULE_KEYS)
                 + ", env_VARIABLE, secret_VARIABLE, resource_KIND");
       }
     }
     keysByProgram.forEach(
         (program, keys) -> {
-          String prefix = RULE_PREFIX + program + "_";
-          Needs rule = overlay(Needs.none(), settings, prefix, keys);
-          rules.put(program, rule);
-          softwareRules.put(program, softwareOfRule(settings, prefix, keys));
-          misfit.apply(rule).ifPresent(reason -> settings.reject(text(keys.get(0)), reason));
+          String prefix = ProgramRule.prefixOf(program);
+          Needs needs = overlay(Needs.none(), settings, prefix, keys);
+          List<String> users = settings.find(ProgramRule.USERS.under(prefix)).orElse(null);
+          rules.put(program, new ProgramRule(needs, softwareOfRule(settings, prefix, keys), users));
+          misfit.apply(needs).ifPresent(reason -> settings.reject(text(keys.get(0)), reason));
         });
   }
 
-  /** Checks every parameter, those for software too, and reads no file. */
-  public ImmutableNeeds read(String user, String program, Map<String, String> parameters)
+  /** Checks every parameter, and that the program's rule is for this user. It reads no file. */
+  public ImmutableNeeds read(Requester requester, String program, Map<String, String> parameters)
       throws SettingsException {
     Settings settings = settingsOf(parameters);
-    ImmutableNeeds needs =
-        overlay(
-            rules.getOrDefault(program, Needs.none()),
-            settings,
-            OWN_PREFIX,
-            settings.keysUnder(OWN_PREFIX));
+    ImmutableNeeds needs = overRule(requester, program, settings);
     ownSoftware(settings, parameters);
     String after = settings.find(text(Parameters.AFTER)).orElse("");
     settings.check();
@@ -164,7 +161,7 @@ public final class NeedsReader {
     }
     return needs
         .withProgram(program)
-        .withUser(user)
+        .withUser(requester.name())
         .withAfter(
             Stream.of(after.split(",", -1))
                 .map(String::trim)
@@ -176,22 +173,24 @@ public final class NeedsReader {
     return allowed;
   }
 
-  SoftwareRequest softwareOf(String program) {
-    return softwareRules.getOrDefault(program, ImmutableSoftwareRequest.builder().build());
+  ProgramRule ruleOf(String program) {
+    return rules.getOrDefault(program, ProgramRule.NONE);
   }
 
-  SoftwareRequest softwareIn(String program, Map<String, String> parameters)
+  /** Checks what {@link #read} does, and gives the software that the parameters ask for. */
+  SoftwareRequest softwareIn(Requester requester, String program, Map<String, String> parameters)
       throws SettingsException {
     Settings settings = settingsOf(parameters);
+    overRule(requester, program, settings);
     SoftwareRequest request = ownSoftware(settings, parameters);
-    // The other parameters are known only once they have been read.
-    overlay(
-        rules.getOrDefault(program, Needs.none()),
-        settings,
-        OWN_PREFIX,
-        settings.keysUnder(OWN_PREFIX));
     settings.check();
     return request;
+  }
+
+  private ImmutableNeeds overRule(Requester requester, String program, Settings parameters) {
+    ProgramRule rule = ruleOf(program);
+    rule.admit(requester, program, allowed, parameters);
+    return overlay(rule.needs, parameters, OWN_PREFIX, parameters.keysUnder(OWN_PREFIX));
   }
 
   /** Variables and secrets are left out, since their names and values count letter for letter. */
@@ -319,7 +318,7 @@ public final class NeedsReader {
   }
 
   private static Optional<String> programOfKey(String rest) {
-    for (String key : KEYS) {
+    for (String key : RULE_KEYS) {
       if (rest.endsWith("_" + key)) {
         return Optional.of(rest.substring(0, rest.length() - key.length() - 1));
       }

@@ -55,10 +55,12 @@ public final class SoftwareLoader {
   }
 
   /** The command's own parameters, over the rule for its program. It may take minutes. */
-  public Software load(String user, String program, Map<String, String> parameters, Sources sources)
+  public Software load(
+      Requester requester, String program, Map<String, String> parameters, Sources sources)
       throws IOException, SettingsException {
-    SoftwareRequest rule = reader.softwareOf(program);
-    SoftwareRequest own = reader.softwareIn(program, parameters);
+    SoftwareRequest own = reader.softwareIn(requester, program, parameters);
+    SoftwareRequest rule = reader.ruleOf(program).software;
+    String user = requester.name();
     ImmutableSoftware.Builder software = ImmutableSoftware.builder();
     addVariables(software, rule, own, sources);
     software.network(either(own, rule, SoftwareRequest::network).orElse(false));

@@ -17,7 +17,7 @@ import org.immutables.value.Value;
 @Value.Immutable
 interface SoftwareRequest {
   /** Has the settings reference list these keys as a rule's. */
-  String RULE_PREFIX = NeedsReader.RULE_PREFIX;
+  String RULE_PREFIX = ProgramRule.PREFIX;
 
   Setting<ImageName> IMAGE =
       Setting.of("image", ImageName.TYPE, "the container image that the command runs in");

@@ -118,6 +118,6 @@ class NeedsReaderTest {
 
   private static Needs read(NeedsReader reader, Map<String, String> parameters)
       throws SettingsException {
-    return reader.read("user", "p", parameters);
+    return reader.read(Requester.of("user", false), "p", parameters);
   }
 }

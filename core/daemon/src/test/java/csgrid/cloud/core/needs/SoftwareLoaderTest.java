@@ -26,6 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SoftwareLoaderTest {
+  private static final Requester OWNER = Requester.of("u", true);
+
   private final FileStore store =
       new FileStore(new InMemoryObjectStore(), new InMemoryObjectStore());
 
@@ -58,7 +60,7 @@ class SoftwareLoaderTest {
             "sga_secret_TOKEN", Parameters.carrying("two\nlines"),
             "sga_checkpoint_interval", "2s");
 
-    Software software = loader.load("u", "my_tool", parameters, Sources.LOCAL);
+    Software software = loader.load(OWNER, "my_tool", parameters, Sources.LOCAL);
     String stored = Json.MAPPER.writeValueAsString(software);
     Task task =
         Json.MAPPER
@@ -90,8 +92,8 @@ class SoftwareLoaderTest {
 
     Map<String, String> fine =
         Map.of("sga_mount", "" + shared, "sga_secret_A", "file:" + shared + "/file");
-    assertThat(loader.load("u", "p", fine, loader.sharedFolders()).mounts()).hasSize(1);
-    assertThatThrownBy(() -> usual.load("u", "p", fine, usual.sharedFolders()))
+    assertThat(loader.load(OWNER, "p", fine, loader.sharedFolders()).mounts()).hasSize(1);
+    assertThatThrownBy(() -> usual.load(OWNER, "p", fine, usual.sharedFolders()))
         .hasMessageContaining("sga_shared_folders");
     for (Map<String, String> parameters :
         List.of(
@@ -100,15 +102,57 @@ class SoftwareLoaderTest {
             Map.of("sga_secret_A", "file:" + shared + "/../shared-not/file"),
             Map.of("sga_image", "docker-archive:" + closed),
             Map.of("sga_image", "oci:" + shared, "sga_registry_login", "file:" + closed))) {
-      assertThatThrownBy(() -> loader.load("u", "p", parameters, loader.sharedFolders()))
+      assertThatThrownBy(() -> loader.load(OWNER, "p", parameters, loader.sharedFolders()))
           .hasMessageContaining("sga_shared_folders");
     }
     for (String text : List.of("env:PATH", "hunter2")) {
       assertThatThrownBy(
-              () -> loader.load("u", "p", Map.of("sga_secret_A", text), loader.sharedFolders()))
+              () -> loader.load(OWNER, "p", Map.of("sga_secret_A", text), loader.sharedFolders()))
           .hasMessageContaining("must be file:PATH")
           .hasMessageNotContaining("hunter2");
     }
+  }
+
+  @Test
+  void aPrivateRuleReachesOnlyAdministratorsAndTheUsersThatItNames() throws Exception {
+    String secret = "file:" + fileIn("keys", "hunter2");
+    SoftwareLoader loader =
+        loader(
+            Map.of(
+                "sga_program_secret_secret_KEY",
+                secret,
+                "sga_program_mounted_mount",
+                "" + folder,
+                "sga_program_login_registry_login",
+                secret,
+                "sga_program_local_image",
+                "oci:" + folder,
+                "sga_program_online_network",
+                "yes",
+                "sga_program_named_secret_KEY",
+                secret,
+                "sga_program_named_users",
+                "ana, bob@lab",
+                "sga_program_open_secret_KEY",
+                secret,
+                "sga_program_open_users",
+                "*",
+                "sga_program_plain_env_A",
+                "1"));
+    Requester eve = Requester.of("eve", false);
+
+    for (String program : List.of("secret", "mounted", "login", "local", "online", "named")) {
+      assertThatThrownBy(() -> loader.load(eve, program, Map.of(), Sources.LOCAL))
+          .hasMessageContainingAll("sga_program_" + program + "_users", "not open to eve");
+    }
+    assertThatThrownBy(
+            () -> loader.load(Requester.unproven("ana"), "named", Map.of(), Sources.LOCAL))
+        .hasMessageContaining("sga_program_named_users");
+    for (Requester meant : List.of(OWNER, Requester.of("bob@lab", false))) {
+      assertThat(loader.load(meant, "named", Map.of(), Sources.LOCAL).secrets()).isNotNull();
+    }
+    assertThat(loader.load(eve, "open", Map.of(), Sources.LOCAL).secrets()).isNotNull();
+    assertThat(loader.load(eve, "plain", Map.of(), Sources.LOCAL).environment()).hasSize(1);
   }
 
   @Test
@@ -149,7 +193,7 @@ class SoftwareLoaderTest {
   private static String identity(SoftwareLoader loader, Path data, String secret) throws Exception {
     Map<String, String> parameters =
         Map.of("sga_mount", "" + data.getParent(), "sga_secret_A", Parameters.carrying(secret));
-    return loader.load("u", "p", parameters, Sources.LOCAL).identity();
+    return loader.load(OWNER, "p", parameters, Sources.LOCAL).identity();
   }
 
   private Path fileIn(String name, String text) throws IOException {
