@@ -18,20 +18,28 @@ import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Takes each task that ends to its command's ending. A result of a graph is first made known to its
  * readers, and then goes to the project in the order of that first step.
  */
 public final class Deliveries implements AutoCloseable {
-  private static final int BATCH = 256;
+  private static final int BATCH = 64;
   private static final int WORKERS_PER_PROJECT = 4;
   private static final int STAGERS = 8;
+  private static final int READERS_PER_BATCH = 8;
+
+  /** A node's results come together but are announced one by one. This lets the rest arrive. */
+  private static final long GATHERING_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
 
   private final ServerState state;
   private final SgaRegistry sgas;
@@ -174,6 +182,9 @@ public final class Deliveries implements AutoCloseable {
     byLane.forEach(
         (lane, commands) ->
             (commands.get(0).spec().document() != null ? staging : reading).add(lane, commands));
+    if (reports.size() < BATCH) {
+      LockSupport.parkNanos(GATHERING_NANOS);
+    }
   }
 
   /** Its SGA never had it. One whose id no user has seen leaves no trace. */
@@ -186,7 +197,7 @@ public final class Deliveries implements AutoCloseable {
   }
 
   private void read(List<StoredCommand> commands) throws IOException {
-    List<ReadResult> results = readers.map(commands, this::readOne);
+    List<ReadResult> results = readAll(commands);
     if (reading.isClosed()) {
       return;
     }
@@ -213,6 +224,20 @@ public final class Deliveries implements AutoCloseable {
       writer.deliver(others);
     }
     commands.forEach(command -> underWay.remove(command.taskId()));
+  }
+
+  /** Most results are in memory already, and cost less to read than to hand to a thread. */
+  private List<ReadResult> readAll(List<StoredCommand> commands) throws IOException {
+    ReadResult[] results = new ReadResult[commands.size()];
+    AtomicInteger next = new AtomicInteger();
+    readers.forEach(
+        Collections.nCopies(Math.min(results.length, READERS_PER_BATCH), next),
+        counter -> {
+          for (int place; (place = counter.getAndIncrement()) < results.length; ) {
+            results[place] = readOne(commands.get(place));
+          }
+        });
+    return List.of(results);
   }
 
   private ReadResult readOne(StoredCommand command) throws IOException {

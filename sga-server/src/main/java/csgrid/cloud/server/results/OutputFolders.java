@@ -11,6 +11,8 @@ import csgrid.cloud.server.state.Ending;
 import csgrid.cloud.server.state.Ids;
 import csgrid.cloud.server.state.StoredCommand;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -96,7 +98,11 @@ public final class OutputFolders {
     Path folder = PrivateFiles.folder(of(output.id()));
     for (Map.Entry<String, byte[]> each : output.files().entrySet()) {
       Path file = folder.resolve(each.getKey());
-      if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), each.getValue())) {
+      if (!Files.exists(file)) {
+        try (OutputStream out = Channels.newOutputStream(PrivateFiles.create(file))) {
+          out.write(each.getValue());
+        }
+      } else if (!Arrays.equals(Files.readAllBytes(file), each.getValue())) {
         Files.write(PrivateFiles.file(file), each.getValue());
       }
     }

@@ -25,6 +25,7 @@ import csgrid.cloud.server.state.StoredSubmission;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -108,23 +109,21 @@ public final class ResultReader {
   private Ending saveLogs(
       StoredCommand command, TaskResult result, Attachments.@Nullable FreshOutput fresh, Sga sga)
       throws IOException {
-    Ending ending;
+    byte[] json;
     if (fresh != null) {
       outputs.writeFresh(fresh);
-      ending =
-          ResultSummary.read(
-              requireNonNull(fresh.files().get(OutputFolders.RESULT)), command.sga());
+      json = requireNonNull(fresh.files().get(OutputFolders.RESULT));
     } else {
       Path folder = outputs.prepare(command.id());
       result.saveOutput(folder);
-      ending = ResultSummary.read(folder, command.sga());
+      json = Files.readAllBytes(folder.resolve(OutputFolders.RESULT));
     }
+    Ending ending = ResultSummary.read(json, command.sga(), sga.history(command.taskId()));
     for (int attempt = 1; attempt < ending.attempts(); attempt++) {
       Path earlier = outputs.ofAttempt(command.id(), command.run().earlierAttempts() + attempt);
       LogFiles.copy(sga, command.taskId(), attempt, earlier);
     }
-    List<AttemptInfo> history = sga.history(command.taskId());
-    return history.isEmpty() ? ending : ending.withHistory(history);
+    return ending;
   }
 
   private Stager.Receipt deliver(

@@ -26,12 +26,13 @@ public final class ResultSummary {
   private ResultSummary() {}
 
   public static Ending read(Path outputFolder, String sga) throws IOException {
-    return read(Files.readAllBytes(outputFolder.resolve(OutputFolders.RESULT)), sga);
+    return read(Files.readAllBytes(outputFolder.resolve(OutputFolders.RESULT)), sga, List.of());
   }
 
-  static Ending read(byte[] json, String sga) throws IOException {
+  /** {@code known} is the SGA's own account of the attempts, if it can give one. */
+  static Ending read(byte[] json, String sga, List<AttemptInfo> known) throws IOException {
     JsonNode result = ApiJson.MAPPER.readTree(json);
-    return summarise(result).withHistory(history(result, sga));
+    return summarise(result).withHistory(known.isEmpty() ? history(result, sga) : known);
   }
 
   /** An SGA that is reached through the contract tells of its attempts only here. */

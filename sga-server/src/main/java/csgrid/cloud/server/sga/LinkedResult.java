@@ -79,12 +79,17 @@ final class LinkedResult implements TaskResult {
                         log.kind() == Entry.Kind.FILE
                             && log.size() <= SMALL_BYTES
                             && files.containsKey(log.path().below(folder)));
-    if (!command.attempts().isEmpty() && !(command.publishesFiles() && onlyTheTwo)) {
+    if (command.attempts().isEmpty()) {
+      // A cancelled sweep leaves many of these, and a missing log reads as an empty one.
+      files.clear();
+    } else if (!command.publishesFiles() || !onlyTheTwo) {
       return Optional.empty();
     }
     for (Entry log : logs) {
-      try (InputStream in = store.trees().open(stored.changes(), log.path())) {
-        files.put(log.path().name(), in.readAllBytes());
+      if (log.size() > 0) {
+        try (InputStream in = store.trees().open(stored.changes(), log.path())) {
+          files.put(log.path().name(), in.readAllBytes());
+        }
       }
     }
     files.put(ResultFile.NAME, stored.resultJson());

@@ -28,7 +28,6 @@ import csgrid.cloud.core.status.logs.LiveLogs;
 import csgrid.cloud.core.status.report.JournalReport;
 import csgrid.cloud.files.Changes;
 import csgrid.cloud.protocol.message.Checkpoints;
-import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.ApiLimits;
@@ -46,11 +45,9 @@ import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.log.Snapshot;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -65,6 +62,10 @@ public final class LinkedSga implements Sga {
   private final Duration storageRetention;
   private final Resources resources = new Resources();
   private final Map<String, CommandView> unreleased = new ConcurrentHashMap<>();
+
+  /** Those of them that are on machines, which are few however long the queue is. */
+  private final Map<String, CommandRecord> placed = new ConcurrentHashMap<>();
+
   private volatile @Nullable OpenBackend opened;
 
   /** Checks the settings, and connects to nothing yet. */
@@ -180,7 +181,7 @@ public final class LinkedSga implements Sga {
 
   @Override
   public Optional<Progress> progress(String taskId) throws IOException {
-    return view(taskId).map(LinkedSga::progressOf);
+    return view(taskId).map(RecordViews::progress);
   }
 
   @Override
@@ -206,7 +207,9 @@ public final class LinkedSga implements Sga {
 
   @Override
   public List<AttemptInfo> history(String taskId) throws IOException {
-    return view(taskId).map(view -> historyOf(view.command())).orElse(List.of());
+    return view(taskId)
+        .map(view -> RecordViews.history(view.command(), identity.name()))
+        .orElse(List.of());
   }
 
   @Override
@@ -264,7 +267,7 @@ public final class LinkedSga implements Sga {
     List<MachineInfo> machines = List.of();
     String problem = capacity.startFailure().isEmpty() ? null : capacity.startFailure();
     try {
-      machines = machines();
+      machines = RecordViews.machines(journal().openMachines(), placed.values());
     } catch (IOException e) {
       problem = e.getMessage();
     }
@@ -326,53 +329,6 @@ public final class LinkedSga implements Sga {
     }
   }
 
-  private List<AttemptInfo> historyOf(CommandRecord command) {
-    List<AttemptInfo> history = new ArrayList<>();
-    for (Attempt attempt : command.attempts()) {
-      Optional<Outcome> outcome = Optional.ofNullable(attempt.outcome());
-      history.add(
-          new AttemptInfo(
-              history.size() + 1,
-              identity.name(),
-              attempt.stays().stream()
-                  .flatMap(stay -> stay.placements().stream())
-                  .distinct()
-                  .toList(),
-              attempt.pool(),
-              command.needs().cores(),
-              attempt.memoryMb(),
-              time(attempt.assignedAt()),
-              time(attempt.startedAt()),
-              time(attempt.endedAt()),
-              attempt.ending(),
-              outcome.map(Outcome::exitCode).orElse(null),
-              outcome.map(Outcome::detail).orElse(""),
-              attempt.cost()));
-    }
-    return history;
-  }
-
-  private List<MachineInfo> machines() throws IOException {
-    Map<String, List<String>> guests = new HashMap<>();
-    for (CommandView view : unreleased.values()) {
-      for (String node : view.command().currentNodes()) {
-        guests.computeIfAbsent(node, name -> new ArrayList<>()).add(view.command().id());
-      }
-    }
-    return journal().openMachines().stream()
-        .map(
-            machine ->
-                new MachineInfo(
-                    machine.name(),
-                    machine.pool(),
-                    machine.state().name().toLowerCase(Locale.ROOT),
-                    machine.price(),
-                    time(machine.requestedAt()),
-                    time(machine.readyAt()),
-                    guests.getOrDefault(machine.name(), List.of())))
-        .toList();
-  }
-
   private Optional<CommandView> view(String taskId) throws IOException {
     CommandView view = unreleased.get(taskId);
     return view != null
@@ -402,18 +358,6 @@ public final class LinkedSga implements Sga {
         connected().parts().journal(), "A back end of the server keeps a journal");
   }
 
-  private static Progress progressOf(CommandView view) {
-    CommandRecord command = view.command();
-    String node =
-        command.phase().isWaiting() ? "" : command.lastAttempt().map(Attempt::node).orElse("");
-    return new Progress(
-        command.standing(), view.whyWaiting().get(), node, command.attempts().size());
-  }
-
-  private static @Nullable String time(@Nullable Long millis) {
-    return millis == null ? null : Instant.ofEpochMilli(millis).toString();
-  }
-
   private static IOException cannotStart(Exception cause) {
     return new IOException("The SGA cannot start. " + cause.getMessage(), cause);
   }
@@ -427,10 +371,16 @@ public final class LinkedSga implements Sga {
 
     @Override
     public void changed(CommandView view) {
-      if (view.command().reported()) {
-        unreleased.remove(view.command().id());
+      CommandRecord command = view.command();
+      if (command.reported()) {
+        unreleased.remove(command.id());
       } else {
-        unreleased.put(view.command().id(), view);
+        unreleased.put(command.id(), view);
+      }
+      if (command.phase().isOnNode()) {
+        placed.put(command.id(), command);
+      } else {
+        placed.remove(command.id());
       }
     }
 

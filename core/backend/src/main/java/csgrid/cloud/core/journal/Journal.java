@@ -18,11 +18,13 @@ import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 
@@ -40,6 +42,9 @@ public final class Journal implements Records, AutoCloseable {
 
   /** Preparing a statement costs more than running it. */
   private final Map<String, PreparedStatement> prepared = new HashMap<>();
+
+  /** Every status asks for them, and must not wait for a write. Null until they are read again. */
+  private volatile @Nullable List<MachineRecord> openMachines;
 
   Journal(Path file, Connection connection) throws SQLException, IOException {
     this.file = file;
@@ -89,7 +94,17 @@ public final class Journal implements Records, AutoCloseable {
 
   @Override
   public List<MachineRecord> openMachines() throws IOException {
-    return select(MachineRecord.class, "SELECT record FROM machines WHERE open ORDER BY sequence");
+    List<MachineRecord> known = openMachines;
+    return known != null ? known : readOpenMachines();
+  }
+
+  private synchronized List<MachineRecord> readOpenMachines() throws IOException {
+    List<MachineRecord> machines =
+        Collections.unmodifiableList(
+            select(
+                MachineRecord.class, "SELECT record FROM machines WHERE open ORDER BY sequence"));
+    openMachines = machines;
+    return machines;
   }
 
   @Override
@@ -144,6 +159,7 @@ public final class Journal implements Records, AutoCloseable {
           }
         }
         for (MachineRecord machine : machines) {
+          openMachines = null;
           upsert(
               "machines", machine.name(), machine.state() != MachineRecord.State.DELETED, machine);
         }
@@ -184,6 +200,7 @@ public final class Journal implements Records, AutoCloseable {
 
   @Override
   public synchronized void close() throws IOException {
+    openMachines = null;
     try {
       connection.close();
     } catch (SQLException e) {

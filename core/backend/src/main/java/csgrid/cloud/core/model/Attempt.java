@@ -149,6 +149,14 @@ public interface Attempt {
     return endedAt == null ? 0 : endedAt - assignedAt();
   }
 
+  /** How long an ended attempt kept the next on its node waiting, which its return does not. */
+  default long turnMillis() {
+    Outcome outcome = outcome();
+    return outcome != null && outcome.usage().wallMillis() >= 0
+        ? heldMillis() - Math.max(0, outcome.returnMillis())
+        : heldMillis();
+  }
+
   default String node() {
     return placements().get(0);
   }

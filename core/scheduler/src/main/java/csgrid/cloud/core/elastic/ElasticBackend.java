@@ -64,6 +64,7 @@ public final class ElasticBackend implements Backend {
   private final Cloud cloud;
   private final Limits limits;
   private volatile Capacity capacity;
+  private volatile boolean roomInQueue;
   private volatile @Nullable Decider decider;
   private volatile @Nullable CloudEffects effects;
 
@@ -93,6 +94,10 @@ public final class ElasticBackend implements Backend {
 
   @Override
   public Optional<String> refusal(Needs needs) {
+    // The usual answer need not wait for the deciding thread, which may be writing to the disk.
+    if (roomInQueue && halted == null && !needs.movable() && !rulesOut(needs)) {
+      return Optional.empty();
+    }
     try {
       return ask(current -> current.scheduler().refusal(needs));
     } catch (IOException e) {
@@ -107,7 +112,12 @@ public final class ElasticBackend implements Backend {
 
   @Override
   public Acceptance submit(List<Task> tasks, Needs needs) throws IOException {
-    return ask(current -> current.accept(tasks, needs));
+    return ask(
+        current -> {
+          Acceptance answer = current.accept(tasks, needs);
+          roomInQueue = current.scheduler().hasRoomInQueue();
+          return answer;
+        });
   }
 
   @Override
@@ -263,6 +273,7 @@ public final class ElasticBackend implements Backend {
       current.tell(scheduler -> capacity = scheduler.capacity());
     }
     Scheduler scheduler = current.scheduler();
+    roomInQueue = scheduler.hasRoomInQueue();
     if (scheduler.isStopping() && (!saved || !scheduler.fleet().isReleasing())) {
       released.complete(true);
     }

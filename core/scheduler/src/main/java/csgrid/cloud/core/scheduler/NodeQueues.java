@@ -17,7 +17,7 @@ final class NodeQueues {
   /** A machine on which no command has taken room for this long has stalled. */
   static final long STALL_MILLIS = 3000;
 
-  static final int MOST_AHEAD = 64;
+  static final int MOST_AHEAD = 128;
 
   private static final long BRIEF_MILLIS = 2000;
   private static final long WORK_AHEAD_PER_CORE = 3000;
@@ -44,12 +44,16 @@ final class NodeQueues {
     this.placements = placements;
   }
 
+  /** Returns do not count: results wait for each other on a node while the next commands run. */
   static long expectedMillis(Command command, Experience experience) {
-    return experience.runsOf(command.program()).map(Durations::median).orElse(STALL_MILLIS);
+    return experience.turnsOf(command.program()).map(Durations::median).orElse(STALL_MILLIS);
   }
 
   static boolean isBrief(Command command, Experience experience) {
-    return expectedMillis(command, experience) <= BRIEF_MILLIS;
+    return experience
+        .runsOf(command.program())
+        .filter(runs -> runs.median() <= BRIEF_MILLIS)
+        .isPresent();
   }
 
   static boolean wantsMore(Machine machine) {

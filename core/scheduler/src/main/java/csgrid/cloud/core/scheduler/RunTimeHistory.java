@@ -46,6 +46,6 @@ final class RunTimeHistory {
             && outcome.reason() != Outcome.Reason.TIMED_OUT)) {
       return;
     }
-    experience.ran(needs.program(), attempt.heldMillis());
+    experience.ran(needs.program(), attempt.heldMillis(), attempt.turnMillis());
   }
 }

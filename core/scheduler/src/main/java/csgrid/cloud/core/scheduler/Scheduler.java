@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Decides what happens to commands. One thread feeds it events and then calls {@link #decide}. It
@@ -143,7 +144,12 @@ public final class Scheduler {
     return rejection(needs, 0).map(Rejection::message);
   }
 
-  /** The same for a whole command, behind others of its batch that have not been admitted yet. */
+  /** Whether it would refuse only a command that fits no pool, or that another SGA could take. */
+  public boolean hasRoomInQueue() {
+    return !stopping && queuedCommands() < limits.sharing().maxQueue();
+  }
+
+  /** Why a whole command cannot be taken, behind others of its batch that are not admitted yet. */
   public Optional<Rejection> rejection(Task task, Needs needs, int ahead) {
     Optional<Rejection> rejection = rejection(needs, ahead);
     return rejection.isPresent()
@@ -221,7 +227,9 @@ public final class Scheduler {
                         String.format(
                             "%s makes no sense for command %s, which is %s",
                             action, commandId, record.standing())));
-    LOG.info("Command {}: {}", commandId, action);
+    // A sweep may be cancelled whole, and only a command that has had a machine leaves a trail.
+    LOG.atLevel(record.attempts().isEmpty() ? Level.DEBUG : Level.INFO)
+        .log("Command {}: {}", commandId, action);
     intend(command, intent);
   }
 

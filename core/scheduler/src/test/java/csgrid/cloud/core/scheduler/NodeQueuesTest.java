@@ -30,12 +30,24 @@ class NodeQueuesTest {
 
   @Test
   void aBacklogGoesAheadUpToALimitAndIsToppedUp() {
-    start("sga_max_machines=1 sga_pool_default_cores=4", 100);
+    start("sga_max_machines=1 sga_pool_default_cores=4", 200);
 
     assertThat(world.placed()).hasSize(4 + NodeQueues.MOST_AHEAD);
     assertThat(world.lastAssignment.room().cores()).isEqualTo(4);
     assertThat(world.finish("c1")).hasSize(2).contains("publish c1");
-    assertThat(world.phase("c69")).isEqualTo(CommandPhase.ASSIGNED);
+    assertThat(world.phase("c133")).isEqualTo(CommandPhase.ASSIGNED);
+  }
+
+  @Test
+  void theTimeForWhichResultsWaitOnTheNodeDoesNotShortenItsQueue() {
+    start("sga_max_machines=1", 300);
+    Outcome bundled =
+        ImmutableOutcome.copyOf(Samples.exited(0))
+            .withUsage(ImmutableUsage.builder().wallMillis(10).build())
+            .withReturnMillis(500);
+    IntStream.rangeClosed(1, 150).forEach(i -> world.end("c" + i, bundled));
+
+    assertThat(world.placed()).hasSize(1 + NodeQueues.MOST_AHEAD);
   }
 
   @Test
