@@ -72,7 +72,8 @@ final class Attempt {
   private volatile String step = "prepare the sandbox";
   private volatile Phase phase = Phase.WAITING;
   private volatile @Nullable CommandProcess process;
-  private volatile @Nullable LogShipper shipper;
+  private volatile @Nullable Job running;
+  private @Nullable LogShipper shipper;
   private volatile @Nullable Checkpointer checkpointer;
   private volatile boolean abandoned;
   private volatile boolean evicted;
@@ -175,7 +176,17 @@ final class Attempt {
       if (role.poll()) {
         report();
       }
-      Optional.ofNullable(shipper).ifPresent(LogShipper::poll);
+      shipLogs();
+    }
+  }
+
+  private void shipLogs() {
+    Job job = running;
+    if (job != null && services.liveLogs()) {
+      if (shipper == null) {
+        shipper = store.shipper(job, threads);
+      }
+      shipper.poll();
     }
   }
 
@@ -326,7 +337,7 @@ final class Attempt {
     }
     try (CommandProcess started = CommandProcess.start(job, launch, wishes::stir)) {
       process = started;
-      shipper = services.liveLogs() ? store.shipper(job, threads) : null;
+      running = job;
       Checkpoints wanted = assignment.task().checkpoints();
       if (wanted != null && role.rank() == 0) {
         checkpointer = new Checkpointer(files.checkpoints(), wanted, threads, () -> evicted);
@@ -351,12 +362,8 @@ final class Attempt {
     // Being terminated is how every node but the first normally ends.
     draft.remark(role.rank() > 0 && ending.reason() == Reason.TERMINATED ? "" : ending.cause());
     draft.remark(ending.force());
-    boolean outOfMemory = false;
-    if (group != null) {
-      Cgroup.Account account = group.account();
-      draft.remark(LimitReport.explain(account, limits));
-      outOfMemory = account.oomKills() > 0;
-    }
+    ended.account().ifPresent(account -> draft.remark(LimitReport.explain(account, limits)));
+    boolean outOfMemory = ended.account().filter(account -> account.oomKills() > 0).isPresent();
     draft.remark(exit.map(ExitRecord::remark).orElse(""));
     draft.facts().outOfMemory(outOfMemory).steps(exit.map(ExitRecord::steps).orElse(List.of()));
     if (ending.reason() == Reason.EXITED) {

@@ -7,6 +7,7 @@ import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Outcome;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -75,8 +76,13 @@ public final class AttemptRecords {
   }
 
   public void end(String key, Outcome outcome) {
-    try {
-      Files.write(folder.resolve(key), Messages.encode(outcome));
+    byte[] bytes = Messages.encode(outcome);
+    // Emptying the file first would make ext4 write it out at once.
+    try (RandomAccessFile record = new RandomAccessFile(folder.resolve(key).toFile(), "rw")) {
+      record.write(bytes);
+      if (record.length() > bytes.length) {
+        record.setLength(bytes.length);
+      }
     } catch (IOException e) {
       LOG.warn("Cannot record the end of attempt {}: {}", key, e.toString());
       unwritten.put(key, outcome);

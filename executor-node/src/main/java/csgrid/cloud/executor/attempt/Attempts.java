@@ -21,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** The attempts that this node has taken. It runs each once, and answers every order about it. */
 public final class Attempts {
@@ -223,7 +224,9 @@ public final class Attempts {
     try {
       Assignment assignment = attempt.assignment();
       if (!attempt.wanted().isFinal()) {
-        LOG.info("Attempt {} at command {} begins", attempt.key(), assignment.task().commandId());
+        // Those that waited are brief and many, so their ends say enough.
+        LOG.atLevel(assignment.room() == null ? Level.INFO : Level.DEBUG)
+            .log("Attempt {} at command {} begins", attempt.key(), assignment.task().commandId());
       }
       if (assignment.room() != null) {
         records.begin(attempt.key());

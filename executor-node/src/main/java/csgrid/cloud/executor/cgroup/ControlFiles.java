@@ -42,12 +42,13 @@ final class ControlFiles {
   }
 
   /** The number on the line that starts with {@code key}, or zero. */
-  static long field(Path file, String key) throws IOException {
-    return read(file)
-        .lines()
-        .filter(line -> line.startsWith(key + " "))
-        .mapToLong(line -> Long.parseLong(line.substring(key.length() + 1)))
-        .sum();
+  static long field(String text, String key) {
+    int start = ("\n" + text).indexOf("\n" + key + " ");
+    if (start < 0) {
+      return 0;
+    }
+    int end = text.indexOf('\n', start);
+    return Long.parseLong(text, start + key.length() + 1, end < 0 ? text.length() : end, 10);
   }
 
   static List<Long> pids(Path group) throws IOException {
@@ -70,7 +71,9 @@ final class ControlFiles {
 
   static void remove(Path group) throws IOException {
     try {
-      Failsafe.with(WHILE_BUSY).run(() -> Files.deleteIfExists(group));
+      if (!group.toFile().delete()) {
+        Failsafe.with(WHILE_BUSY).run(() -> Files.deleteIfExists(group));
+      }
     } catch (FailsafeException e) {
       throw new IOException("cannot remove " + group + ": " + e.getCause(), e);
     }

@@ -2,13 +2,15 @@ package csgrid.cloud.executor.cgroup;
 
 import static csgrid.cloud.executor.cgroup.ControlFiles.field;
 import static csgrid.cloud.executor.cgroup.ControlFiles.number;
+import static csgrid.cloud.executor.cgroup.ControlFiles.read;
 import static csgrid.cloud.executor.cgroup.ControlFiles.write;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** A group in version 1, where each controller may have a tree of its own. */
 record V1Cgroup(Path memory, Path processes, Path cpu, Path shares) implements Cgroup {
@@ -41,15 +43,16 @@ record V1Cgroup(Path memory, Path processes, Path cpu, Path shares) implements C
   @Override
   public Account account() throws IOException {
     long millis = Math.round(number(cpu.resolve("cpuacct.usage")) / 1e6);
-    long userTicks = field(cpu.resolve("cpuacct.stat"), "user");
-    long systemTicks = field(cpu.resolve("cpuacct.stat"), "system");
+    String ticks = read(cpu.resolve("cpuacct.stat"));
+    long userTicks = field(ticks, "user");
+    long systemTicks = field(ticks, "system");
     long systemMillis = millis * systemTicks / Math.max(1, userTicks + systemTicks);
     return new Account(
         millis - systemMillis,
         systemMillis,
         number(memory.resolve("memory.max_usage_in_bytes")) >> 10,
-        field(memory.resolve("memory.oom_control"), "oom_kill"),
-        field(processes.resolve("pids.events"), "max"));
+        field(read(memory.resolve("memory.oom_control")), "oom_kill"),
+        field(read(processes.resolve("pids.events")), "max"));
   }
 
   @Override
@@ -59,7 +62,7 @@ record V1Cgroup(Path memory, Path processes, Path cpu, Path shares) implements C
     }
   }
 
-  private List<Path> folders() {
-    return Stream.of(memory, processes, cpu, shares).distinct().toList();
+  private Set<Path> folders() {
+    return new LinkedHashSet<>(List.of(memory, processes, cpu, shares));
   }
 }

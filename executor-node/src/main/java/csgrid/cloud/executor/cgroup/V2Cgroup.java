@@ -1,6 +1,7 @@
 package csgrid.cloud.executor.cgroup;
 
 import static csgrid.cloud.executor.cgroup.ControlFiles.field;
+import static csgrid.cloud.executor.cgroup.ControlFiles.read;
 import static csgrid.cloud.executor.cgroup.ControlFiles.write;
 
 import java.io.IOException;
@@ -62,12 +63,13 @@ record V2Cgroup(Path folder) implements Cgroup {
   @Override
   public Account account() throws IOException {
     Path peak = folder.resolve("memory.peak");
+    String times = read(folder.resolve("cpu.stat"));
     return new Account(
-        Math.round(field(folder.resolve("cpu.stat"), "user_usec") / 1e3),
-        Math.round(field(folder.resolve("cpu.stat"), "system_usec") / 1e3),
+        Math.round(field(times, "user_usec") / 1e3),
+        Math.round(field(times, "system_usec") / 1e3),
         Files.exists(peak) ? ControlFiles.number(peak) >> 10 : -1,
-        field(folder.resolve("memory.events"), "oom_kill"),
-        field(folder.resolve("pids.events"), "max"));
+        field(read(folder.resolve("memory.events")), "oom_kill"),
+        field(read(folder.resolve("pids.events")), "max"));
   }
 
   @Override
@@ -76,6 +78,6 @@ record V2Cgroup(Path folder) implements Cgroup {
   }
 
   private static boolean lists(Path file) throws IOException {
-    return List.of(ControlFiles.read(file).split(" ", -1)).containsAll(CONTROLLERS);
+    return List.of(read(file).split(" ", -1)).containsAll(CONTROLLERS);
   }
 }

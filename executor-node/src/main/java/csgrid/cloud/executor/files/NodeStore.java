@@ -191,9 +191,11 @@ public final class NodeStore {
 
   private static <T> T afresh(Path folder, StoreCall<T> download) throws IOException {
     try {
-      // An earlier try or attempt may have left files.
-      FileTrees.delete(folder);
-      Files.createDirectories(folder);
+      if (!folder.toFile().mkdir()) {
+        // An earlier try or attempt may have left files.
+        FileTrees.delete(folder);
+        Files.createDirectories(folder);
+      }
       return download.run();
     } catch (IOException e) {
       throw FullDisk.caused(e) ? FullDisk.explain(e) : e;

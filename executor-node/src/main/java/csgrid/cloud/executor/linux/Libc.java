@@ -90,6 +90,14 @@ final class Libc {
 
   static native int unshare(int flags);
 
+  static native int setns(int namespace, int kind);
+
+  static native int socket(int family, int type, int protocol);
+
+  static native int ioctl(int descriptor, long request, byte[] argument);
+
+  static native int lchown(byte[] path, int user, int group);
+
   static native int mount(
       byte[] source, byte[] target, byte @Nullable [] type, long flags, byte @Nullable [] options);
 

@@ -30,6 +30,7 @@ public final class CommandProcess implements AutoCloseable {
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile @Nullable ExitRecord exit;
   private volatile Exception failure = new IOException("the executor met an internal error");
+  private Cgroup.@Nullable Account account;
   private boolean suspended;
 
   private CommandProcess(Job job, Launch launch) throws IOException {
@@ -144,13 +145,19 @@ public final class CommandProcess implements AutoCloseable {
     }
     Optional<ExitRecord> record = Optional.ofNullable(exit);
     if (group != null) {
-      meter.end(group.account());
+      account = group.account();
+      meter.end(account);
     } else {
       meter.end(
           record.map(ExitRecord::userMillis).orElse(0L),
           record.map(ExitRecord::systemMillis).orElse(0L));
     }
     return record;
+  }
+
+  /** What its cgroup had counted at {@link #awaitExit}. Empty if it has none. */
+  public Optional<Cgroup.Account> account() {
+    return Optional.ofNullable(account);
   }
 
   /** Why {@link #awaitExit} gave no code. */

@@ -1,9 +1,9 @@
 package csgrid.cloud.executor.sandbox;
 
+import csgrid.cloud.executor.linux.LoopbackNetwork;
 import csgrid.cloud.executor.linux.ThisThread;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.process.Launch;
-import csgrid.cloud.executor.process.Programs;
 import csgrid.cloud.executor.process.Start;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileTrees;
@@ -57,6 +57,7 @@ final class BubblewrapLaunch implements Launch {
   private @Nullable Sources sources;
   private @Nullable Path project;
   private @Nullable ImageRoot root;
+  private @Nullable LoopbackNetwork network;
   private int steps;
 
   /** One step's image, with the folder that gets what the step writes in it. */
@@ -110,7 +111,7 @@ final class BubblewrapLaunch implements Launch {
       environment.forEach((name, value) -> options.addAll(List.of("--setenv", name, value)));
       // Through a descriptor, since anyone may read a process's arguments.
       byte[] hidden = FileNames.toBytes(String.join("\0", options) + "\0");
-      start.run(List.of(Programs.find("bwrap"), "--args", start.pass(hidden), "--"), Map.of());
+      start.run(List.of(machine.program(), "--args", start.pass(hidden), "--"), Map.of());
       start.run(TaskSteps.forBubblewrap(step.argv()), Map.of());
       return start;
     } catch (IOException | RuntimeException e) {
@@ -121,6 +122,10 @@ final class BubblewrapLaunch implements Launch {
 
   @Override
   public void stepEnded() throws IOException {
+    if (network != null) {
+      machine.networks().giveBack(network);
+      network = null;
+    }
     ImageRoot used = root;
     root = null;
     if (used != null && place.assignment.task().requiredCapabilities().contains(Capability.STEPS)) {
@@ -132,6 +137,9 @@ final class BubblewrapLaunch implements Launch {
   @Override
   public void ended() {
     if (ended.compareAndSet(false, true)) {
+      if (network != null) {
+        network.close();
+      }
       machine.devices().giveBack(devices);
       if (loan != null) {
         loan.close();
@@ -240,7 +248,7 @@ final class BubblewrapLaunch implements Launch {
     }
   }
 
-  private List<String> identity(Start start) {
+  private List<String> identity(Start start) throws IOException {
     List<String> words = new ArrayList<>();
     CommandUsers users = machine.users();
     if (users != null) {
@@ -250,6 +258,8 @@ final class BubblewrapLaunch implements Launch {
     }
     if (member != null) {
       words.addAll(List.of("--hostname", member.node()));
+    } else if (!place.hasNetwork() && users != null) {
+      network = machine.networks().enter();
     } else if (!place.hasNetwork()) {
       words.add("--unshare-net");
     }

@@ -1,6 +1,7 @@
 package csgrid.cloud.executor.sandbox;
 
 import csgrid.cloud.executor.linux.Processes;
+import csgrid.cloud.executor.process.Programs;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Capability;
@@ -16,14 +17,17 @@ import org.jspecify.annotations.Nullable;
  * Keeps a command's files in the work folder and mounts them in namespaces of its own. It holds
  * what a machine's commands share.
  *
+ * @param program bubblewrap's path
  * @param users absent where commands have the executor's user
  */
 record BubblewrapSandbox(
     SandboxSettings settings,
+    String program,
     SystemView system,
     EtcCopy etc,
     @Nullable CommandUsers users,
     @Nullable Firewall firewall,
+    SpareNetworks networks,
     Devices devices,
     BooleanSupplier overlays,
     long diskLimit)
@@ -40,10 +44,12 @@ record BubblewrapSandbox(
     Processes.adoptOrphans();
     return new BubblewrapSandbox(
         settings,
+        Programs.find("bwrap"),
         new SystemView(hidden),
         new EtcCopy(home.resolve("etc"), hidden),
         users,
         firewall,
+        new SpareNetworks(),
         new Devices(settings.devices(), settings.drivers()),
         new OverlayTrial(home.resolve("trial"), users),
         SandboxSettings.spareDisk(home));

@@ -3,11 +3,12 @@ package csgrid.cloud.executor.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import csgrid.cloud.executor.linux.Owners;
+import csgrid.cloud.files.FileTrees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /** Whom a command runs as: the executor's own user, or under root an unprivileged one. */
 public record CommandUser(String name, int uid, int gid) {
@@ -44,16 +45,16 @@ public record CommandUser(String name, int uid, int gid) {
   /** Makes a file this user's, unless that is the executor's own. No link is followed. */
   void give(Path file) throws IOException {
     if (uid != EXECUTOR.uid()) {
-      Files.setAttribute(file, "unix:uid", uid, NOFOLLOW_LINKS);
-      Files.setAttribute(file, "unix:gid", gid, NOFOLLOW_LINKS);
+      Owners.change(file, uid, gid);
     }
   }
 
   void giveAll(Path folder) throws IOException {
     if (uid != EXECUTOR.uid()) {
-      try (Stream<Path> tree = Files.walk(folder)) {
-        for (Path file : tree.toList()) {
-          give(file);
+      give(folder);
+      if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+        for (Path child : FileTrees.list(folder)) {
+          giveAll(child);
         }
       }
     }

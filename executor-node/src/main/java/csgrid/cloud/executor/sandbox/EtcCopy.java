@@ -27,11 +27,12 @@ final class EtcCopy {
   private static final List<String> OWN = List.of("passwd", "group", "hosts", "resolv.conf");
   private static final List<String> WATCHED = List.of("", "alternatives", "ssl/certs");
   private static final long SHORTEST_LIFE_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final long BETWEEN_LOOKS_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   private final Path home;
   private final List<Path> hidden;
   private List<Long> times = List.of();
-  private long madeAt;
+  private long lookAt = System.nanoTime();
   private int version;
 
   /** Older copies stay in {@code home} until the next start, since commands may still see them. */
@@ -42,17 +43,24 @@ final class EtcCopy {
   }
 
   synchronized Path current() throws IOException {
-    List<Long> now =
-        WATCHED.stream().map(name -> ETC.resolve(name).toFile().lastModified()).toList();
-    if (version == 0 || (!now.equals(times) && System.nanoTime() - madeAt > SHORTEST_LIFE_NANOS)) {
-      Path next = home.resolve(Integer.toString(version + 1));
-      FileTrees.delete(next);
-      fill(next);
-      version++;
-      times = now;
-      madeAt = System.nanoTime();
+    if (System.nanoTime() - lookAt >= 0) {
+      lookAt = System.nanoTime() + (renewIfStale() ? SHORTEST_LIFE_NANOS : BETWEEN_LOOKS_NANOS);
     }
     return home.resolve(Integer.toString(version));
+  }
+
+  private boolean renewIfStale() throws IOException {
+    List<Long> now =
+        WATCHED.stream().map(name -> ETC.resolve(name).toFile().lastModified()).toList();
+    if (now.equals(times)) {
+      return false;
+    }
+    Path next = home.resolve(Integer.toString(version + 1));
+    FileTrees.delete(next);
+    fill(next);
+    version++;
+    times = now;
+    return true;
   }
 
   private void fill(Path copy) throws IOException {

@@ -46,8 +46,11 @@ public final class StatusSender {
   /** How long news that will soon be out of date waits for the next. */
   public static final Duration LINGER = Duration.ofMillis(200);
 
-  /** An outcome waits for this part of that, in which the others of its bundle arrive. */
-  private static final int GATHERING_DIVISOR = 20;
+  /** Under a backlog outcomes gather until none has come for this part of that time. */
+  private static final int LULL_DIVISOR = 10;
+
+  /** And for at most this part. A bundle's outcomes then share one message. */
+  private static final int GATHERING_DIVISOR = 2;
 
   /** Under a backlog other news lingers this many times longer, to outlast a bundle's wait. */
   private static final int BACKLOG_FACTOR = 5;
@@ -57,6 +60,10 @@ public final class StatusSender {
   private final long lingerNanos;
   private final Thread thread = new Thread(this::sendUntilStopped, "status-sender");
   private final List<News> news = new ArrayList<>();
+  private boolean gathering;
+  private long lullAt;
+  private long sleepsUntil;
+  private boolean sleepsForEver = true;
   private boolean heartbeatDue;
   private boolean cacheDue;
   private boolean stopping;
@@ -88,8 +95,7 @@ public final class StatusSender {
   /** Sends every phase. News of a transfer lingers, so that a brief command costs two messages. */
   public synchronized void report(AttemptStatus status) {
     boolean transfers = status.phase() == Phase.FETCHING || status.phase() == Phase.RETURNING;
-    news.add(new News(status, System.nanoTime() + (transfers ? lingerNanos : 0), false));
-    notifyAll();
+    add(new News(status, System.nanoTime() + (transfers ? lingerNanos : 0), false));
   }
 
   /**
@@ -109,12 +115,26 @@ public final class StatusSender {
       News older = unsent.next();
       if (older.status().attemptKey().equals(status.attemptKey())
           && older.status().phase() != Phase.ENDED) {
-        wait = Math.min(wait, older.dueAt() - now);
+        wait = ended && backlog ? wait : Math.min(wait, older.dueAt() - now);
         unsent.remove();
       }
     }
-    news.add(new News(status, now + wait, idle));
-    notifyAll();
+    if (ended && backlog) {
+      lullAt = now + lingerNanos / LULL_DIVISOR;
+      if (!gathering) {
+        gathering = true;
+        notifyAll();
+      }
+    }
+    add(new News(status, now + wait, idle));
+  }
+
+  /** Most news is due later than some other, and need not wake the thread. */
+  private void add(News one) {
+    news.add(one);
+    if (sleepsForEver || one.dueAt() - sleepsUntil < 0 || news.size() >= BATCH_LIMIT) {
+      notifyAll();
+    }
   }
 
   /** Has the next news say what the cache holds. */
@@ -151,12 +171,18 @@ public final class StatusSender {
   private synchronized boolean awaitWork() throws InterruptedException {
     while (!heartbeatDue && !stopping && news.size() < BATCH_LIMIT) {
       long now = System.nanoTime();
-      long left = news.stream().mapToLong(each -> each.dueAt() - now).min().orElse(Long.MAX_VALUE);
+      long left = gathering ? lullAt - now : Long.MAX_VALUE;
+      for (News each : news) {
+        left = Math.min(left, each.dueAt() - now);
+      }
       if (left <= 0) {
         break;
       }
+      sleepsForEver = left == Long.MAX_VALUE;
+      sleepsUntil = now + left;
       NANOSECONDS.timedWait(this, left);
     }
+    gathering = false;
     return !news.isEmpty() || !stopping;
   }
 

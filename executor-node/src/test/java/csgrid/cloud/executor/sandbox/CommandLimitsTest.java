@@ -75,6 +75,26 @@ class CommandLimitsTest {
   }
 
   @Test
+  void aNetworkGoesToTheNextCommandOnlyIfItWasNeverUsed() throws Exception {
+    TestSandbox own = new TestSandbox(temp.resolve("networks"));
+    String look = "readlink /proc/self/ns/net";
+    String untouched = own.output(shell(look));
+    assertThat(own.output(shell(look))).isEqualTo(untouched);
+    try (TestSandbox.Run first = own.prepare(shell(look + " >network" + WAIT))) {
+      first.startAndAwaitReady();
+      assertThat(own.output(shell(look)))
+          .isNotEqualTo(Files.readString(first.files.resolve("network")));
+    }
+
+    String packets = "awk '/lo:/ { print $3 }' /proc/net/dev";
+    assertThat(own.output(shell("bash -c 'echo >/dev/udp/127.0.0.1/9'; " + packets)))
+        .isNotEqualTo("0\n");
+    for (int spare = 0; spare < 2; spare++) {
+      assertThat(own.output(shell(packets))).isEqualTo("0\n");
+    }
+  }
+
+  @Test
   void theAdministratorMayNameOneUserForAll() throws Exception {
     TestSandbox named = new TestSandbox(temp.resolve("named"), "sga_command_user", "nobody");
 

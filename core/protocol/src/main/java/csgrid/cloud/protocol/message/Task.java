@@ -9,12 +9,9 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -112,12 +109,12 @@ public interface Task {
 
   /** The hashes of its images and mounts, which many commands share and a node unpacks once. */
   default Set<String> sharedTrees() {
-    return Stream.concat(
-            Stream.concat(Stream.of(image()), steps().stream().map(Step::image))
-                .filter(Objects::nonNull)
-                .map(Image::tree),
-            mounts().stream().map(Mount::tree).filter(Objects::nonNull))
-        .collect(Collectors.toCollection(LinkedHashSet::new));
+    Set<String> trees = new LinkedHashSet<>();
+    Optional.ofNullable(image()).map(Image::tree).ifPresent(trees::add);
+    steps()
+        .forEach(step -> Optional.ofNullable(step.image()).map(Image::tree).ifPresent(trees::add));
+    mounts().forEach(mount -> Optional.ofNullable(mount.tree()).ifPresent(trees::add));
+    return trees;
   }
 
   /** The hashes of all the trees that it needs from the store. */

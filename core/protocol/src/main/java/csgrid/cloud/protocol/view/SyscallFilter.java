@@ -2,7 +2,12 @@ package csgrid.cloud.protocol.view;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 
 /**
@@ -72,6 +77,20 @@ public final class SyscallFilter {
    */
   private static final int[] HIDDEN = {425, 426, 427, 428, 429, 430, 431, 432, 433, 435, 442};
 
+  /** Where each verdict lies among a section's last instructions. */
+  private enum Verdict {
+    BY_FLAGS(0),
+    ALLOWED(2),
+    REFUSED(3),
+    HIDDEN(4);
+
+    private final int offset;
+
+    Verdict(int offset) {
+      this.offset = offset;
+    }
+  }
+
   private static final byte[] PROGRAM = compile();
 
   private SyscallFilter() {}
@@ -92,31 +111,66 @@ public final class SyscallFilter {
   }
 
   private static void addSection(ByteBuffer code, int architecture, ToIntFunction<Call> number) {
-    int tests = 2 + HIDDEN.length + Call.values().length;
+    List<Map.Entry<Integer, Verdict>> runs = runs(number);
+    int tests = runs.size() - 1;
     add(code, IF_EQUAL, 0, tests + 6, architecture);
-    int plain = code.position() / INSTRUCTION_BYTES + tests;
-    int flags = plain + 1;
-    int refused = plain + 4;
-    int hidden = plain + 5;
     add(code, LOAD, 0, 0, NUMBER);
-    jump(code, IF_AT_LEAST, X32_CALLS, hidden);
-    for (int call : HIDDEN) {
-      jump(code, IF_EQUAL, call, hidden);
-    }
-    for (Call call : Call.values()) {
-      boolean byFlags = call == Call.CLONE || call == Call.UNSHARE;
-      jump(code, IF_EQUAL, number.applyAsInt(call), byFlags ? flags : refused);
-    }
-    add(code, RETURN, 0, 0, ALLOW);
+    int verdicts = next(code) + tests;
+    addSearch(code, runs, verdicts);
     add(code, LOAD, 0, 0, FIRST_ARGUMENT);
-    jump(code, IF_ANY_BIT, NEW_NAMESPACES, refused);
+    add(code, IF_ANY_BIT, 1, 0, NEW_NAMESPACES);
     add(code, RETURN, 0, 0, ALLOW);
     add(code, RETURN, 0, 0, NOT_PERMITTED);
     add(code, RETURN, 0, 0, NO_SUCH_CALL);
   }
 
-  private static void jump(ByteBuffer code, int test, int value, int target) {
-    add(code, test, target - code.position() / INSTRUCTION_BYTES - 1, 0, value);
+  /** The first number of each run of calls that have one verdict, in order. */
+  private static List<Map.Entry<Integer, Verdict>> runs(ToIntFunction<Call> number) {
+    Map<Integer, Verdict> named = new HashMap<>();
+    Arrays.stream(HIDDEN).forEach(call -> named.put(call, Verdict.HIDDEN));
+    for (Call call : Call.values()) {
+      boolean byFlags = call == Call.CLONE || call == Call.UNSHARE;
+      named.put(number.applyAsInt(call), byFlags ? Verdict.BY_FLAGS : Verdict.REFUSED);
+    }
+    Map<Integer, Verdict> starts = new TreeMap<>();
+    starts.put(0, Verdict.ALLOWED);
+    named.forEach(
+        (call, verdict) -> {
+          if (named.get(call - 1) != verdict) {
+            starts.put(call, verdict);
+          }
+          if (!named.containsKey(call + 1)) {
+            starts.put(call + 1, Verdict.ALLOWED);
+          }
+        });
+    starts.put(X32_CALLS, Verdict.HIDDEN);
+    return new ArrayList<>(starts.entrySet());
+  }
+
+  /**
+   * A binary search, because the kernel tries the program on every call's number each time that it
+   * is installed. A list of N runs takes N - 1 instructions.
+   */
+  private static void addSearch(
+      ByteBuffer code, List<Map.Entry<Integer, Verdict>> runs, int verdicts) {
+    if (runs.size() == 1) {
+      return;
+    }
+    List<Map.Entry<Integer, Verdict>> low = runs.subList(0, runs.size() / 2);
+    List<Map.Entry<Integer, Verdict>> high = runs.subList(low.size(), runs.size());
+    int toVerdicts = verdicts - next(code) - 1;
+    add(
+        code,
+        IF_AT_LEAST,
+        high.size() == 1 ? toVerdicts + high.get(0).getValue().offset : low.size() - 1,
+        low.size() == 1 ? toVerdicts + low.get(0).getValue().offset : 0,
+        high.get(0).getKey());
+    addSearch(code, low, verdicts);
+    addSearch(code, high, verdicts);
+  }
+
+  private static int next(ByteBuffer code) {
+    return code.position() / INSTRUCTION_BYTES;
   }
 
   private static void add(ByteBuffer code, int operation, int ifTrue, int ifFalse, int value) {
