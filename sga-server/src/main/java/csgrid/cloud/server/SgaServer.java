@@ -73,7 +73,8 @@ public final class SgaServer implements Closeable {
     ReleasedFolder.migrate(folder, state, outputs, registry, events);
     UserFile userFile = new UserFile(folder);
     sgas.forEach(resources::add);
-    Uploads uploads = resources.add(new Uploads(folder, userFile, registry, options.shared()));
+    Uploads uploads =
+        resources.add(new Uploads(folder, state, userFile, registry, options.shared()));
     Webhooks webhooks = new Webhooks(folder, options.webhooks(), events);
     TesStager tes = resources.add(new TesStager(options.settings(), userFile::grants));
     Rights rights =

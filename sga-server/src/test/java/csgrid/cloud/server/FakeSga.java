@@ -44,6 +44,9 @@ final class FakeSga implements Sga {
   volatile int room = Integer.MAX_VALUE;
   volatile boolean silent;
 
+  /** Whether its tasks stay queued. */
+  volatile boolean hasNoMachine;
+
   /** As an SGA that has only CSGrid's contract does. */
   volatile boolean returnsEverything;
 
@@ -187,9 +190,10 @@ final class FakeSga implements Sga {
 
   @Override
   public Optional<Progress> progress(String taskId) {
+    Progress open =
+        hasNoMachine ? new Progress("queued", "", "", 0) : new Progress("running", "", "n", 1);
     return find(taskId)
-        .map(
-            task -> new Progress(results.containsKey(taskId) ? "finished" : "running", "", "n", 1));
+        .map(task -> results.containsKey(taskId) ? new Progress("finished", "", "n", 1) : open);
   }
 
   @Override

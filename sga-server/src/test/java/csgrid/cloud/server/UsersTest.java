@@ -20,6 +20,7 @@ import csgrid.cloud.server.api.Submission;
 import csgrid.cloud.server.client.Connection;
 import csgrid.cloud.server.sga.Sender;
 import csgrid.cloud.server.sga.SgaRegistry;
+import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.tes.GrantedTrees;
 import csgrid.cloud.server.users.Rights;
 import csgrid.cloud.server.users.Uploads;
@@ -28,6 +29,7 @@ import csgrid.cloud.server.users.UserFile;
 import csgrid.cloud.store.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -175,7 +177,8 @@ class UsersTest extends LabFixture {
     SgaRegistry sgas = new SgaRegistry(List.of(first));
     FileStore store = first.store().orElseThrow();
 
-    try (Uploads uploads = new Uploads(serverFolder, users, sgas, shared::contains)) {
+    try (ServerState state = ServerState.open(folder.resolve("other.db"), Clock.systemUTC());
+        Uploads uploads = new Uploads(serverFolder, state, users, sgas, shared::contains)) {
       Sender ana =
           new Rights(users, uploads, new GrantedTrees(users::grants), sgas, shared::contains)
               .of(Submission.of("/far", "", "make", Map.of(), false).withSender("ana", "ana"));

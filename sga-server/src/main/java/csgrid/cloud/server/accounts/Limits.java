@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param dailyBudget for a day in UTC, in the unit of the pools' prices
  * @param monthlyBudget for a calendar month in UTC
  * @param maxQueued commands that have not ended
- * @param maxStoredBytes of the files that the user's clients have sent
+ * @param maxStoredBytes of the files that the user has sent, their logs, and their unfetched
+ *     results
  */
 public record Limits(
     @Nullable Double dailyBudget,

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,54 +74,24 @@ public record CommandSpec(
   }
 
   public CommandSpec named(String newName, Map<String, String> newTags) {
-    return new CommandSpec(
-        command,
-        values,
-        newName,
-        newTags,
-        inputs,
-        outputs,
-        temps,
-        folders,
-        after,
-        parameters,
-        program,
-        line,
-        document);
+    return changed(
+        copy -> {
+          copy.name = newName;
+          copy.tags = newTags;
+        });
   }
 
   public CommandSpec withFiles(List<String> read, List<String> written, List<String> temporary) {
-    return new CommandSpec(
-        command,
-        values,
-        name,
-        tags,
-        read,
-        written,
-        temporary,
-        folders,
-        after,
-        parameters,
-        program,
-        line,
-        document);
+    return changed(
+        copy -> {
+          copy.inputs = read;
+          copy.outputs = written;
+          copy.temps = temporary;
+        });
   }
 
   public CommandSpec withFolders(List<String> present) {
-    return new CommandSpec(
-        command,
-        values,
-        name,
-        tags,
-        inputs,
-        outputs,
-        temps,
-        present,
-        after,
-        parameters,
-        program,
-        line,
-        document);
+    return changed(copy -> copy.folders = present);
   }
 
   /** Notes which of the folders that it may write in are in a project. */
@@ -154,60 +125,19 @@ public record CommandSpec(
   }
 
   public CommandSpec withAfter(List<String> earlier) {
-    return new CommandSpec(
-        command,
-        values,
-        name,
-        tags,
-        inputs,
-        outputs,
-        temps,
-        folders,
-        earlier,
-        parameters,
-        program,
-        line,
-        document);
+    return changed(copy -> copy.after = earlier);
   }
 
   public CommandSpec withParameters(Map<String, String> own) {
-    return new CommandSpec(
-        command, values, name, tags, inputs, outputs, temps, folders, after, own, program, line,
-        document);
+    return changed(copy -> copy.parameters = own);
   }
 
   public CommandSpec withProgram(String own) {
-    return new CommandSpec(
-        command,
-        values,
-        name,
-        tags,
-        inputs,
-        outputs,
-        temps,
-        folders,
-        after,
-        parameters,
-        own,
-        line,
-        document);
+    return changed(copy -> copy.program = own);
   }
 
   public CommandSpec withDocument(@Nullable String text) {
-    return new CommandSpec(
-        command,
-        values,
-        name,
-        tags,
-        inputs,
-        outputs,
-        temps,
-        folders,
-        after,
-        parameters,
-        program,
-        line,
-        text);
+    return changed(copy -> copy.document = text);
   }
 
   /** Its outputs and its temps. */
@@ -229,6 +159,43 @@ public record CommandSpec(
       }
     }
     return count;
+  }
+
+  private CommandSpec changed(Consumer<Copy> change) {
+    Copy copy = new Copy();
+    change.accept(copy);
+    return copy.toSpec();
+  }
+
+  /** The parts that a copy may change. */
+  private final class Copy {
+    String name = name();
+    Map<String, String> tags = tags();
+    List<String> inputs = inputs();
+    List<String> outputs = outputs();
+    List<String> temps = temps();
+    List<String> folders = folders();
+    List<String> after = after();
+    Map<String, String> parameters = parameters();
+    String program = program();
+    @Nullable String document = document();
+
+    CommandSpec toSpec() {
+      return new CommandSpec(
+          command,
+          values,
+          name,
+          tags,
+          inputs,
+          outputs,
+          temps,
+          folders,
+          after,
+          parameters,
+          program,
+          line,
+          document);
+    }
   }
 
   /** They keep their order, for people who read them. */

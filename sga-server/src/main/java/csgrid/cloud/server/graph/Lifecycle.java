@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ending;
+import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Layer;
 import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
@@ -20,8 +21,8 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Moves commands from state to state, and their descendants with them. Each change is one
- * transaction, so a crash leaves no command that waits for nothing.
+ * Moves commands from state to state, and their descendants with them. Many descendants may follow
+ * in further transactions, so {@link #recover} must be called at each start.
  */
 public final class Lifecycle {
   private final ServerState state;
@@ -63,10 +64,20 @@ public final class Lifecycle {
     change(work, false);
   }
 
-  /**
-   * Accepts a submission's drafts from a number on. They are on the disk on return. It goes by
-   * slices, so after a crash it must be called again for a graph of which some are accepted.
-   */
+  /** Finishes the changes that the last server left half done. */
+  public void recover() throws IOException {
+    for (String id : state.submissions().having(Set.of(CommandState.DRAFT))) {
+      boolean begun =
+          state.commands().count(Filter.ofSweep(id)).entrySet().stream()
+              .anyMatch(count -> count.getKey() != CommandState.DRAFT && count.getValue() > 0);
+      if (begun && state.submissions().get(id).request().mode().graph()) {
+        accept(id, 0);
+      }
+    }
+    change(change -> change.unplaced.addAll(state.edges().waitingInVain()));
+  }
+
+  /** Accepts a submission's drafts from a number on. They are on the disk on return. */
   public void accept(String submission, long from) throws IOException {
     for (List<Long> slice : Slices.of(state.commands().drafts(submission, from))) {
       changeWithoutWaiting(change -> change.accept(submission, slice));
@@ -80,8 +91,11 @@ public final class Lifecycle {
     state.transact(
         () -> {
           work.run(change);
-          change.placeAll();
+          change.placeSome();
         });
+    while (!change.unplaced.isEmpty()) {
+      state.transact(change::placeSome);
+    }
     change.reopened.forEach(listener::reopened);
     change.ready.forEach(listener::ready);
     if (durable) {
@@ -212,11 +226,15 @@ public final class Lifecycle {
       }
     }
 
-    private void placeAll() throws IOException {
+    /** A retry places all at once, since only it knows the snapshot that they must get. */
+    private void placeSome() throws IOException {
       while (!unplaced.isEmpty()) {
         Row row = state.commands().find(requireNonNull(unplaced.pollFirst())).orElse(null);
         if (row != null && (row.state().isHeld() || row.state() == CommandState.BLOCKED)) {
           place(row);
+        }
+        if (reopened.isEmpty() && state.isTurnOver()) {
+          return;
         }
       }
     }

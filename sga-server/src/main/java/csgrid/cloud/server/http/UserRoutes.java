@@ -4,6 +4,7 @@ import csgrid.cloud.server.accounts.NewUser;
 import csgrid.cloud.server.accounts.SavedUser;
 import csgrid.cloud.server.accounts.UserChange;
 import csgrid.cloud.server.accounts.UserService;
+import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.users.Users;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -51,7 +52,7 @@ public final class UserRoutes implements RoutePackage {
     return users.administration(Calls.caller(call));
   }
 
-  private void saved(Context call, SavedUser user) throws IOException {
+  private void saved(Context call, SavedUser user) throws IOException, ServiceException {
     users.enforceBudgets();
     Calls.write(call, user);
   }

@@ -130,7 +130,7 @@ final class Parts implements AutoCloseable {
     if (open > 0) {
       events.accept("Carrying on with " + open + (open == 1 ? " command" : " commands"));
     }
-    acceptRestOfGraphs();
+    lifecycle.recover();
     expiry.start(retention);
     for (String submission : state.submissions().unannounced()) {
       announceIfEnded(submission);
@@ -158,16 +158,6 @@ final class Parts implements AutoCloseable {
     launcher.close();
     deliveries.close();
     keeper.close();
-  }
-
-  /** The last server may have stopped while it accepted a graph that had come whole. */
-  private void acceptRestOfGraphs() throws IOException {
-    for (String id : state.submissions().having(Set.of(CommandState.DRAFT))) {
-      if (state.submissions().get(id).request().mode().graph()
-          && tally(Filter.ofSweep(id)).total() > 0) {
-        lifecycle.accept(id, 0);
-      }
-    }
   }
 
   /** A sweep that is still being sent may have no open command for a moment. */

@@ -32,6 +32,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -176,8 +177,9 @@ final class Submitter {
           !request.mode().graph() || drafts(submission) + commands.size() >= request.mode().size();
       long first = commands.get(0).number();
       try {
-        for (List<StoredCommand> slice : Slices.of(commands)) {
-          state.transact(() -> insertDrafts(slice, linker));
+        Iterator<StoredCommand> rest = commands.iterator();
+        while (rest.hasNext()) {
+          state.transact(() -> insertDrafts(rest, linker));
         }
       } catch (IOException | ServiceException | RuntimeException e) {
         state.commands().removeDrafts(submission.id(), first);
@@ -319,10 +321,12 @@ final class Submitter {
       }
     }
 
-    private void insertDrafts(List<StoredCommand> slice, Linker linker)
+    /** Inserts at least one, and more until its turn is over. */
+    private void insertDrafts(Iterator<StoredCommand> rest, Linker linker)
         throws IOException, ServiceException {
       Path project = submission.remote() || !documents.isEmpty() ? null : localProject(submission);
-      for (StoredCommand given : slice) {
+      do {
+        StoredCommand given = rest.next();
         CommandSpec spec = project == null ? given.spec() : given.spec().withFoldersOf(project);
         StoredCommand command =
             given.withSpec(spec.withFolders(linker.foldersOf(given.withSpec(spec))));
@@ -339,7 +343,7 @@ final class Submitter {
         if (documents.containsKey(command.number())) {
           state.attachments().saveDocument(command.number(), documents.get(command.number()));
         }
-      }
+      } while (rest.hasNext() && !state.isTurnOver());
     }
 
     private Set<Long> sourcesOf(StoredCommand command, Linker linker)

@@ -9,6 +9,7 @@ public final class Attachments {
   private static final String DOCUMENT = "document";
   private static final String RECEIPT = "receipt";
   private static final String LAYER = "layer";
+  private static final String SIZES = "sizes";
 
   private final Database database;
 
@@ -19,6 +20,8 @@ public final class Attachments {
   public interface OutputVisitor {
     void visit(FreshOutput output) throws IOException;
   }
+
+  private record Sizes(long logs, long results) {}
 
   Attachments(Database database) {
     this.database = database;
@@ -46,6 +49,21 @@ public final class Attachments {
 
   public Optional<Layer> layer(long number) throws IOException {
     return find(number, LAYER, Layer.class);
+  }
+
+  /** Notes how many bytes a command has left on the server's disk, and in its SGA's store. */
+  public void saveSizes(long number, long logs, long results) throws IOException {
+    save(number, SIZES, new Sizes(logs, results));
+  }
+
+  /** The bytes of a user's logs, and of the results that they have yet to fetch. */
+  public long bytesKeptFor(String user) throws IOException {
+    return database.number(
+        "SELECT sum((sizes.record ->> 'logs') + due * (sizes.record ->> 'results')) FROM commands"
+            + " INDEXED BY owner_by_end CROSS JOIN attachments sizes USING (number)"
+            + " WHERE owner = ? AND ended IS NOT NULL AND kind = ?",
+        user,
+        SIZES);
   }
 
   /** Stands in for files that were written with no wait for the disk. */

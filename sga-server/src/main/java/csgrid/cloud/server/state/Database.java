@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +56,11 @@ final class Database implements Closeable {
    */
   private static final int STATEMENTS_PER_CHECKPOINT = CHECKPOINT_PAGES / 2;
 
-  private static final int READERS = 4;
+  /** Enough that a few long searches leave room for everybody else. They open when needed. */
+  private static final int READERS = 16;
+
+  private static final int READER_CACHE_KILOBYTES = 2_000;
+  private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
 
   /** A file's name may hold halves of surrogate pairs, which UTF-8 would lose. */
   private static final ObjectWriter RECORDS =
@@ -70,6 +75,7 @@ final class Database implements Closeable {
   private final Object syncing = new Object();
   private long synced;
   private long checkpointed;
+  private long turnBegan;
   private volatile boolean closed;
 
   /** Makes a value of the current row. */
@@ -115,6 +121,7 @@ final class Database implements Closeable {
       return;
     }
     writing.lock();
+    turnBegan = System.nanoTime();
     long first = updates.get();
     boolean committed = false;
     boolean checkpoints;
@@ -136,6 +143,11 @@ final class Database implements Closeable {
     if (checkpoints) {
       checkpoint();
     }
+  }
+
+  /** Whether this thread's transaction has had its turn, and another writer waits. */
+  boolean isTurnOver() {
+    return writing.hasQueuedThreads() && System.nanoTime() - turnBegan > TURN_NANOS;
   }
 
   int update(String sql, @Nullable Object... arguments) throws IOException {
@@ -177,7 +189,7 @@ final class Database implements Closeable {
         throw new IOException("The server has stopped");
       }
       Session idle = idleReaders.poll();
-      Session session = idle != null ? idle : new Session(CACHE_KILOBYTES / READERS);
+      Session session = idle != null ? idle : new Session(READER_CACHE_KILOBYTES);
       try {
         return session.select(reader, sql, arguments);
       } finally {

@@ -107,6 +107,15 @@ public final class EdgeTable {
         child);
   }
 
+  /** The waiting commands that have such a parent, or none left to wait for. */
+  public List<Long> waitingInVain() throws IOException {
+    return database.numbers(
+        "SELECT number FROM commands own WHERE state = 'WAITING' AND (SELECT"
+            + " coalesce(max(earlier.ended IS NOT NULL), 1) FROM edges INDEXED BY unmet_edges CROSS"
+            + " JOIN commands earlier ON earlier.number = parent WHERE child = own.number AND NOT"
+            + " met)");
+  }
+
   /** Those of some commands that have such a parent. */
   public List<Long> blockedAmong(Collection<Long> numbers) throws IOException {
     return database.numbers(

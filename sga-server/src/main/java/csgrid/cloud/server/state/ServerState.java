@@ -57,6 +57,11 @@ public final class ServerState implements Closeable {
     database.<E>transact(work::run);
   }
 
+  /** Long work asks this within a transaction, and if it is so goes on in another. */
+  public boolean isTurnOver() {
+    return database.isTurnOver();
+  }
+
   /**
    * Returns once every change so far is on the disk. Threads that call it together share the wait.
    */

@@ -100,7 +100,7 @@ public final class AuditLog {
   }
 
   /** The work is done by now, so a full disk must not make it look undone. */
-  private void append(String user, String action, String detail, @Nullable String refusal) {
+  void append(String user, String action, String detail, @Nullable String refusal) {
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     AuditEntry entry = new AuditEntry(now.toString(), user, action, shortened(detail), refusal);
     Path file = folder.resolve(YearMonth.from(now.atOffset(ZoneOffset.UTC)) + ".jsonl");

@@ -266,7 +266,7 @@ final class CallerCommands implements CommandService {
         : Printable.count(accepted.ids().size(), "command") + " in " + accepted.sweep();
   }
 
-  private static String describe(Affected affected) {
+  static String describe(Affected affected) {
     return describe(
         affected.commands().stream()
             .filter(Affected.Entry::changed)

@@ -12,69 +12,91 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How much one user has stored: the store's last listing, and what they have sent since. */
+/** How much one user has stored: the files that they have sent, and their logs and results. */
 final class StoredBytes {
   private static final Logger LOG = LoggerFactory.getLogger(StoredBytes.class);
-  private static final Duration FRESH = Duration.ofMinutes(10);
+  private static final Duration SENT_FRESH = Duration.ofMinutes(10);
+  private static final Duration KEPT_FRESH = Duration.ofSeconds(1);
 
   /** Before a refusal the store is listed again, since collection may have made room. */
   private static final Duration FRESH_FOR_REFUSAL = Duration.ofSeconds(5);
 
-  private final Listing listing;
-  private final Executor background;
-  private final AtomicLong bytes = new AtomicLong();
-  private final AtomicBoolean due = new AtomicBoolean();
-  private volatile @Nullable Instant listed;
+  /** A count that takes long is repeated less often. */
+  private static final int REST_PER_COUNT = 100;
 
-  /** Asks the store, which takes a request for every few thousand objects. */
-  interface Listing {
+  private final Executor background;
+  private final Gauge sent;
+  private final Gauge kept;
+
+  /** Counts from nothing, which takes longer the more there is. */
+  interface Count {
     long bytes() throws IOException;
   }
 
-  StoredBytes(Listing listing, Executor background) {
-    this.listing = listing;
+  StoredBytes(Count sent, Count kept, Executor background) {
+    this.sent = new Gauge(sent);
+    this.kept = new Gauge(kept);
     this.background = background;
   }
 
-  /** It never waits for the store, so the first answer after a start may be too low. */
+  /** It never waits for a count, so the first answer after a start may be too low. */
   long recent() {
-    if (isOlderThan(FRESH) && due.compareAndSet(false, true)) {
-      background.execute(
-          () -> {
-            try {
-              list(FRESH);
-            } catch (IOException e) {
-              LOG.warn("A user's stored bytes could not be counted: {}", e.getMessage());
-            } finally {
-              due.set(false);
-            }
-          });
-    }
-    return bytes.get();
+    return sent.recent(SENT_FRESH) + kept.recent(KEPT_FRESH);
   }
 
-  /** Counts bytes that are about to be stored, unless they would pass the limit. */
+  /** Counts bytes that are about to be sent, unless they would pass the limit. */
   synchronized void charge(long more, @Nullable Long most) throws IOException {
     if (most != null) {
-      list(bytes.get() + more > most ? FRESH_FOR_REFUSAL : FRESH);
-      if (bytes.get() + more > most) {
+      long room = most - more;
+      if (sent.current(SENT_FRESH) + kept.recent(KEPT_FRESH) > room
+          && sent.current(FRESH_FOR_REFUSAL) + kept.current(KEPT_FRESH) > room) {
         throw new StoreException(
-            "You have stored %s, and these files would pass your limit of %s. Send less with --input or .sgaignore, wait until unused files expire, or ask an administrator to raise --max-stored"
-                .formatted(Amounts.size(bytes.get()), Amounts.size(most)));
+            "You have stored %s, and these files would pass your limit of %s. Send less with --input or .sgaignore, fetch your results, wait until unused files expire, or ask an administrator to raise --max-stored"
+                .formatted(Amounts.size(recent()), Amounts.size(most)));
       }
     }
-    bytes.addAndGet(more);
+    sent.bytes.addAndGet(more);
   }
 
-  private synchronized void list(Duration unlessYounger) throws IOException {
-    if (isOlderThan(unlessYounger)) {
-      bytes.set(listing.bytes());
-      listed = Instant.now();
+  private final class Gauge {
+    final AtomicLong bytes = new AtomicLong();
+    private final Count count;
+    private final AtomicBoolean due = new AtomicBoolean();
+    private volatile Instant counted = Instant.MIN;
+    private volatile Duration rest = Duration.ZERO;
+
+    Gauge(Count count) {
+      this.count = count;
     }
-  }
 
-  private boolean isOlderThan(Duration age) {
-    Instant then = listed;
-    return then == null || then.plus(age).isBefore(Instant.now());
+    long recent(Duration fresh) {
+      if (isOlderThan(fresh) && isOlderThan(rest) && due.compareAndSet(false, true)) {
+        background.execute(
+            () -> {
+              try {
+                current(fresh);
+              } catch (IOException e) {
+                LOG.warn("A user's stored bytes could not be counted: {}", e.getMessage());
+              } finally {
+                due.set(false);
+              }
+            });
+      }
+      return bytes.get();
+    }
+
+    synchronized long current(Duration fresh) throws IOException {
+      if (isOlderThan(fresh)) {
+        Instant began = Instant.now();
+        bytes.set(count.bytes());
+        counted = Instant.now();
+        rest = Duration.between(began, counted).multipliedBy(REST_PER_COUNT);
+      }
+      return bytes.get();
+    }
+
+    private boolean isOlderThan(Duration age) {
+      return counted.plus(age).isBefore(Instant.now());
+    }
   }
 }

@@ -9,6 +9,7 @@ import csgrid.cloud.server.api.Upload;
 import csgrid.cloud.server.client.ServerFolder;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
+import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.project.TreeReceiver;
@@ -44,6 +45,7 @@ public final class Uploads implements AutoCloseable {
   private static final Duration KEPT = Duration.ofDays(90);
 
   private final Path folder;
+  private final ServerState state;
   private final UserFile users;
   private final SgaRegistry sgas;
   private final Predicate<String> shared;
@@ -53,9 +55,15 @@ public final class Uploads implements AutoCloseable {
   /** {@code sga} is the one whose store has the trees. */
   record Saved(int version, String sga, Upload upload) {}
 
-  public Uploads(ServerFolder server, UserFile users, SgaRegistry sgas, Predicate<String> shared)
+  public Uploads(
+      ServerFolder server,
+      ServerState state,
+      UserFile users,
+      SgaRegistry sgas,
+      Predicate<String> shared)
       throws IOException {
     this.folder = PrivateFiles.folder(server.state().resolve("uploads"));
+    this.state = state;
     this.users = users;
     this.sgas = sgas;
     this.shared = shared;
@@ -97,6 +105,8 @@ public final class Uploads implements AutoCloseable {
   public Upload save(Caller caller, String id, Upload sent) throws IOException, ServiceException {
     Sga home = homeOf(caller);
     UserStorage storage = storageOf(caller.name(), home);
+    // A project that has not changed sends nothing, but its commands would store more.
+    meterOf(caller.name()).charge(0, users.limitsOf(caller.name()).maxStoredBytes());
     Path file = fileOf(caller.name(), id);
     Map<String, String> trees = new HashMap<>();
     SnapshotTime begun = sent.begun();
@@ -165,7 +175,12 @@ public final class Uploads implements AutoCloseable {
 
   private StoredBytes meterOf(String user) {
     return stored.computeIfAbsent(
-        user, name -> new StoredBytes(() -> measure(name), background::run));
+        user,
+        name ->
+            new StoredBytes(
+                () -> measure(name),
+                () -> state.attachments().bytesKeptFor(name),
+                background::run));
   }
 
   private long measure(String user) throws IOException {

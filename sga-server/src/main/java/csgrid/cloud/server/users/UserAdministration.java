@@ -13,7 +13,6 @@ import csgrid.cloud.server.accounts.Usage;
 import csgrid.cloud.server.accounts.User;
 import csgrid.cloud.server.accounts.UserChange;
 import csgrid.cloud.server.accounts.UserService;
-import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
 import csgrid.cloud.server.client.ServerFolder;
@@ -26,6 +25,8 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -160,7 +161,30 @@ public final class UserAdministration implements UserService {
           String hash = token == null ? null : Tokens.hash(token);
           return new SavedUser(users.update(all -> edit.apply(all, hash)), token);
         },
-        saved -> ApiJson.MAPPER.valueToTree(saved.user()) + (newToken ? ", with a new token" : ""));
+        saved -> describe(saved.user()) + (newToken ? ", with a new token" : ""));
+  }
+
+  /** Names all that the user may now do, in the words of {@code sga user set}. */
+  private static String describe(User user) {
+    Limits limits = user.limits();
+    StringJoiner text = new StringJoiner(" ").add(user.name());
+    BiConsumer<String, @Nullable Object> option =
+        (name, value) -> {
+          if (value != null) {
+            text.add(name + " " + value);
+          }
+        };
+    if (user.admin()) {
+      text.add("--admin");
+    }
+    option.accept("--daily-budget", limits.dailyBudget());
+    option.accept("--monthly-budget", limits.monthlyBudget());
+    option.accept("--max-queued", limits.maxQueued());
+    option.accept("--max-stored", limits.maxStoredBytes());
+    option.accept("--max-requests", limits.requestsPerSecond());
+    user.folders().forEach(folder -> option.accept("--folder", folder));
+    user.urls().forEach(url -> option.accept("--url", url));
+    return text.toString();
   }
 
   private User changed(User old, UserChange change, boolean admin, boolean revoked)
