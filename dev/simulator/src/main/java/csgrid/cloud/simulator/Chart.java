@@ -51,7 +51,7 @@ final class Chart {
   private final StringBuilder svg = new StringBuilder();
   private final long end;
 
-  private Chart(List<Trial> trials) {
+  private Chart(List<PolicyResult> trials) {
     end =
         Math.max(
             1000,
@@ -62,11 +62,11 @@ final class Chart {
                 .orElse(0));
   }
 
-  static String of(String title, List<Trial> trials) {
+  static String of(String title, List<PolicyResult> trials) {
     return new Chart(trials).draw(title, trials);
   }
 
-  private String draw(String title, List<Trial> trials) {
+  private String draw(String title, List<PolicyResult> trials) {
     int height = TOP + PANEL * trials.size() - 25;
     add(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %1$d %2$d\" width=\"%1$d\""
@@ -88,7 +88,7 @@ final class Chart {
     return svg.append("</svg>\n").toString();
   }
 
-  private void panel(Trial trial) {
+  private void panel(PolicyResult trial) {
     Result result = trial.result();
     int most =
         Arrays.stream(Series.values())

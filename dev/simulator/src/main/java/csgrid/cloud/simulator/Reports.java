@@ -17,7 +17,7 @@ import org.apache.commons.csv.CSVPrinter;
 final class Reports {
   private Reports() {}
 
-  static String table(List<Trial> trials) {
+  static String table(List<PolicyResult> trials) {
     boolean priced = trials.stream().anyMatch(trial -> trial.result().cost() > 0);
     boolean incomplete = trials.stream().anyMatch(trial -> trial.result().unfinished() > 0);
     Table table = new Table(1);
@@ -31,7 +31,7 @@ final class Reports {
         "VMs",
         priced ? "cost" : "",
         incomplete ? "unfinished" : "");
-    for (Trial trial : trials) {
+    for (PolicyResult trial : trials) {
       Result result = trial.result();
       table.add(
           trial.label(),
@@ -47,7 +47,7 @@ final class Reports {
     return table.text();
   }
 
-  static String json(Trial trial, Workload work) {
+  static String json(PolicyResult trial, Workload work) {
     Result result = trial.result();
     ObjectNode json = new JsonMapper().createObjectNode();
     json.put("version", 1).put("policy", trial.policy());

@@ -50,7 +50,7 @@ public final class SimulateCommand implements Callable<Integer> {
       Stream.concat(
               Arrays.stream(Policies.Name.values())
                   .map(name -> name.name().toLowerCase(Locale.ROOT)),
-              Arrays.stream(Rival.values()).map(Rival::label))
+              Arrays.stream(RivalModel.values()).map(RivalModel::label))
           .toList();
 
   enum Uploads {
@@ -59,7 +59,7 @@ public final class SimulateCommand implements Callable<Integer> {
   }
 
   @ArgGroup(multiplicity = "1")
-  Source source = new Source();
+  WorkloadOptions source = new WorkloadOptions();
 
   @Option(
       names = "--policy",
@@ -199,15 +199,15 @@ public final class SimulateCommand implements Callable<Integer> {
     Path picture = chart != null || json ? chart : Path.of("sga-simulation.svg");
     checkFiles(picture);
     Map<String, String> settings = settings();
-    Source.Loaded work = source.load(seed, note -> err.println("sga: " + note));
+    WorkloadOptions.Loaded work = source.load(seed, note -> err.println("sga: " + note));
     CloudModel model = adjusted(work.model());
     String chosen = chosenPolicy(settings);
     String ownDial = settings.getOrDefault(Policies.DIAL.key(), "balanced");
-    Trial first = trial(chosen, ownDial, settings, work, model);
+    PolicyResult first = trial(chosen, ownDial, settings, work, model);
     if (events != null) {
       Reports.writeEvents(first.result(), events);
     }
-    List<Trial> trials = new ArrayList<>(List.of(first));
+    List<PolicyResult> trials = new ArrayList<>(List.of(first));
     for (String other : json || policy != null ? List.<String>of() : POLICIES) {
       for (String notch : other.equals(PREDICTIVE) ? DIALS : List.of(ownDial)) {
         if (!other.equals(chosen) || !notch.equalsIgnoreCase(ownDial)) {
@@ -248,10 +248,14 @@ public final class SimulateCommand implements Callable<Integer> {
     return chosen;
   }
 
-  private Trial trial(
-      String name, String notch, Map<String, String> given, Source.Loaded work, CloudModel model)
+  private PolicyResult trial(
+      String name,
+      String notch,
+      Map<String, String> given,
+      WorkloadOptions.Loaded work,
+      CloudModel model)
       throws SettingsException {
-    Rival rival = Rival.named(name).orElse(null);
+    RivalModel rival = RivalModel.named(name).orElse(null);
     Map<String, String> settings = new HashMap<>(given);
     settings.put(Policies.POLICY.key(), rival == null ? name : PREDICTIVE);
     settings.put(Policies.DIAL.key(), notch);
@@ -265,14 +269,14 @@ public final class SimulateCommand implements Callable<Integer> {
     }
     Workload commands = isSerial(name) ? work.serial() : work.shared();
     Result result = Simulation.run(noHistory ? commands.withoutHistory() : commands, model, limits);
-    return new Trial(name, name.equals(PREDICTIVE) ? notch : null, result);
+    return new PolicyResult(name, name.equals(PREDICTIVE) ? notch : null, result);
   }
 
   private boolean isSerial(String name) {
     return uploads == null ? name.equals("dissertation") : uploads == Uploads.SERIAL;
   }
 
-  private void print(Source.Loaded work, CloudModel model, List<Trial> trials) {
+  private void print(WorkloadOptions.Loaded work, CloudModel model, List<PolicyResult> trials) {
     out.println(
         format(
             "%s: %,d commands, %,.0f s of work.",
@@ -284,7 +288,7 @@ public final class SimulateCommand implements Callable<Integer> {
             seconds(model.bootMillis()),
             seconds(model.overheadMillis())));
     out.println(Reports.table(trials));
-    if (trials.stream().anyMatch(trial -> Rival.named(trial.policy()).isPresent())) {
+    if (trials.stream().anyMatch(trial -> RivalModel.named(trial.policy()).isPresent())) {
       out.println("A name that ends in -model is a model of that system's rule, not the system.");
     }
     if (uploads == null && trials.size() > 1 && !work.serial().equals(work.shared())) {

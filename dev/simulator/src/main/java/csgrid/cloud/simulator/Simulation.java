@@ -44,25 +44,26 @@ public final class Simulation {
   /** With a program, the work is one parallel command, whose length that program decides. */
   static Result run(
       Workload work, CloudModel model, Limits limits, @Nullable IterativeProgram program) {
-    Agenda agenda = new Agenda();
-    Scheduler scheduler = new Scheduler(limits, agenda);
+    Timeline timeline = new Timeline();
+    Scheduler scheduler = new Scheduler(limits, timeline);
     scheduler.recall(
-        List.of(), work.history().stream().map(past -> Records.past(past, model)).toList());
-    VirtualServer server = new VirtualServer(work, agenda);
+        List.of(),
+        work.history().stream().map(past -> SimulatedRecords.past(past, model)).toList());
+    VirtualServer server = new VirtualServer(work, timeline);
     VirtualCloud cloud =
         new VirtualCloud(
-            model, agenda, scheduler, new VirtualGangs(agenda, scheduler, program), server);
+            model, timeline, scheduler, new VirtualGangs(timeline, scheduler, program), server);
     server.start(scheduler, cloud::submit);
     int kept = limits.catalogue().pools().stream().mapToInt(Pool::min).sum();
     long next = 0;
     while (next != Long.MAX_VALUE) {
-      agenda.advanceTo(next);
-      if (agenda.isEmpty() && cloud.openCommands() == 0 && cloud.machines() <= kept) {
+      timeline.advanceTo(next);
+      if (timeline.isEmpty() && cloud.openCommands() == 0 && cloud.machines() <= kept) {
         // The pools' minimums would stay for ever.
         scheduler.stop();
       }
       scheduler.decide().carryOut(view -> {}, cloud);
-      if (agenda.isEmpty() && next - cloud.lastEventAt() > STALL) {
+      if (timeline.isEmpty() && next - cloud.lastEventAt() > STALL) {
         if (cloud.openCommands() > 0) {
           throw new IllegalArgumentException(
               cloud.openCommands()
@@ -73,7 +74,7 @@ public final class Simulation {
       }
       boolean atRest = cloud.machines() == 0 && cloud.openCommands() == 0;
       long tick = cloud.machines() == 0 ? TICK_WITHOUT_MACHINES : TICK;
-      next = Math.min(agenda.nextAt(), atRest ? Long.MAX_VALUE : next - next % tick + tick);
+      next = Math.min(timeline.nextAt(), atRest ? Long.MAX_VALUE : next - next % tick + tick);
     }
     return cloud.result();
   }

@@ -40,7 +40,7 @@ final class VirtualCloud implements Effects {
   }
 
   private final CloudModel model;
-  private final Agenda agenda;
+  private final Timeline timeline;
   private final Scheduler scheduler;
   private final VirtualGangs gangs;
   private final VirtualServer server;
@@ -55,14 +55,14 @@ final class VirtualCloud implements Effects {
 
   VirtualCloud(
       CloudModel model,
-      Agenda agenda,
+      Timeline timeline,
       Scheduler scheduler,
       VirtualGangs gangs,
       VirtualServer server) {
     this.server = server;
     this.gangs = gangs;
     this.model = model;
-    this.agenda = agenda;
+    this.timeline = timeline;
     this.scheduler = scheduler;
   }
 
@@ -75,7 +75,7 @@ final class VirtualCloud implements Effects {
       throw new IllegalArgumentException("Two commands have the id " + command.id());
     }
     note(Kind.SUBMIT, command.id(), "");
-    scheduler.admit(Records.queued(command, agenda.now()));
+    scheduler.admit(SimulatedRecords.queued(command, timeline.now()));
   }
 
   int machines() {
@@ -101,10 +101,10 @@ final class VirtualCloud implements Effects {
     Node node = new Node(name, pool);
     nodes.put(name, node);
     note(Kind.REQUEST, "", name);
-    agenda.after(
+    timeline.after(
         model.billedAfterMillis(),
         () -> {
-          node.billedSince = agenda.elapsed();
+          node.billedSince = timeline.elapsed();
           note(Kind.BILL, "", name);
           scheduler.fleet().created(name);
           if (node.gone) {
@@ -112,7 +112,7 @@ final class VirtualCloud implements Effects {
             scheduler.checkDeadlines();
           }
         });
-    agenda.after(
+    timeline.after(
         model.bootMillis(),
         () -> {
           if (!node.gone) {
@@ -129,13 +129,13 @@ final class VirtualCloud implements Effects {
     node.gone = true;
     if (node.billedSince >= 0) {
       nodes.remove(name);
-      long billed = agenda.elapsed() - node.billedSince;
+      long billed = timeline.elapsed() - node.billedSince;
       billedMillis += billed;
       cost += node.pool.price() * billed / 3_600_000;
       node.commands.forEach(command -> note(Kind.INTERRUPT, command.id(), name));
       note(Kind.DELETE, "", name);
     }
-    agenda.after(0, () -> scheduler.fleet().deleted(name));
+    timeline.after(0, () -> scheduler.fleet().deleted(name));
   }
 
   @Override
@@ -146,33 +146,33 @@ final class VirtualCloud implements Effects {
     }
     Submission command = requireNonNull(open.get(assignment.task().commandId()));
     if (started.add(command.id())) {
-      waits.add(agenda.elapsed() - command.atMillis());
+      waits.add(timeline.elapsed() - command.atMillis());
     }
     node.commands.add(command);
     note(Kind.START, command.id(), name);
-    agenda.after(0, () -> scheduler.statusReceived(status(node).build()));
+    timeline.after(0, () -> scheduler.statusReceived(status(node).build()));
     if (gangs.runsProgram(() -> finish(node, command, assignment.attemptKey()))) {
       return;
     }
     long limit = assignment.wallLimitMillis();
     long runs = limit > 0 ? Math.min(limit, command.runMillis()) : command.runMillis();
-    agenda.after(
+    timeline.after(
         runs + model.overheadMillis(), () -> finish(node, command, assignment.attemptKey()));
   }
 
   @Override
   public void survey(Task task) {
-    agenda.after(0, () -> scheduler.surveyed(task.commandId(), Map.of()));
+    timeline.after(0, () -> scheduler.surveyed(task.commandId(), Map.of()));
   }
 
   @Override
   public void checkResult(String commandId, String attemptKey) {
-    agenda.after(0, () -> scheduler.resultChecked(commandId, null));
+    timeline.after(0, () -> scheduler.resultChecked(commandId, null));
   }
 
   @Override
   public void publish(CommandRecord command) {
-    agenda.after(0, () -> scheduler.published(command.id()));
+    timeline.after(0, () -> scheduler.published(command.id()));
   }
 
   @Override
@@ -184,7 +184,7 @@ final class VirtualCloud implements Effects {
     }
     open.remove(command.id());
     started.remove(command.id());
-    agenda.after(0, () -> scheduler.reported(command.id()));
+    timeline.after(0, () -> scheduler.reported(command.id()));
   }
 
   @Override
@@ -197,7 +197,7 @@ final class VirtualCloud implements Effects {
     // Only a machine that is late in starting is ever doubted here.
     Node probed = nodes.get(node);
     if (probed != null && !probed.ready) {
-      agenda.after(0, () -> scheduler.statusReceived(NodeStatus.echoFor(node, at)));
+      timeline.after(0, () -> scheduler.statusReceived(NodeStatus.echoFor(node, at)));
     }
   }
 
@@ -211,7 +211,7 @@ final class VirtualCloud implements Effects {
       return;
     }
     node.commands.remove(command);
-    lastEnd = agenda.elapsed();
+    lastEnd = timeline.elapsed();
     note(Kind.FINISH, command.id(), node.name);
     scheduler.statusReceived(
         status(node)
@@ -219,7 +219,7 @@ final class VirtualCloud implements Effects {
                 ImmutableAttemptStatus.builder()
                     .attemptKey(attemptKey)
                     .phase(AttemptStatus.Phase.ENDED)
-                    .outcome(Records.EXITED)
+                    .outcome(SimulatedRecords.EXITED)
                     .build())
             .build());
   }
@@ -229,7 +229,7 @@ final class VirtualCloud implements Effects {
     int busy = node.commands.stream().mapToInt(command -> command.needs().cores()).sum();
     return ImmutableNodeStatus.builder()
         .node(node.name)
-        .capabilities(Records.CAPABILITIES)
+        .capabilities(SimulatedRecords.CAPABILITIES)
         .figures(
             ImmutableNodeFigures.builder()
                 .processors(node.pool.cores())
@@ -240,6 +240,6 @@ final class VirtualCloud implements Effects {
   }
 
   private void note(Kind kind, String command, String node) {
-    events.add(new Event(agenda.elapsed(), kind, command, node));
+    events.add(new Event(timeline.elapsed(), kind, command, node));
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class VirtualGangs {
   private static final long HEARTBEAT_MILLIS = 10_000;
 
-  private final Agenda agenda;
+  private final Timeline timeline;
   private final Scheduler scheduler;
   private final @Nullable IterativeProgram program;
   private final Set<String> begun = new HashSet<>();
@@ -29,8 +29,8 @@ final class VirtualGangs {
   private String firstNode = "";
   private @Nullable Assignment first;
 
-  VirtualGangs(Agenda agenda, Scheduler scheduler, @Nullable IterativeProgram program) {
-    this.agenda = agenda;
+  VirtualGangs(Timeline timeline, Scheduler scheduler, @Nullable IterativeProgram program) {
+    this.timeline = timeline;
     this.scheduler = scheduler;
     this.program = program;
   }
@@ -73,7 +73,7 @@ final class VirtualGangs {
         tell(firstNode, news(requireNonNull(first).attemptKey(), Phase.RUNNING).consents(consents));
       }
     }
-    agenda.after(running.iterate(1 + peers().size()), () -> iterate(running, atEnd));
+    timeline.after(running.iterate(1 + peers().size()), () -> iterate(running, atEnd));
   }
 
   private void beat(IterativeProgram running) {
@@ -86,7 +86,7 @@ final class VirtualGangs {
             .build();
     tell(firstNode, news(requireNonNull(first).attemptKey(), Phase.RUNNING).usage(usage));
     peers().forEach(peer -> tell(peer.node(), news(peer.attemptKey(), Phase.RUNNING).usage(usage)));
-    agenda.after(HEARTBEAT_MILLIS, () -> beat(running));
+    timeline.after(HEARTBEAT_MILLIS, () -> beat(running));
   }
 
   private List<Peer> peers() {
@@ -103,9 +103,9 @@ final class VirtualGangs {
     ImmutableNodeStatus status =
         ImmutableNodeStatus.builder()
             .node(node)
-            .capabilities(Records.CAPABILITIES)
+            .capabilities(SimulatedRecords.CAPABILITIES)
             .addAttempts(news.build())
             .build();
-    agenda.after(0, () -> scheduler.statusReceived(status));
+    timeline.after(0, () -> scheduler.statusReceived(status));
   }
 }

@@ -15,13 +15,13 @@ import java.util.function.Consumer;
  */
 final class VirtualServer {
   private final Workload work;
-  private final Agenda agenda;
+  private final Timeline timeline;
   private final Map<String, List<Submission>> children = new HashMap<>();
   private final Map<String, Integer> parentsLeft = new LinkedHashMap<>();
 
-  VirtualServer(Workload work, Agenda agenda) {
+  VirtualServer(Workload work, Timeline timeline) {
     this.work = work;
-    this.agenda = agenda;
+    this.timeline = timeline;
   }
 
   void start(Scheduler scheduler, Consumer<Submission> submit) {
@@ -40,7 +40,7 @@ final class VirtualServer {
       parents.forEach(
           parent -> children.computeIfAbsent(parent, id -> new ArrayList<>()).add(command));
       if (parents.isEmpty()) {
-        agenda.after(command.atMillis(), () -> submit.accept(command));
+        timeline.after(command.atMillis(), () -> submit.accept(command));
       } else {
         parentsLeft.put(command.id(), parents.size());
       }
@@ -51,7 +51,8 @@ final class VirtualServer {
     for (Submission child : children.getOrDefault(id, List.of())) {
       if (parentsLeft.merge(child.id(), -1, Integer::sum) == 0) {
         parentsLeft.remove(child.id());
-        agenda.after(0, () -> submit.accept(child.shifted(agenda.elapsed() - child.atMillis())));
+        timeline.after(
+            0, () -> submit.accept(child.shifted(timeline.elapsed() - child.atMillis())));
       }
     }
   }

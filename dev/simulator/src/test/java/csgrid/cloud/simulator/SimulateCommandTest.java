@@ -158,8 +158,9 @@ class SimulateCommandTest {
     try (Journal journal = Journal.open(file)) {
       journal.save(
           List.of(
-              Records.past(Submission.of("done", 0, 58_000, "u", "p"), CloudModel.DISSERTATION),
-              Records.queued(Submission.of("waits", 0, 0, "u", "p"), Agenda.ORIGIN)),
+              SimulatedRecords.past(
+                  Submission.of("done", 0, 58_000, "u", "p"), CloudModel.DISSERTATION),
+              SimulatedRecords.queued(Submission.of("waits", 0, 0, "u", "p"), Timeline.ORIGIN)),
           List.of(
               ImmutableMachineRecord.builder()
                   .name("m")

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where the commands to simulate come from. Exactly one is given. */
-final class Source {
+final class WorkloadOptions {
   /** The work as it comes with a shared input uploaded once, and with it uploaded each time. */
   record Loaded(String title, Workload shared, Workload serial, CloudModel model) {}
 

@@ -12,7 +12,7 @@ import csgrid.cloud.protocol.message.Outcome;
 import java.util.Set;
 
 /** Simulated commands in the form that the scheduler takes. */
-final class Records {
+final class SimulatedRecords {
   static final Outcome EXITED =
       ImmutableOutcome.builder().reason(Outcome.Reason.EXITED).exitCode(0).build();
 
@@ -25,7 +25,7 @@ final class Records {
           .project(ImmutableProjectFiles.builder().path("/simulated").build())
           .build();
 
-  private Records() {}
+  private SimulatedRecords() {}
 
   static CommandRecord queued(Submission command, long now) {
     return CommandRecord.queued(TASK.withCommandId(command.id()), command.needs(), now);
@@ -33,7 +33,7 @@ final class Records {
 
   /** A command that ended a day before time zero. */
   static CommandRecord past(Submission command, CloudModel cloud) {
-    long ended = Agenda.ORIGIN - 86_400_000;
+    long ended = Timeline.ORIGIN - 86_400_000;
     long began = ended - command.runMillis() - cloud.overheadMillis();
     return ImmutableCommandRecord.copyOf(queued(command, began))
         .withPhase(CommandPhase.FINISHED)

@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.PriorityQueue;
 
 /** Virtual time, and what is due on it. */
-final class Agenda implements ClockAndNames {
+final class Timeline implements ClockAndNames {
   /** Time zero on the scheduler's clock: a midnight, with room for a history before it. */
   static final long ORIGIN = 10_000 * 86_400_000L;
 

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Models of other systems' usual rules, for comparison. They are not those systems. */
-enum Rival {
+enum RivalModel {
   /** Every five minutes, one machine for each command that waits or runs. */
   AZURE_BATCH(300_000, 0),
 
@@ -20,12 +20,12 @@ enum Rival {
   private final long period;
   private final long idleMillis;
 
-  Rival(long period, long idleMillis) {
+  RivalModel(long period, long idleMillis) {
     this.period = period;
     this.idleMillis = idleMillis;
   }
 
-  static Optional<Rival> named(String name) {
+  static Optional<RivalModel> named(String name) {
     return Arrays.stream(values()).filter(rival -> rival.label().equals(name)).findFirst();
   }
 
