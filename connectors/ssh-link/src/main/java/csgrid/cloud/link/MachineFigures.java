@@ -16,7 +16,7 @@ final class MachineFigures {
   private MachineFigures() {}
 
   static NodeFigures read(SshHost host) throws IOException {
-    String text = host.run(MachineSession.SCRIPT.with("figures"), new byte[0], LIMIT).stdoutText();
+    String text = host.run(MachineSession.SCRIPT.with("figures"), LIMIT).stdoutText();
     double processors = figure(text, "cpus");
     double memoryKb = figure(text, "MemTotal:");
     return ImmutableNodeFigures.builder()

@@ -10,7 +10,7 @@ import csgrid.cloud.link.attempt.MachineSession;
 import csgrid.cloud.link.results.LinkStorage;
 import csgrid.cloud.link.results.OutputMap;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.ssh.CommandResult;
+import csgrid.cloud.ssh.script.ScriptResult;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.object.ObjectPart;
@@ -70,10 +70,9 @@ public final class RemoteLogs implements LiveLogs {
       SshHost host, Attempt attempt, Stream stream, long offset, int most) throws IOException {
     long count = Math.max(0, Math.min(most, longest - offset));
     String name = stream.name().toLowerCase(Locale.ROOT);
-    CommandResult result =
+    ScriptResult result =
         host.run(
             MachineSession.SCRIPT.with("log_piece", attempt.key(), name, offset, count),
-            new byte[0],
             LIMIT);
     String size = result.stderr().trim();
     if (!size.matches("\\d{1,18}")) {

@@ -20,7 +20,7 @@ import csgrid.cloud.protocol.message.Output;
 import csgrid.cloud.protocol.secret.SealedSecrets;
 import csgrid.cloud.protocol.view.BusyboxImage;
 import csgrid.cloud.ssh.OpenSshServer;
-import csgrid.cloud.ssh.ShellScript;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.TreeStore;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import csgrid.cloud.files.Shell;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.ssh.ShellScript;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.SshHost;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -19,7 +19,7 @@ import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.ssh.FaultyProxy;
 import csgrid.cloud.ssh.OpenSshServer;
-import csgrid.cloud.ssh.ShellWords;
+import csgrid.cloud.files.Shell;
 import csgrid.cloud.store.OddNames;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -61,7 +61,7 @@ class ReturnedFilesTest {
     }
     executable("helper", "find --help 2>&1");
     executable("tool", "\"${0%/*}/helper\"");
-    String tool = ShellWords.quote(stage.root.resolve(SshStage.PROGRAM + "/tool").toString());
+    String tool = Shell.quote(stage.root.resolve(SshStage.PROGRAM + "/tool").toString());
     Assignment assignment =
         stage.assign(
             "c",

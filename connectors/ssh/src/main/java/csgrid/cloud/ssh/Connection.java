@@ -1,5 +1,6 @@
 package csgrid.cloud.ssh;
 
+import csgrid.cloud.ssh.script.ConnectionLostException;
 import com.jcraft.jsch.Channel;
 import com.jcraft.jsch.ChannelDirectTCPIP;
 import com.jcraft.jsch.ChannelExec;

@@ -1,5 +1,6 @@
 package csgrid.cloud.ssh;
 
+import csgrid.cloud.ssh.script.ConnectionLostException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,5 +1,10 @@
 package csgrid.cloud.ssh;
 
+import csgrid.cloud.ssh.script.InputRefusedException;
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.ScriptLauncher;
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.ScriptHost;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -24,23 +29,18 @@ public final class SshHost implements ScriptHost, AutoCloseable {
     return target;
   }
 
-  /** Runs a script to its end. Any exit code is a result. It may print up to 64 MiB. */
-  @Override
-  public CommandResult run(String script) throws IOException {
-    return run(script, new byte[0]);
-  }
-
-  public CommandResult run(String script, byte[] input) throws IOException {
+  public ScriptResult run(String script, byte[] input) throws IOException {
     return feed(script, stdin -> stdin.write(input), null);
   }
 
-  /** Gives up with {@link ConnectionLostException} if the script runs for longer than the limit. */
-  public CommandResult run(String script, byte[] input, Duration limit) throws IOException {
-    return feed(script, stdin -> stdin.write(input), limit);
+  /** Gives up with {@link ConnectionLostException}. */
+  @Override
+  public ScriptResult run(String script, Duration limit) throws IOException {
+    return feed(script, stdin -> {}, limit);
   }
 
   @Override
-  public RemoteCommand open(String script) throws IOException {
+  public RemoteScript open(String script) throws IOException {
     return start(script, false, null);
   }
 
@@ -55,31 +55,31 @@ public final class SshHost implements ScriptHost, AutoCloseable {
     return target.toString();
   }
 
-  @Override
-  public CommandResult feed(String script, Input input) throws IOException {
+  /** The script may print up to 64 MiB. */
+@Override public ScriptResult feed(String script, Input input) throws IOException {
     return feed(script, input, null);
   }
 
-  private CommandResult feed(String script, Input input, @Nullable Duration limit)
+  private ScriptResult feed(String script, Input input, @Nullable Duration limit)
       throws IOException {
-    try (RemoteCommand command = start(script, true, limit)) {
+    try (RemoteScript command = start(script, true, limit)) {
       try {
         input.writeTo(command.stdin());
-      } catch (RemoteCommand.InputRefusedException | ConnectionLostException early) {
+      } catch (InputRefusedException | ConnectionLostException early) {
         // The result says why the script stopped reading.
       }
       return command.finish();
     }
   }
 
-  private RemoteCommand start(String script, boolean collecting, @Nullable Duration limit)
+  private RemoteScript start(String script, boolean collecting, @Nullable Duration limit)
       throws IOException {
     byte[] firstLine = ScriptLauncher.firstLine(script);
-    RemoteCommand command = startShell(collecting, limit);
+    RemoteScript command = startShell(collecting, limit);
     try {
       command.stdin().write(firstLine);
       command.stdin().flush();
-    } catch (RemoteCommand.InputRefusedException early) {
+    } catch (InputRefusedException early) {
       // Waiting for the command says why there is no shell.
     } catch (IOException e) {
       command.close();
@@ -88,12 +88,12 @@ public final class SshHost implements ScriptHost, AutoCloseable {
     return command;
   }
 
-  private RemoteCommand startShell(boolean collecting, @Nullable Duration limit)
+  private RemoteScript startShell(boolean collecting, @Nullable Duration limit)
       throws IOException {
     Connection kept = pool.takeIdle();
     if (kept != null) {
       try {
-        return new RemoteCommand(pool, kept, collecting, limit);
+        return new RemoteScript(pool, kept, collecting, limit);
       } catch (IOException stale) {
         // The script has not been sent yet, so starting over is safe.
         pool.discard(kept);
@@ -102,7 +102,7 @@ public final class SshHost implements ScriptHost, AutoCloseable {
     }
     Connection fresh = pool.connect();
     try {
-      return new RemoteCommand(pool, fresh, collecting, limit);
+      return new RemoteScript(pool, fresh, collecting, limit);
     } catch (IOException e) {
       pool.discard(fresh);
       throw e;

@@ -1,2 +1,2 @@
-/** Runs scripts on a host and copies files to and from it, over SSH. */
+/** Logs in to a host over SSH, checks its key, and keeps the connections that scripts run on. */
 package csgrid.cloud.ssh;

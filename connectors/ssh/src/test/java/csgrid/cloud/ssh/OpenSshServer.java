@@ -1,5 +1,6 @@
 package csgrid.cloud.ssh;
 
+import csgrid.cloud.files.Shell;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -76,7 +77,7 @@ public final class OpenSshServer implements AutoCloseable {
         new ProcessBuilder("" + busyBox, "--install", "-s", "" + programs).start(), 60_000)) {
       throw new IOException("busybox did not install its links");
     }
-    return startAfter(folder, "export PATH=" + ShellWords.quote(programs.toString()));
+    return startAfter(folder, "export PATH=" + Shell.quote(programs.toString()));
   }
 
   /** A host where writing fails, as on a full disk, once a file reaches about a megabyte. */

@@ -1,5 +1,6 @@
 package csgrid.cloud.ssh;
 
+import csgrid.cloud.ssh.script.ConnectionLostException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -27,7 +28,7 @@ class SiteLoginTest extends OnSharedServer {
         assertThat(client.run("cat", input).stdout()).isEqualTo(input);
         assertThat(jump.logins()).isEqualTo(1);
 
-        try (RemoteCommand running = client.open("echo; cat")) {
+        try (RemoteScript running = client.open("echo; cat")) {
           assertThat(running.stdout().read()).isEqualTo('\n');
           jump.dropConnections();
           assertThatThrownBy(() -> running.stdout().read())
@@ -48,7 +49,7 @@ class SiteLoginTest extends OnSharedServer {
                 ImmutableSshTarget.copyOf(server.target())
                     .withSilenceTimeout(Duration.ofSeconds(2))
                     .withJumpHost(proxy.target()));
-        RemoteCommand running = client.open("echo; cat")) {
+        RemoteScript running = client.open("echo; cat")) {
       assertThat(running.stdout().read()).isEqualTo('\n');
       proxy.freeze();
 

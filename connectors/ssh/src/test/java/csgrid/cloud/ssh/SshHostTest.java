@@ -1,6 +1,9 @@
 package csgrid.cloud.ssh;
 
-import static csgrid.cloud.ssh.ShellWords.quote;
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptResult;
+import static csgrid.cloud.files.Shell.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -28,7 +31,7 @@ class SshHostTest extends OnSharedServer {
   void aScriptGetsItsInputAndReturnsAllThatItPrints() throws IOException {
     byte[] input = Trees.random(1, 5 << 20);
 
-    CommandResult result = host.run("cat\necho \"$# it's\" >&2\nexit 3", input);
+    ScriptResult result = host.run("cat\necho \"$# it's\" >&2\nexit 3", input);
 
     assertThat(result.stdout()).isEqualTo(input);
     assertThat(result.stderr()).isEqualTo("0 it's\n");
@@ -55,7 +58,7 @@ class SshHostTest extends OnSharedServer {
 
     assertThat(script.length()).isGreaterThan(200_000);
     assertThat(host.run(script).stdoutText()).isEqualTo(String.join("\0", words) + "\0");
-    assertThatThrownBy(() -> quote("a\0b")).hasMessageContaining("NUL");
+    assertThatThrownBy(() -> host.run(quote("a\0b"))).hasMessageContaining("NUL");
   }
 
   @Test
@@ -71,15 +74,15 @@ class SshHostTest extends OnSharedServer {
     try (OpenSshServer locked = OpenSshServer.startAfter(dir, "echo Only SFTP here; exit 0");
         SshHost client = new SshHost(locked.target())) {
       assertThatThrownBy(() -> client.run("true"))
-          .isInstanceOf(RemoteCommandException.class)
+          .isInstanceOf(ScriptFailedException.class)
           .hasMessageContainingAll("must allow commands", "Only SFTP here");
     }
   }
 
   @Test
   void anOpenCommandConversesAndAnUnreadOneStallsNoOther() throws IOException {
-    try (RemoteCommand unread = host.open("yes");
-        RemoteCommand echo = host.open("read line; echo \"$line\"; cat; exit 4")) {
+    try (RemoteScript unread = host.open("yes");
+        RemoteScript echo = host.open("read line; echo \"$line\"; cat; exit 4")) {
       assertThat(unread.stdout().read()).isEqualTo('y');
       echo.stdin().write("one\n".getBytes(UTF_8));
       echo.stdin().flush();
@@ -110,7 +113,7 @@ class SshHostTest extends OnSharedServer {
 
   @Test
   void aDropFailsTheRunningCommandAndTheNextCallReconnects() throws IOException {
-    try (RemoteCommand command = host.open("echo; cat")) {
+    try (RemoteScript command = host.open("echo; cat")) {
       assertThat(command.stdout().read()).isEqualTo('\n');
       host.run("true");
       server.stop();
@@ -130,7 +133,7 @@ class SshHostTest extends OnSharedServer {
   void aSilentLinkIsNoticedButASilentScriptIsNot() throws IOException {
     try (FaultyProxy proxy = new FaultyProxy(server.target());
         SshHost client = new SshHost(proxy.target().withSilenceTimeout(SHORT))) {
-      try (RemoteCommand command = client.open("sleep 1.1; echo; cat")) {
+      try (RemoteScript command = client.open("sleep 1.1; echo; cat")) {
         assertThat(command.stdout().read()).isEqualTo('\n');
         proxy.freeze();
 
@@ -146,11 +149,11 @@ class SshHostTest extends OnSharedServer {
   @Test
   void limitsEndASlowScriptAndEndlessOutput() {
     assertThatThrownBy(
-            () -> host.run("while echo; do sleep 0.1; done", new byte[0], Duration.ofMillis(1)))
+            () -> host.run("while echo; do sleep 0.1; done", Duration.ofMillis(1)))
         .isInstanceOf(ConnectionLostException.class)
         .hasMessageContaining("did not end within 1 ms");
     assertThatThrownBy(() -> host.run("yes"))
-        .isInstanceOf(RemoteCommandException.class)
+        .isInstanceOf(ScriptFailedException.class)
         .hasMessageContaining("64 MiB");
   }
 
@@ -159,7 +162,7 @@ class SshHostTest extends OnSharedServer {
     server.dropConnections();
     await().until(SshThreads::names, List::isEmpty);
     SshHost client = new SshHost(server.target());
-    RemoteCommand unread = client.open("yes");
+    RemoteScript unread = client.open("yes");
     FutureTask<Integer> reader = new FutureTask<>(client.open("cat").stdout()::read);
     new Thread(reader).start();
     await().until(() -> unread.stdout().available() >= 1 << 20);

@@ -1,6 +1,11 @@
 package csgrid.cloud.ssh;
 
-import static csgrid.cloud.ssh.ShellWords.quote;
+import csgrid.cloud.ssh.tar.Fetched;
+import csgrid.cloud.ssh.tar.TarDownload;
+import csgrid.cloud.ssh.tar.TarUpload;
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import static csgrid.cloud.files.Shell.quote;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -102,7 +107,7 @@ class TarCopyTest extends OnSharedServer {
         SshHost client = new SshHost(small.target())) {
       assertThatThrownBy(
               () -> new TarUpload().add(new byte[4 << 20], 0644, "big").sendTo(client, "" + dir))
-          .isInstanceOf(RemoteCommandException.class)
+          .isInstanceOf(ScriptFailedException.class)
           .hasMessageContainingAll("big", "disk or quota seems full");
 
       new TarUpload().add(new byte[1], 0644, "small").sendTo(client, "" + dir);
@@ -122,7 +127,7 @@ class TarCopyTest extends OnSharedServer {
     assertThatThrownBy(() -> new TarUpload().addFolder("a/../..")).hasMessageContaining("'..'");
     assertThatThrownBy(
             () -> new TarUpload().add(new byte[8 << 20], 0644, "x").sendTo(host, dir + "/file/d"))
-        .isInstanceOf(RemoteCommandException.class)
+        .isInstanceOf(ScriptFailedException.class)
         .hasMessageContaining("Not a directory");
   }
 
@@ -234,7 +239,7 @@ class TarCopyTest extends OnSharedServer {
       assertThatThrownBy(() -> fetch(tar + " | head -c " + bytes)).isInstanceOf(IOException.class);
       assertThat(back().toFile().list()).containsExactly("f");
     }
-    assertThatThrownBy(() -> fetch(tar + " missing")).isInstanceOf(RemoteCommandException.class);
+    assertThatThrownBy(() -> fetch(tar + " missing")).isInstanceOf(ScriptFailedException.class);
     assertThatThrownBy(() -> fetch(tar + "; " + tar)).hasMessageContaining("more data follows");
     assertThatThrownBy(() -> fetch("yes")).isInstanceOf(IOException.class);
     assertThat(fetch("true").written()).isEmpty();

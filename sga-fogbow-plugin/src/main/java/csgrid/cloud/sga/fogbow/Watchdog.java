@@ -1,8 +1,8 @@
 package csgrid.cloud.sga.fogbow;
 
 import csgrid.cloud.link.attempt.ServerBoot;
-import csgrid.cloud.ssh.CommandResult;
-import csgrid.cloud.ssh.ShellScript;
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.SshTarget;
 import java.io.IOException;
@@ -33,8 +33,8 @@ final class Watchdog {
 
   /** Tells a VM that its server lives, and starts its watchdog if it has none. */
   void renew(String name, SshHost host) throws IOException {
-    CommandResult result =
-        host.run(script("renew", settings.orphanTimeout()), new byte[0], CALL_LIMIT);
+    ScriptResult result =
+        host.run(script("renew", settings.orphanTimeout()), CALL_LIMIT);
     if (result.exitCode() != 0 && !warned.getAndSet(true)) {
       LOG.warn(
           "Machine {} cannot power itself off if the server is lost: {}",
@@ -46,7 +46,7 @@ final class Watchdog {
   /** For a VM that cannot be deleted. Its connection may end before it has answered. */
   void powerOff(String name, SshTarget target) {
     try (SshHost host = new SshHost(target)) {
-      host.run(script("now", Duration.ZERO), new byte[0], CALL_LIMIT).orThrow("power it off");
+      host.run(script("now", Duration.ZERO), CALL_LIMIT).orThrow("power it off");
     } catch (IOException e) {
       LOG.info("Machine {} did not confirm that it powers off: {}", name, e.getMessage());
     }

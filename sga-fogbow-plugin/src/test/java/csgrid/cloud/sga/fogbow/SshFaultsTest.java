@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import csgrid.cloud.local.LocalFogbow;
 import csgrid.cloud.local.vm.Hold;
 import csgrid.cloud.local.vm.Vm;
-import csgrid.cloud.ssh.ConnectionLostException;
+import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.ssh.ImmutableSshTarget;
 import csgrid.cloud.ssh.KeyPairs;
 import csgrid.cloud.ssh.LoginRefusedException;

@@ -20,7 +20,7 @@ import csgrid.cloud.protocol.supervisor.Invocation;
 import csgrid.cloud.protocol.supervisor.Supervisor;
 import csgrid.cloud.protocol.view.TaskSteps;
 import csgrid.cloud.sga.slurm.trees.ClusterTrees;
-import csgrid.cloud.ssh.Scripts;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.trees.HostSandbox;
 import csgrid.cloud.ssh.trees.Inventory;
 import csgrid.cloud.store.TreeStore;
@@ -40,8 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What an attempt's folder holds for its job, and where the job works and leaves its logs. */
 final class JobFiles {
-  private static final String BATCH_SCRIPT = Scripts.load(JobFiles.class, "job.sh");
-  private static final String LAUNCHER = Scripts.load(JobFiles.class, "launch.sh");
+  private static final String BATCH_SCRIPT = new ShellScript(JobFiles.class, "job.sh").text();
+  private static final String LAUNCHER = new ShellScript(JobFiles.class, "launch.sh").text();
   private static final String SUPERVISOR = new String(Supervisor.script(), UTF_8);
   private static final Duration SECOND = Duration.ofSeconds(1);
 

@@ -8,7 +8,7 @@ import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.sga.slurm.trees.ClusterTrees;
-import csgrid.cloud.ssh.RemoteCommandException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -329,7 +329,7 @@ final class Reconciler {
         if (count > 0) {
           slurm.steer(action.getKey(), jobs.subList(0, count));
         }
-      } catch (RemoteCommandException e) {
+      } catch (ScriptFailedException e) {
         LOG.warn("{}", e.getMessage());
       }
       if (count < jobs.size()) {
@@ -342,7 +342,7 @@ final class Reconciler {
   private void listNodes() throws IOException {
     try {
       inventory = slurm.listNodes();
-    } catch (RemoteCommandException e) {
+    } catch (ScriptFailedException e) {
       LOG.warn("{}", e.getMessage());
     }
   }

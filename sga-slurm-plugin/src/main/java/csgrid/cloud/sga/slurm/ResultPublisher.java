@@ -3,7 +3,7 @@ package csgrid.cloud.sga.slurm;
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.ssh.RemoteCommandException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -80,7 +80,7 @@ final class ResultPublisher {
     try {
       slurm.publish(command, AttemptTracker.keysOf(command));
       return true;
-    } catch (RemoteCommandException e) {
+    } catch (ScriptFailedException e) {
       long now = millis.getAsLong();
       if (now - unwritableSince.computeIfAbsent(command.id(), id -> now) < patience) {
         return false;

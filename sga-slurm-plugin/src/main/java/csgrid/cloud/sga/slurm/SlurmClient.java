@@ -1,14 +1,14 @@
 package csgrid.cloud.sga.slurm;
 
-import static csgrid.cloud.ssh.ShellWords.quote;
+import static csgrid.cloud.files.Shell.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.result.ResultFile;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.sga.slurm.shell.ScriptRunner;
-import csgrid.cloud.ssh.Scripts;
+import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -30,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls the functions of {@code cluster.sh}, and counts the calls to Slurm. It is thread-safe. */
 final class SlurmClient {
-  private static final String FUNCTIONS = Scripts.loadCompact(SlurmClient.class, "cluster.sh");
+  private static final String FUNCTIONS = new ShellScript(SlurmClient.class, "cluster.sh").text();
 
   /** The version of the files in an attempt's folder. */
   private static final String LAYOUT = "/v1/";
 
-  private final ScriptRunner shell;
+  private final ScriptHost host;
   private final SlurmSettings settings;
   private final JobFiles files;
   private final LongSupplier millis;
@@ -47,14 +47,14 @@ final class SlurmClient {
 
   /** The owner's id keeps these jobs and their folders apart from those of any other SGA. */
   SlurmClient(
-      ScriptRunner shell,
+      ScriptHost host,
       SlurmSettings settings,
       String jobsFolder,
       String owner,
       @Nullable TreeStore store,
       LongSupplier millis)
       throws IOException {
-    this.shell = shell;
+    this.host = host;
     this.settings = settings;
     this.files = new JobFiles(settings, store);
     this.millis = millis;
@@ -185,7 +185,8 @@ final class SlurmClient {
   }
 
   byte[] run(String action, String script) throws IOException {
-    return shell.run(action, preamble + script, Duration.ofMillis(3 * settings.commandTimeout()));
+    Duration limit = Duration.ofMillis(3 * settings.commandTimeout());
+    return host.run(preamble + script, limit).orThrow(action).stdout();
   }
 
   /** The shell's call of a function, with the first arguments and then the others. */

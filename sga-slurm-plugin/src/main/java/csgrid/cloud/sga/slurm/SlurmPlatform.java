@@ -1,5 +1,6 @@
 package csgrid.cloud.sga.slurm;
 
+import csgrid.cloud.ssh.SshTarget;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.daemon.HostSettings;
 import csgrid.cloud.core.daemon.ImmutableParts;
@@ -13,11 +14,10 @@ import csgrid.cloud.core.status.logs.StoredLogs;
 import csgrid.cloud.core.storage.CollectingBackend;
 import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.settings.Settings;
-import csgrid.cloud.sga.slurm.shell.LocalScriptRunner;
-import csgrid.cloud.sga.slurm.shell.ScriptRunner;
+import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.sga.slurm.trees.ClusterTrees;
-import csgrid.cloud.ssh.LocalHost;
-import csgrid.cloud.ssh.ScriptHost;
+import csgrid.cloud.ssh.script.LocalHost;
+import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.collection.Collector;
@@ -48,14 +48,14 @@ public final class SlurmPlatform implements Platform {
     Journal journal =
         resources.add(Journal.open(host.persistenceFolder().resolve(host.fileStem() + ".journal")));
     resources.add(new JournalExpiry(journal, settings.journalRetention())).start();
-    Optional<SshHost> remote = settings.ssh().map(target -> resources.add(new SshHost(target)));
-    ScriptRunner shell = remote.map(ScriptRunner::over).orElseGet(LocalScriptRunner::new);
-    LongSupplier millis = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    Optional<SshTarget> remote = settings.ssh();
+    ScriptHost cluster = remote.isPresent() ? resources.add(new SshHost(remote.get())) : new LocalHost();
+LongSupplier millis = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     ImmutableParts.Builder parts =
         ImmutableParts.builder().journal(journal).transferProperties(settings.sshProperties());
     if (settings.inPlace()) {
       SlurmClient slurm =
-          new SlurmClient(shell, settings, jobsFolder(host), journal.owner(), null, millis);
+          new SlurmClient(cluster, settings, jobsFolder(host), journal.owner(), null, millis);
       ClusterFiles files = new ClusterFiles(slurm, host.rootFolder(), LiveLogs.NONE);
       Backend backend =
           new SlurmBackend(journal, slurm, null, settings, host.updateInterval(), millis);
@@ -66,8 +66,8 @@ public final class SlurmPlatform implements Platform {
     ObjectStore results = new FolderObjectStore(folder.resolve("results"));
     FileStore store = resources.add(new FileStore(contents, results));
     SlurmClient slurm =
-        new SlurmClient(shell, settings, jobsFolder(host), journal.owner(), store.trees(), millis);
-    ScriptHost cluster = remote.isPresent() ? remote.get() : new LocalHost();
+        new SlurmClient(cluster, settings, jobsFolder(host), journal.owner(), store.trees(), millis);
+    
     ClusterTrees trees =
         resources.add(
             new ClusterTrees(cluster, slurm.stateFolder(), store, folder.resolve("returns")));

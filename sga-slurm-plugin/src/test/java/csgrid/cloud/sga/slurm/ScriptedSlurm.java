@@ -1,8 +1,10 @@
 package csgrid.cloud.sga.slurm;
 
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.RunningScript;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.sga.slurm.shell.ScriptRunner;
+import csgrid.cloud.ssh.script.ScriptHost;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,7 +19,7 @@ import java.util.regex.Pattern;
  * Answers the calls of {@code cluster.sh} from memory, for the loads and the spans of time that a
  * real Slurm cannot have in a test. Its jobs wait until the test ends them.
  */
-final class ScriptedSlurm implements ScriptRunner {
+final class ScriptedSlurm implements ScriptHost {
   private static final Pattern KEY = Pattern.compile("[ ']([0-9a-f]{32}-\\d+)");
   private static final Pattern JOB_NAME = Pattern.compile("--job-name=([\\w-]+)");
 
@@ -53,12 +55,27 @@ final class ScriptedSlurm implements ScriptRunner {
   }
 
   @Override
-  public synchronized byte[] run(String action, String script, Duration limit) {
+  public RunningScript open(String script) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public ScriptResult feed(String script, Input input) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public String name() {
+    return "a scripted Slurm";
+  }
+
+  @Override
+  public synchronized ScriptResult run(String script, Duration limit) {
     String call = script.substring(script.indexOf('\n', script.lastIndexOf("-printf")) + 3);
     String function = call.split(" ", 2)[0];
     List<String> keys = KEY.matcher(call).results().map(found -> found.group(1)).toList();
     calls.add(function);
-    return answer(function, keys, call).getBytes(UTF_8);
+    return new ScriptResult(0, answer(function, keys, call).getBytes(UTF_8), "");
   }
 
   private String answer(String function, List<String> keys, String call) {

@@ -5,7 +5,7 @@ import csgrid.cloud.settings.Setting;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.settings.SettingsException;
 import csgrid.cloud.settings.ValueType;
-import csgrid.cloud.ssh.ConnectionLostException;
+import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.SshSettings;
 import csgrid.cloud.ssh.SshTarget;

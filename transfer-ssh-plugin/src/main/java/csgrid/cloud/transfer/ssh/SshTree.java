@@ -1,16 +1,18 @@
 package csgrid.cloud.transfer.ssh;
 
+import java.util.ArrayList;
+import csgrid.cloud.ssh.script.ShellScript;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.ssh.CommandResult;
-import csgrid.cloud.ssh.Scripts;
-import csgrid.cloud.ssh.ShellWords;
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.ShellScript;
+import csgrid.cloud.files.Shell;
 import csgrid.cloud.ssh.SshHost;
-import csgrid.cloud.ssh.TarDownload;
-import csgrid.cloud.ssh.TarUpload;
+import csgrid.cloud.ssh.tar.TarDownload;
+import csgrid.cloud.ssh.tar.TarUpload;
 import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.transfer.RemoteTree;
@@ -33,9 +35,7 @@ import java.util.stream.Stream;
 
 /** A folder on an SSH host. Each call is one run of {@code tree.sh}. */
 final class SshTree implements RemoteTree {
-  private static final String FUNCTIONS = Scripts.loadCompact(SshTree.class, "tree.sh");
-  private static final String PARTIAL_GLOB = ".sga-????????????????????????????????.part";
-
+  private static final ShellScript SCRIPT = new ShellScript(SshTree.class, "tree.sh");
   /** The segments of sandbox/USER/PROJECT/COMMAND. Below them a command may have left links. */
   private static final int SANDBOX_DEPTH = 4;
 
@@ -119,7 +119,7 @@ final class SshTree implements RemoteTree {
 
   @Override
   public Map<TreePath, Long> times(TreePath remote) throws IOException {
-    CommandResult listing = host.run(about(remote, "list"));
+    ScriptResult listing = host.run(about(remote, "list"));
     // A running command may delete a file between find and stat.
     if (!Arrays.stream(listing.stderr().split("\n"))
         .allMatch(line -> line.endsWith("No such file or directory") && line.contains("'./"))) {
@@ -150,15 +150,11 @@ final class SshTree implements RemoteTree {
   }
 
   private String script(TreePath folder, String... call) {
-    return "root="
-        + ShellWords.quotePath(root)
-        + " partial="
-        + ShellWords.quote(PARTIAL_GLOB)
-        + "\n"
-        + FUNCTIONS
-        + Stream.concat(Arrays.stream(call), folder.segments().stream())
-            .map(ShellWords::quote)
-            .collect(Collectors.joining(" "));
+    List<String> words = new ArrayList<>();
+    words.add(root);
+    Collections.addAll(words, call);
+    words.addAll(folder.segments());
+    return SCRIPT.withAll(words);
   }
 
   private boolean hasGnuTar() throws IOException {

@@ -1,6 +1,9 @@
-# What ssh-datatransfer runs on the host. $root is set, and one call of a function follows.
+#!/bin/sh
+# tree.sh ROOT FUNCTION ARGUMENT... What ssh-datatransfer runs on the host.
 # PARENT... stands for the segments of a path's folder. No link below the root is followed.
-# shellcheck shell=sh disable=SC2154
+root=$1
+shift
+partial='.sga-????????????????????????????????.part'
 export LC_ALL=C
 # Other accounts of the host must not get into the folders that hold users' files.
 umask 077
@@ -124,3 +127,5 @@ receive() {
   check "$stage/new" .
   place "$stage/new" .
 }
+
+"$@"

@@ -4,7 +4,7 @@ import csgrid.cloud.link.results.LinkStorage;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.supervisor.HostView;
-import csgrid.cloud.ssh.ShellScript;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.trees.HostTrees;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import csgrid.cloud.files.TreePath;
 import csgrid.cloud.link.results.LocalWalk;
 import csgrid.cloud.protocol.message.FileMaps;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.ssh.TarUpload;
+import csgrid.cloud.ssh.tar.TarUpload;
 import csgrid.cloud.ssh.trees.Inventory;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;

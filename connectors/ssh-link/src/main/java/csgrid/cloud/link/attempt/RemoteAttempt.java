@@ -17,7 +17,7 @@ import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.message.Usage;
-import csgrid.cloud.ssh.RemoteCommandException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.trees.ChangeFetcher;
 import csgrid.cloud.ssh.trees.Returned;
 import csgrid.cloud.store.ChangeSet;
@@ -113,7 +113,7 @@ public final class RemoteAttempt {
       return rest;
     } catch (FailsafeException e) {
       Throwable cause = requireNonNull(e.getCause());
-      if (cause instanceof StoreException || cause instanceof RemoteCommandException) {
+      if (cause instanceof StoreException || cause instanceof ScriptFailedException) {
         boolean copying = isIn(Phase.FETCHING) || isIn(Phase.RETURNING);
         return end(
             ImmutableOutcome.builder()
@@ -149,7 +149,7 @@ public final class RemoteAttempt {
             .build();
     RetryPolicy<Long> scriptFailed =
         RetryPolicy.<Long>builder()
-            .handleIf(e -> e instanceof RemoteCommandException && !isIn(Phase.FETCHING))
+            .handleIf(e -> e instanceof ScriptFailedException && !isIn(Phase.FETCHING))
             .withMaxAttempts(MOST_REMOTE_FAILURES)
             .withDelay(LONGEST_PAUSE)
             .onRetry(event -> warn(event.getLastException()))
@@ -159,7 +159,7 @@ public final class RemoteAttempt {
 
   private boolean mayPass(Throwable failure) {
     return failure instanceof IOException
-        && !(failure instanceof StoreException || failure instanceof RemoteCommandException)
+        && !(failure instanceof StoreException || failure instanceof ScriptFailedException)
         && !Thread.currentThread().isInterrupted()
         && !worker.isEnding();
   }

@@ -3,9 +3,9 @@ package csgrid.cloud.ssh.trees;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.supervisor.HostView;
-import csgrid.cloud.ssh.RemoteCommandException;
-import csgrid.cloud.ssh.ScriptHost;
-import csgrid.cloud.ssh.ShellScript;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
@@ -138,7 +138,7 @@ public final class HostTrees {
       call("link the last tree's files", words);
       upload(tree, rest, wanted);
       return true;
-    } catch (RemoteCommandException | StoreException e) {
+    } catch (ScriptFailedException | StoreException e) {
       LOG.debug("Tree {} is sent whole: {}", tree, e.getMessage());
       call("remove files that were half sent", Arrays.asList("remove", wanted.group(3)));
       return false;

@@ -2,9 +2,9 @@ package csgrid.cloud.ssh.trees;
 
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.ssh.RunningScript;
-import csgrid.cloud.ssh.ScriptHost;
-import csgrid.cloud.ssh.ShellScript;
+import csgrid.cloud.ssh.script.RunningScript;
+import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.store.ImmutableRefusal;
 import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.format.StoreException;

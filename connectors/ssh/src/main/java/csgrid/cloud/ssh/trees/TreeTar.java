@@ -4,7 +4,7 @@ import csgrid.cloud.files.ContentHash;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.ssh.TarUpload;
+import csgrid.cloud.ssh.tar.TarUpload;
 import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -163,6 +163,8 @@ class HostViewTest {
 
     assertThat(outside).isEmptyDirectory();
     assertThat(record.steps()).extracting(StepOutcome::exitCode).containsExactly(0, 127);
+    // From version 0.12 it would refuse by itself, but older ones must not be asked.
+    assertThat(log("stderr")).contains("chdir").doesNotContain("mkdir");
   }
 
   @Test

@@ -10,9 +10,9 @@ import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.supervisor.HostView;
-import csgrid.cloud.ssh.RemoteCommandException;
-import csgrid.cloud.ssh.ScriptHost;
-import csgrid.cloud.ssh.ShellScript;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.trees.ChangeFetcher;
 import csgrid.cloud.ssh.trees.HostTrees;
 import csgrid.cloud.ssh.trees.ImmutableReturned;
@@ -159,7 +159,7 @@ public final class ClusterTrees implements AutoCloseable {
       throws IOException {
     try {
       return fetch(key, task, outcome);
-    } catch (StoreException | RemoteCommandException | RuntimeException e) {
+    } catch (StoreException | ScriptFailedException | RuntimeException e) {
       if (tries.incrementAndGet() < MOST_FETCHES) {
         throw new IOException(e.getMessage(), e);
       }
@@ -208,7 +208,7 @@ public final class ClusterTrees implements AutoCloseable {
       Threads threads, IOSupplier<T> work, CompletableFuture<T> end) {
     try {
       end.complete(work.get());
-    } catch (StoreException | RemoteCommandException | RuntimeException lasting) {
+    } catch (StoreException | ScriptFailedException | RuntimeException lasting) {
       end.completeExceptionally(lasting);
     } catch (IOException e) {
       LOG.warn("A transfer to or from the cluster is tried again: {}", e.getMessage());

@@ -1,4 +1,4 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.tar;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;

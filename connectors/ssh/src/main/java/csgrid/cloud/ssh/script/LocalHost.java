@@ -1,5 +1,8 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.script;
 
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import csgrid.cloud.files.FileNames;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileInputStream;
@@ -38,16 +41,57 @@ public final class LocalHost implements ScriptHost {
   }
 
   @Override
-  public CommandResult feed(String script, Input input) throws IOException {
+  public ScriptResult feed(String script, Input input) throws IOException {
     try (RunningScript running = open(script)) {
       try (OutputStream stdin = running.stdin()) {
         input.writeTo(stdin);
-      } catch (RemoteCommand.InputRefusedException early) {
+      } catch (InputRefusedException early) {
         // The result says why the script stopped reading.
       }
       byte[] stdout = IOUtils.toByteArray(running.stdout());
-      return new CommandResult(running.waitFor(), stdout, running.stderr());
+      return new ScriptResult(running.waitFor(), stdout, running.stderr());
     }
+  }
+
+  @Override
+  public ScriptResult run(String script, Duration limit) throws IOException {
+    // Files, because a read from a pipe has no time limit and ignores interrupts.
+    Path out = Files.createTempFile("sga-script", ".out");
+    Path err = Files.createTempFile("sga-script", ".err");
+    try (InputStream stdout = new FileInputStream(out.toFile());
+        InputStream stderr = new FileInputStream(err.toFile())) {
+      Process shell =
+          new ProcessBuilder("/bin/sh")
+              .redirectOutput(out.toFile())
+              .redirectError(err.toFile())
+              .start();
+      try {
+        Files.delete(out);
+        Files.delete(err);
+        // The braces keep a script that arrives cut short from running at all.
+        try (OutputStream input = shell.getOutputStream()) {
+          input.write(
+              FileNames.toBytes("{\n" + ScriptLauncher.withoutNul(script) + "\n} </dev/null\n"));
+        }
+        if (!shell.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS)) {
+          throw new IOException("The script did not end within " + limit.toMillis() + " ms");
+        }
+      } finally {
+        shell.destroyForcibly();
+      }
+      return new ScriptResult(
+          shell.exitValue(), IOUtils.toByteArray(stdout), IOUtils.toString(stderr, UTF_8));
+    } catch (InterruptedException e) {
+      throw interrupted();
+    } finally {
+      Files.deleteIfExists(out);
+      Files.deleteIfExists(err);
+    }
+  }
+
+  private static InterruptedIOException interrupted() {
+    Thread.currentThread().interrupt();
+    return new InterruptedIOException("Interrupted while waiting for a script");
   }
 
   @Override
@@ -68,7 +112,7 @@ public final class LocalHost implements ScriptHost {
           new ProxyOutputStream(process.getOutputStream()) {
             @Override
             protected void handleIOException(IOException fault) throws IOException {
-              throw new RemoteCommand.InputRefusedException("The script has ended", fault);
+              throw new InputRefusedException("The script has ended", fault);
             }
           };
     }
@@ -99,8 +143,7 @@ public final class LocalHost implements ScriptHost {
       try {
         return process.waitFor();
       } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new InterruptedIOException("Interrupted while waiting for a script");
+        throw interrupted();
       }
     }
 

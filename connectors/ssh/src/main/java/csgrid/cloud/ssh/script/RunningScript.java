@@ -1,4 +1,4 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.script;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,7 +27,7 @@ public interface RunningScript extends Closeable {
   default void awaitSuccess(String action) throws IOException {
     int exitCode = waitFor();
     if (exitCode != 0) {
-      throw new RemoteCommandException(action, exitCode, stderr());
+      throw new ScriptFailedException(action, exitCode, stderr());
     }
   }
 }

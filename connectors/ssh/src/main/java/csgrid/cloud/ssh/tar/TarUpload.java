@@ -1,5 +1,9 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.tar;
 
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ShellScript;
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.TreePath;
@@ -21,7 +25,7 @@ import org.apache.commons.io.function.IOSupplier;
  * Local files are read when they are sent, and an upload can be sent again.
  */
 public final class TarUpload {
-  private static final String UNPACK = Scripts.loadCompact(TarUpload.class, "unpack.sh");
+  private static final ShellScript UNPACK = new ShellScript(TarUpload.class, "unpack.sh");
 
   private final List<Part> parts = new ArrayList<>();
   private boolean withHoles;
@@ -73,17 +77,15 @@ public final class TarUpload {
   /**
    * Creates the folder and unpacks everything into it, over what is there.
    *
-   * @throws RemoteCommandException if the host cannot store the files
+   * @throws ScriptFailedException if the host cannot store the files
    * @throws StoreException if a local file is missing, unreadable or of a kind that cannot be sent
    */
   public void sendTo(ScriptHost host, String remoteFolder) throws IOException {
-    String folder = "folder=" + ShellWords.quotePath(remoteFolder);
-    pipeTo(host, folder + (parts.isEmpty() ? " empty=yes\n" : " empty=\n") + UNPACK)
-        .orThrow("copy files to '" + remoteFolder + "' on " + host.name());
+    pipeTo(host, UNPACK.with(remoteFolder, parts.isEmpty() ? "empty" : "")).orThrow("copy files to '" + remoteFolder + "' on " + host.name());
   }
 
   /** Runs a script of the caller's own with the tar as its input. */
-  public CommandResult pipeTo(ScriptHost host, String script) throws IOException {
+  public ScriptResult pipeTo(ScriptHost host, String script) throws IOException {
     return host.feed(script, this::writeTo);
   }
 

@@ -1,4 +1,4 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.script;
 
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectionLostException extends IOException {
   private static final long serialVersionUID = 1;
 
-  ConnectionLostException(String message, @Nullable Throwable cause) {
+  public ConnectionLostException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

@@ -1,5 +1,6 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.script;
 
+import java.time.Duration;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -9,14 +10,19 @@ public interface ScriptHost {
   RunningScript open(String script) throws IOException;
 
   /** Runs a script that prints little to its end. Any exit code is a result. */
-  CommandResult feed(String script, Input input) throws IOException;
+  ScriptResult feed(String script, Input input) throws IOException;
+
+  
+
+  /** The same without input. Past the limit it fails, and leaves open how much has run. */
+  ScriptResult run(String script, Duration limit) throws IOException;
+
+  default ScriptResult run(String script) throws IOException {
+    return feed(script, stdin -> {});
+  }
 
   /** For messages. */
   String name();
-
-  default CommandResult run(String script) throws IOException {
-    return feed(script, stdin -> {});
-  }
 
   /** Writes a script's input. */
   interface Input {

@@ -1,14 +1,14 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.script;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** How a remote script ended. */
-public final class CommandResult {
+/** How a script ended. */
+public final class ScriptResult {
   private final int exitCode;
   private final byte[] stdout;
   private final String stderr;
 
-  CommandResult(int exitCode, byte[] stdout, String stderr) {
+  public ScriptResult(int exitCode, byte[] stdout, String stderr) {
     this.exitCode = exitCode;
     this.stdout = stdout;
     this.stderr = stderr;
@@ -32,9 +32,9 @@ public final class CommandResult {
   }
 
   /** This result, if the exit code is 0. The action completes the sentence "Cannot ...". */
-  public CommandResult orThrow(String action) throws RemoteCommandException {
+  public ScriptResult orThrow(String action) throws ScriptFailedException {
     if (exitCode != 0) {
-      throw new RemoteCommandException(action, exitCode, stderr);
+      throw new ScriptFailedException(action, exitCode, stderr);
     }
     return this;
   }

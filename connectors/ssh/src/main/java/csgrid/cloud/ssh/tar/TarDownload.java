@@ -1,5 +1,9 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.tar;
 
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.RunningScript;
+import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.files.FileFaults;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +27,7 @@ public final class TarDownload {
    * Merges the tar that a script prints into a folder, which is created. A script that prints
    * nothing and succeeds has sent no files. After a failure the files that arrived whole remain.
    *
-   * @throws RemoteCommandException if the script's exit code is not 0
+   * @throws ScriptFailedException if the script's exit code is not 0
    */
   public static Fetched fetch(ScriptHost host, String script, Path localFolder) throws IOException {
     return unpack(

@@ -1,16 +1,16 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.script;
 
 import java.io.IOException;
 
-/** The connection held, and the remote command itself failed, for example on a full disk. */
-public final class RemoteCommandException extends IOException {
+/** The connection held, and the script itself failed, for example on a full disk. */
+public final class ScriptFailedException extends IOException {
   private static final long serialVersionUID = 1;
   private static final int SHOWN_CHARACTERS = 1000;
 
   private final int exitCode;
 
   /** The action completes the sentence "Cannot ...". */
-  public RemoteCommandException(String action, int exitCode, String stderr) {
+  public ScriptFailedException(String action, int exitCode, String stderr) {
     super(
         "Cannot " + action + " (exit code " + exitCode + "): " + summary(stderr) + advice(stderr));
     this.exitCode = exitCode;

@@ -1,5 +1,9 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.script;
 
+import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.commons.io.IOUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.files.FileNames;
@@ -9,14 +13,28 @@ import java.util.List;
 
 /** A script from the class path, which runs on a machine without being installed there. */
 public final class ShellScript {
+  private static final String FIRST_LINE = "#!/bin/sh\n";
+
   private final String text;
 
   public ShellScript(Class<?> beside, String name) {
-    text = Scripts.loadCompact(beside, name);
+    try {
+      // Comments and indentation go, since a remote shell reads a script a byte at a time.
+      text =
+          IOUtils.toString(requireNonNull(beside.getResource(name), name), UTF_8)
+              .replaceAll("(?m)^ *(#.*\n|\n)?", "");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The script as a program's file would hold it. */
+  public String text() {
+    return FIRST_LINE + text;
   }
 
   public byte[] bytes() {
-    return text.getBytes(UTF_8);
+    return text().getBytes(UTF_8);
   }
 
   /** The script with its arguments set. */
@@ -25,7 +43,7 @@ public final class ShellScript {
   }
 
   public String withAll(List<?> arguments) {
-    StringBuilder script = new StringBuilder("#!/bin/sh\nset --");
+    StringBuilder script = new StringBuilder(FIRST_LINE + "set --");
     arguments.forEach(word -> script.append(' ').append(word(word.toString())));
     return script.append('\n').append(text).toString();
   }

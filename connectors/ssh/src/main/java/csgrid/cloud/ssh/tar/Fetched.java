@@ -1,4 +1,4 @@
-package csgrid.cloud.ssh;
+package csgrid.cloud.ssh.tar;
 
 import csgrid.cloud.store.Refusal;
 import java.util.List;

@@ -1,5 +1,11 @@
 package csgrid.cloud.ssh;
 
+import csgrid.cloud.ssh.script.InputRefusedException;
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptLauncher;
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.RunningScript;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.jcraft.jsch.ChannelExec;
@@ -18,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A running script. As with a local process, one that prints much stops until its output is read.
  * Any thread may close it, which wakes the threads that use it.
  */
-public final class RemoteCommand implements RunningScript {
+public final class RemoteScript implements RunningScript {
   private static final int STDERR_BYTES = 64 << 10;
   private static final int STREAMED_BYTES = 1 << 20;
   private static final int COLLECTED_BYTES = 64 << 20;
@@ -40,7 +46,7 @@ public final class RemoteCommand implements RunningScript {
   private volatile boolean overflowed;
 
   /** A collecting command keeps all its output until {@link #finish}, and never waits on it. */
-  RemoteCommand(
+  RemoteScript(
       ConnectionPool pool, Connection connection, boolean collecting, @Nullable Duration limit)
       throws IOException {
     this.pool = pool;
@@ -91,12 +97,12 @@ public final class RemoteCommand implements RunningScript {
     }
     int exitCode = channel.getExitStatus();
     if (overflowed) {
-      throw new RemoteCommandException(
+      throw new ScriptFailedException(
           "keep the output of " + connection.target(), exitCode, "it is larger than 64 MiB");
     } else if (exitCode == -1) {
       throw connection.lost(null);
     } else if (!shellStarted) {
-      throw new RemoteCommandException(
+      throw new ScriptFailedException(
           "start sh on " + connection.target() + ", whose account must allow commands",
           exitCode,
           new String(greeting.toByteArray(), UTF_8) + stderr());
@@ -131,23 +137,14 @@ public final class RemoteCommand implements RunningScript {
   }
 
   /** Ends the input, and gathers the result of a collecting command. */
-  CommandResult finish() throws IOException {
+  ScriptResult finish() throws IOException {
     stdin.close();
     int exitCode = waitFor();
     byte[] bytes = new byte[output.available()];
     for (int done = 0; done < bytes.length; ) {
       done += output.read(bytes, done, bytes.length - done);
     }
-    return new CommandResult(exitCode, bytes, stderr());
-  }
-
-  /** Thrown by {@link #stdin} when the script has ended without reading everything. */
-  static final class InputRefusedException extends IOException {
-    private static final long serialVersionUID = 1;
-
-    InputRefusedException(String message, Throwable cause) {
-      super(message, cause);
-    }
+    return new ScriptResult(exitCode, bytes, stderr());
   }
 
   private abstract static class Sink extends OutputStream {
