@@ -10,8 +10,8 @@ import csgrid.cloud.link.attempt.MachineSession;
 import csgrid.cloud.link.results.LinkStorage;
 import csgrid.cloud.link.results.OutputMap;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.ssh.script.ScriptResult;
 import csgrid.cloud.ssh.SshHost;
+import csgrid.cloud.ssh.trees.HostLogs;
 import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.object.ObjectPart;
 import java.io.IOException;
@@ -20,24 +20,20 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads a log where it now is: on the machine, in the store, or in CSGrid's folder. */
 public final class RemoteLogs implements LiveLogs {
-  private static final Duration LIMIT = Duration.ofSeconds(20);
-
   private final SshLink link;
   private final LinkStorage storage;
-  private final long longest;
+  private final long logLimit;
 
   public RemoteLogs(SshLink link, LinkStorage storage, LinkSettings settings) {
     this.link = link;
     this.storage = storage;
-    this.longest = settings.logLimit() + MachineSession.LOG_SLACK;
+    this.logLimit = settings.logLimit();
   }
 
   @Override
@@ -61,26 +57,16 @@ public final class RemoteLogs implements LiveLogs {
           : Optional.empty();
     }
     Optional<SshHost> host = link.hostOf(attempt.node());
-    return host.isPresent()
-        ? readLive(host.get(), attempt, stream, offset, most)
-        : Optional.empty();
-  }
-
-  private Optional<Piece> readLive(
-      SshHost host, Attempt attempt, Stream stream, long offset, int most) throws IOException {
-    long count = Math.max(0, Math.min(most, longest - offset));
-    String name = stream.name().toLowerCase(Locale.ROOT);
-    ScriptResult result =
-        host.run(
-            MachineSession.SCRIPT.with("log_piece", attempt.key(), name, offset, count),
-            LIMIT);
-    String size = result.stderr().trim();
-    if (!size.matches("\\d{1,18}")) {
+    if (!host.isPresent()) {
       return Optional.empty();
     }
-    byte[] bytes = result.stdout();
-    long known = Math.max(Long.parseLong(size), bytes.length == 0 ? 0 : offset + bytes.length);
-    return Optional.of(new Piece(bytes, Math.min(known, longest)));
+    long longest = logLimit + HostLogs.slackFor(command.task());
+    return HostLogs.readPiece(
+        host.get(),
+        MachineSession.logOf(attempt.key(), stream),
+        offset,
+        Math.max(0, Math.min(most, longest - offset)),
+        (bytes, size) -> new Piece(bytes, Math.min(size, longest)));
   }
 
   private static Optional<Piece> readPublished(Task task, Stream stream, long offset, int most)

@@ -1,6 +1,5 @@
 package csgrid.cloud.ssh;
 
-import csgrid.cloud.ssh.script.ConnectionLostException;
 import com.jcraft.jsch.Channel;
 import com.jcraft.jsch.ChannelDirectTCPIP;
 import com.jcraft.jsch.ChannelExec;
@@ -8,6 +7,7 @@ import com.jcraft.jsch.JSch;
 import com.jcraft.jsch.JSchAlgoNegoFailException;
 import com.jcraft.jsch.JSchException;
 import com.jcraft.jsch.Session;
+import csgrid.cloud.ssh.script.ConnectionLostException;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.Socket;

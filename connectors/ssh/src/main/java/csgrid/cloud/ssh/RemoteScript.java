@@ -1,15 +1,15 @@
 package csgrid.cloud.ssh;
 
-import csgrid.cloud.ssh.script.InputRefusedException;
-import csgrid.cloud.ssh.script.ConnectionLostException;
-import csgrid.cloud.ssh.script.ScriptFailedException;
-import csgrid.cloud.ssh.script.ScriptLauncher;
-import csgrid.cloud.ssh.script.ScriptResult;
-import csgrid.cloud.ssh.script.RunningScript;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.jcraft.jsch.ChannelExec;
 import com.jcraft.jsch.JSchException;
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.InputRefusedException;
+import csgrid.cloud.ssh.script.RunningScript;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptLauncher;
+import csgrid.cloud.ssh.script.ScriptResult;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

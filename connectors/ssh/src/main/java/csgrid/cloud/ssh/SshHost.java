@@ -1,10 +1,10 @@
 package csgrid.cloud.ssh;
 
-import csgrid.cloud.ssh.script.InputRefusedException;
 import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.InputRefusedException;
+import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.ssh.script.ScriptLauncher;
 import csgrid.cloud.ssh.script.ScriptResult;
-import csgrid.cloud.ssh.script.ScriptHost;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,8 @@ public final class SshHost implements ScriptHost, AutoCloseable {
   }
 
   /** The script may print up to 64 MiB. */
-@Override public ScriptResult feed(String script, Input input) throws IOException {
+  @Override
+  public ScriptResult feed(String script, Input input) throws IOException {
     return feed(script, input, null);
   }
 
@@ -88,8 +89,7 @@ public final class SshHost implements ScriptHost, AutoCloseable {
     return command;
   }
 
-  private RemoteScript startShell(boolean collecting, @Nullable Duration limit)
-      throws IOException {
+  private RemoteScript startShell(boolean collecting, @Nullable Duration limit) throws IOException {
     Connection kept = pool.takeIdle();
     if (kept != null) {
       try {

@@ -1,11 +1,11 @@
 package csgrid.cloud.ssh;
 
-import csgrid.cloud.ssh.script.ConnectionLostException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.settings.Settings;
+import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.store.Trees;
 import java.io.IOException;
 import java.time.Duration;

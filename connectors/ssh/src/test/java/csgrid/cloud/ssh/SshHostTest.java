@@ -1,14 +1,14 @@
 package csgrid.cloud.ssh;
 
-import csgrid.cloud.ssh.script.ConnectionLostException;
-import csgrid.cloud.ssh.script.ScriptFailedException;
-import csgrid.cloud.ssh.script.ScriptResult;
 import static csgrid.cloud.files.Shell.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptResult;
 import csgrid.cloud.store.Trees;
 import java.io.IOException;
 import java.time.Duration;
@@ -148,8 +148,7 @@ class SshHostTest extends OnSharedServer {
 
   @Test
   void limitsEndASlowScriptAndEndlessOutput() {
-    assertThatThrownBy(
-            () -> host.run("while echo; do sleep 0.1; done", Duration.ofMillis(1)))
+    assertThatThrownBy(() -> host.run("while echo; do sleep 0.1; done", Duration.ofMillis(1)))
         .isInstanceOf(ConnectionLostException.class)
         .hasMessageContaining("did not end within 1 ms");
     assertThatThrownBy(() -> host.run("yes"))

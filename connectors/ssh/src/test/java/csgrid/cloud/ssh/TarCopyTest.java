@@ -1,14 +1,14 @@
 package csgrid.cloud.ssh;
 
-import csgrid.cloud.ssh.tar.Fetched;
-import csgrid.cloud.ssh.tar.TarDownload;
-import csgrid.cloud.ssh.tar.TarUpload;
-import csgrid.cloud.ssh.script.ConnectionLostException;
-import csgrid.cloud.ssh.script.ScriptFailedException;
 import static csgrid.cloud.files.Shell.quote;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.tar.Fetched;
+import csgrid.cloud.ssh.tar.TarDownload;
+import csgrid.cloud.ssh.tar.TarUpload;
 import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.Trees;
 import csgrid.cloud.store.format.StoreException;

@@ -1,10 +1,10 @@
 package csgrid.cloud.sga.fogbow;
 
 import csgrid.cloud.link.attempt.ServerBoot;
-import csgrid.cloud.ssh.script.ScriptResult;
-import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.SshTarget;
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.ShellScript;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,8 +33,7 @@ final class Watchdog {
 
   /** Tells a VM that its server lives, and starts its watchdog if it has none. */
   void renew(String name, SshHost host) throws IOException {
-    ScriptResult result =
-        host.run(script("renew", settings.orphanTimeout()), CALL_LIMIT);
+    ScriptResult result = host.run(script("renew", settings.orphanTimeout()), CALL_LIMIT);
     if (result.exitCode() != 0 && !warned.getAndSet(true)) {
       LOG.warn(
           "Machine {} cannot power itself off if the server is lost: {}",

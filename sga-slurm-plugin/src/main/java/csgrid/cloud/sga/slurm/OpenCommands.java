@@ -13,6 +13,9 @@ import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.protocol.message.ImmutableUsage;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Usage;
+import csgrid.cloud.sga.slurm.tracking.AttemptTracker;
+import csgrid.cloud.sga.slurm.tracking.Decision;
+import csgrid.cloud.sga.slurm.tracking.ImmutableDecision;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -66,6 +69,10 @@ final class OpenCommands {
   /** Each command's latest decision, oldest command first. */
   synchronized List<Decision> decisions() {
     return new ArrayList<>(open.values());
+  }
+
+  synchronized List<CommandRecord> records() {
+    return open(open.keySet());
   }
 
   /** The records of those of these commands that are open. */

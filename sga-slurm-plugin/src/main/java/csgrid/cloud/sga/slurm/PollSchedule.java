@@ -1,5 +1,7 @@
 package csgrid.cloud.sga.slurm;
 
+import csgrid.cloud.sga.slurm.client.TokenBucket;
+import csgrid.cloud.sga.slurm.site.SiteConfig;
 import java.util.function.LongSupplier;
 
 /**

@@ -7,6 +7,16 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.sga.slurm.client.SlurmClient;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
+import csgrid.cloud.sga.slurm.site.NodeInventory;
+import csgrid.cloud.sga.slurm.tracking.AttemptTracker;
+import csgrid.cloud.sga.slurm.tracking.Decision;
+import csgrid.cloud.sga.slurm.tracking.JobAction;
+import csgrid.cloud.sga.slurm.tracking.JobFolder;
+import csgrid.cloud.sga.slurm.tracking.JobObservation;
+import csgrid.cloud.sga.slurm.tracking.PollResult;
+import csgrid.cloud.sga.slurm.tracking.QueueRow;
 import csgrid.cloud.sga.slurm.trees.ClusterTrees;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import java.io.IOException;
@@ -84,8 +94,7 @@ final class Reconciler {
         new PollSchedule(settings.pollInterval(), nodesInterval.toMillis(), slurm.site(), millis);
     submitter = new JobSubmitter(slurm, commands, trackers, this::newTracker, settings, millis);
     publisher = new ResultPublisher(slurm, commands, settings, millis);
-    for (Decision decision : commands.decisions()) {
-      CommandRecord command = decision.command();
+    for (CommandRecord command : commands.records()) {
       String key = AttemptTracker.currentKey(command);
       if (command.phase().isOnNode() || (command.phase().isWaiting() && folders.contains(key))) {
         trackers.put(command.id(), newTracker(key));
@@ -133,9 +142,7 @@ final class Reconciler {
     if (trees != null && millis.getAsLong() - tidiedAt >= TIDY_MILLIS) {
       tidiedAt = millis.getAsLong();
       trees.keepOnly(
-          commands.decisions().stream()
-              .map(open -> open.command().task())
-              .collect(Collectors.toList()));
+          commands.records().stream().map(CommandRecord::task).collect(Collectors.toList()));
     }
   }
 

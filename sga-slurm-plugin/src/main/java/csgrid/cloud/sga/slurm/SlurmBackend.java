@@ -16,6 +16,11 @@ import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.sga.slurm.client.SlurmClient;
+import csgrid.cloud.sga.slurm.client.TokenBucket;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
+import csgrid.cloud.sga.slurm.site.NodeInventory;
+import csgrid.cloud.sga.slurm.tracking.Decision;
 import csgrid.cloud.sga.slurm.trees.ClusterTrees;
 import java.io.IOException;
 import java.time.Duration;
@@ -170,8 +175,8 @@ final class SlurmBackend implements Backend {
 
   @Override
   public Capacity capacity() {
-    List<Decision> open =
-        Optional.ofNullable(commands).map(OpenCommands::decisions).orElse(Collections.emptyList());
+    List<CommandRecord> open =
+        Optional.ofNullable(commands).map(OpenCommands::records).orElse(Collections.emptyList());
     return inventory().capacity(open).startFailure(Objects.toString(halted.get(), trouble)).build();
   }
 
@@ -185,8 +190,19 @@ final class SlurmBackend implements Backend {
 
   @Override
   public void close() {
-    halted.compareAndSet(null, "The SGA has stopped");
+    boolean wasRunning = halted.compareAndSet(null, "The SGA has stopped");
     thread.end();
+    // The next start may never come, as after "sga run".
+    if (wasRunning
+        && trouble.isEmpty()
+        && reconciler != null
+        && requireNonNull(commands).size() == 0) {
+      try {
+        slurm.removeEverything();
+      } catch (IOException e) {
+        LOG.warn("Files stay in {}. {}", slurm.stateFolder(), e.getMessage());
+      }
+    }
   }
 
   /** All the tasks of a batch have the same needs, so only the first new one has those checked. */

@@ -1,6 +1,5 @@
 package csgrid.cloud.sga.slurm;
 
-import csgrid.cloud.ssh.SshTarget;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.daemon.HostSettings;
 import csgrid.cloud.core.daemon.ImmutableParts;
@@ -14,11 +13,15 @@ import csgrid.cloud.core.status.logs.StoredLogs;
 import csgrid.cloud.core.storage.CollectingBackend;
 import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.settings.Settings;
-import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.sga.slurm.client.ClusterFiles;
+import csgrid.cloud.sga.slurm.client.SlurmClient;
+import csgrid.cloud.sga.slurm.job.JobOptions;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
 import csgrid.cloud.sga.slurm.trees.ClusterTrees;
+import csgrid.cloud.ssh.SshHost;
+import csgrid.cloud.ssh.SshTarget;
 import csgrid.cloud.ssh.script.LocalHost;
 import csgrid.cloud.ssh.script.ScriptHost;
-import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.collection.Collector;
 import csgrid.cloud.store.collection.Pins;
@@ -49,8 +52,9 @@ public final class SlurmPlatform implements Platform {
         resources.add(Journal.open(host.persistenceFolder().resolve(host.fileStem() + ".journal")));
     resources.add(new JournalExpiry(journal, settings.journalRetention())).start();
     Optional<SshTarget> remote = settings.ssh();
-    ScriptHost cluster = remote.isPresent() ? resources.add(new SshHost(remote.get())) : new LocalHost();
-LongSupplier millis = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    ScriptHost cluster =
+        remote.isPresent() ? resources.add(new SshHost(remote.get())) : new LocalHost();
+    LongSupplier millis = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     ImmutableParts.Builder parts =
         ImmutableParts.builder().journal(journal).transferProperties(settings.sshProperties());
     if (settings.inPlace()) {
@@ -66,11 +70,17 @@ LongSupplier millis = () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     ObjectStore results = new FolderObjectStore(folder.resolve("results"));
     FileStore store = resources.add(new FileStore(contents, results));
     SlurmClient slurm =
-        new SlurmClient(cluster, settings, jobsFolder(host), journal.owner(), store.trees(), millis);
-    
+        new SlurmClient(
+            cluster, settings, jobsFolder(host), journal.owner(), store.trees(), millis);
+
     ClusterTrees trees =
         resources.add(
-            new ClusterTrees(cluster, slurm.stateFolder(), store, folder.resolve("returns")));
+            new ClusterTrees(
+                cluster,
+                slurm.stateFolder(),
+                store,
+                folder.resolve("returns"),
+                settings.logLimit()));
     ClusterFiles files = new ClusterFiles(slurm, host.rootFolder(), new StoredLogs(store));
     Backend backend =
         new CollectingBackend(

@@ -2,6 +2,7 @@ package csgrid.cloud.sga.slurm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import csgrid.cloud.sga.slurm.site.SiteConfig;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

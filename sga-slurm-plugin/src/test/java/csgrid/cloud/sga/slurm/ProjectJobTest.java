@@ -13,6 +13,7 @@ import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.sga.slurm.tracking.AttemptTracker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

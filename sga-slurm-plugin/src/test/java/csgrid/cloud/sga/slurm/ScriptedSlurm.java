@@ -1,10 +1,10 @@
 package csgrid.cloud.sga.slurm;
 
-import csgrid.cloud.ssh.script.ScriptResult;
-import csgrid.cloud.ssh.script.RunningScript;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.ssh.script.RunningScript;
 import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.ssh.script.ScriptResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -90,6 +90,42 @@ class SiteFaultsTest extends OnPrivateSlurm {
   }
 
   @Test
+  void aCommandThatFailsInPlaceIsNotRetriedOverItsOwnFiles() throws IOException {
+    start();
+    backend.submit(
+        Tasks.inProject("c", project, "sh", "-c", "echo run >>runs; exit 3"),
+        ImmutableNeeds.builder().retries(2).build());
+
+    Outcome outcome = heard.awaitEnd("c").outcome();
+
+    assertThat(project.resolve("runs")).hasContent("run");
+    assertThat(outcome.exitCode()).isEqualTo(3);
+    assertThat(outcome.detail()).startsWith("It is not run again");
+  }
+
+  @Test
+  void aJobThatTheSiteRequeuesWhileTheServerIsAwayIsNoSuccessAndRunsOnce() throws IOException {
+    start();
+    submit("c", "main", "trap 'exit 0' TERM; echo $SLURM_JOB_ID >job; " + GATE);
+    awaitFile("runs");
+    open();
+    String job = Files.readString(project.resolve("job")).strip();
+    slurm("scontrol", "update", "JobId=" + job, "Requeue=1");
+    slurm("scontrol", "requeue", job);
+    eventually(() -> slurm("squeue", "--jobs=" + job, "--format=%T").contains("PENDING"));
+    // Slurm would wait two minutes. A node refuses a job within the second in which it ended it.
+    slurm("scontrol", "update", "JobId=" + job, "StartTime=now+2");
+    eventually(() -> slurm("squeue", "--format=%i").lines().noneMatch(job::equals));
+    backend.start(heard);
+
+    CommandRecord ended = heard.awaitEnd("c");
+
+    assertThat(ended.phase()).isEqualTo(CommandPhase.LOST);
+    assertThat(ended.outcome().detail()).contains("not run again");
+    assertThat(project.resolve("runs")).hasContent("run");
+  }
+
+  @Test
   void aDrainedPartitionIsWaitedForAndHoldsUpNoOther() throws IOException {
     start();
     backend.submit(Tasks.sweep("c", 3, project), ImmutableNeeds.builder().pool("closed").build());

@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.ResourceVector;
+import csgrid.cloud.sga.slurm.client.SbatchAnswer;
+import csgrid.cloud.sga.slurm.job.JobOptions;
+import csgrid.cloud.sga.slurm.site.NodeInventory;
+import csgrid.cloud.sga.slurm.site.SlurmFormats;
+import csgrid.cloud.sga.slurm.tracking.PollResult;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

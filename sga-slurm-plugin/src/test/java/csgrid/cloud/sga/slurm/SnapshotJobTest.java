@@ -24,6 +24,7 @@ import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.secret.SealedSecrets;
 import csgrid.cloud.protocol.supervisor.HostView;
 import csgrid.cloud.protocol.view.BusyboxImage;
+import csgrid.cloud.sga.slurm.tracking.AttemptTracker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -139,7 +140,25 @@ class SnapshotJobTest extends OnPrivateSlurm {
         stateFolder().resolve(".unfetched").resolve(ended.lastAttempt().orElseThrow().key());
     assertThat(ended.outcome().reason()).isEqualTo(Outcome.Reason.FAILED);
     assertThat(ended.outcome().detail()).contains(kept.toString());
+    backend.reported("c");
+    open();
     assertThat(kept.resolve("project/out")).hasContent("work");
+  }
+
+  @Test
+  void aServerThatStopsLeavesFilesOnTheClusterOnlyForItsOpenCommands() throws IOException {
+    Files.writeString(project.resolve("in"), "private");
+    Task task = snapshot("c", "cat in").build();
+    backend.submit(task, Needs.none());
+    heard.awaitEnd("c");
+
+    start();
+    assertThat(stateFolder().resolve(HostView.TREES).resolve(task.project().tree())).exists();
+    heard.awaitEnd("c");
+    backend.reported("c");
+    open();
+
+    assertThat(stateFolder()).doesNotExist();
   }
 
   @Test

@@ -5,15 +5,16 @@ import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.settings.Settings;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
 import java.util.List;
 import java.util.Properties;
 import java.util.stream.IntStream;
 
 /** Tasks and settings for tests. */
-final class Tasks {
+public final class Tasks {
   private Tasks() {}
 
-  static ImmutableTask inProject(String id, Object folder, String... words) {
+  public static ImmutableTask inProject(String id, Object folder, String... words) {
     return ImmutableTask.builder()
         .commandId(id)
         .addArgv(words)
@@ -38,7 +39,7 @@ final class Tasks {
   }
 
   /** Takes pairs such as {@code sga_max_queue=1}. */
-  static SlurmSettings settings(String... pairs) {
+  public static SlurmSettings settings(String... pairs) {
     return SlurmSettings.read(new Settings(properties(pairs)));
   }
 

@@ -1,16 +1,13 @@
 package csgrid.cloud.transfer.ssh;
 
-import java.util.ArrayList;
-import csgrid.cloud.ssh.script.ShellScript;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.script.ScriptResult;
 import csgrid.cloud.ssh.script.ShellScript;
-import csgrid.cloud.files.Shell;
-import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.tar.TarDownload;
 import csgrid.cloud.ssh.tar.TarUpload;
 import csgrid.cloud.store.Refusal;
@@ -21,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -31,11 +29,11 @@ import java.util.WeakHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A folder on an SSH host. Each call is one run of {@code tree.sh}. */
 final class SshTree implements RemoteTree {
   private static final ShellScript SCRIPT = new ShellScript(SshTree.class, "tree.sh");
+
   /** The segments of sandbox/USER/PROJECT/COMMAND. Below them a command may have left links. */
   private static final int SANDBOX_DEPTH = 4;
 

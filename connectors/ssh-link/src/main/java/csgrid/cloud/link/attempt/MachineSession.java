@@ -1,13 +1,16 @@
 package csgrid.cloud.link.attempt;
 
+import csgrid.cloud.core.status.logs.LiveLogs;
 import csgrid.cloud.link.results.LinkStorage;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.supervisor.HostView;
-import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.SshHost;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.trees.HostTrees;
+import csgrid.cloud.ssh.trees.ResultFetcher;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -16,13 +19,11 @@ import java.util.function.Consumer;
 public final class MachineSession {
   public static final ShellScript SCRIPT = new ShellScript(MachineSession.class, "machine.sh");
 
-  /** What the supervisor's own notes may add to a log that is at its limit. */
-  public static final int LOG_SLACK = 1024;
-
   /** The folder, in the machine's home, that holds the attempts' own. */
   static final String STATE = "./.sga";
 
   final HostTrees trees;
+  final ResultFetcher results;
   public final SshHost host;
   final LinkStorage storage;
   final LinkSettings settings;
@@ -47,9 +48,15 @@ public final class MachineSession {
     this.settings = settings;
     this.news = news;
     this.aside = aside;
+    this.results = new ResultFetcher(host, storage.store, settings.logLimit());
     this.trees =
         new HostTrees(
             host, STATE + "/" + HostView.TREES, storage.store.trees(), "raise the pool's disk_gb");
+  }
+
+  /** Where a machine has an attempt's log. */
+  public static String logOf(String attemptKey, LiveLogs.Stream stream) {
+    return STATE + "/" + attemptKey + "/" + stream.name().toLowerCase(Locale.ROOT);
   }
 
   /** Calls a function of machine.sh. The action completes the sentence "Cannot ...". */

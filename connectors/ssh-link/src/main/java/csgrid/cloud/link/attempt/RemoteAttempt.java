@@ -3,8 +3,6 @@ package csgrid.cloud.link.attempt;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import csgrid.cloud.core.status.logs.LiveLogs;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.link.results.AttemptFolder;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Assignment.Wish;
@@ -18,8 +16,6 @@ import csgrid.cloud.protocol.message.Outcome.Reason;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.message.Usage;
 import csgrid.cloud.ssh.script.ScriptFailedException;
-import csgrid.cloud.ssh.trees.ChangeFetcher;
-import csgrid.cloud.ssh.trees.Returned;
 import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.format.StoreException;
 import dev.failsafe.Failsafe;
@@ -31,7 +27,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -199,7 +194,7 @@ public final class RemoteAttempt {
       machine.sendImagesAndMounts(now.task());
       files.send();
       AttemptFolder folder = machine.storage.folderOf(key);
-      folder.write(folder.inventory, fetcher().list());
+      folder.write(folder.inventory, machine.results.list(files));
     } finally {
       synchronized (this) {
         copyingIn = false;
@@ -241,37 +236,11 @@ public final class RemoteAttempt {
     }
     Usage usage = state.usage().withMemoryKb(peakMemoryKb);
     report(Phase.RETURNING, now, usage);
-    long began = System.nanoTime();
-    Returned returned = fetch(outcome);
-    ChangeSet changes = files.store(returned);
-    outcome =
-        ImmutableOutcome.copyOf(returned.outcome())
-            .withUsage(usage)
-            .withFetchMillis(fetchMillis)
-            .withReturnMillis(NANOSECONDS.toMillis(System.nanoTime() - began));
-    machine.storage.save(key, outcome, changes);
-    FileTrees.delete(machine.storage.folderOf(key).files);
-    return end(outcome);
-  }
-
-  private Returned fetch(Outcome outcome) throws IOException {
     Path inventory = machine.storage.folderOf(key).inventory;
     byte[] before = Files.exists(inventory) ? Files.readAllBytes(inventory) : new byte[0];
-    Returned returned = fetcher().fetch(before, wanted.task(), outcome);
-    for (LiveLogs.Stream stream : LiveLogs.Stream.values()) {
-      String name = stream.name().toLowerCase(Locale.ROOT);
-      long limit = machine.settings.logLimit();
-      fetcher()
-          .fetchLog(
-              MachineSession.SCRIPT.with("whole_log", key, name, limit, MachineSession.LOG_SLACK),
-              stream.fileName());
-    }
-    return returned;
-  }
-
-  private ChangeFetcher fetcher() {
-    return new ChangeFetcher(
-        machine.host, files.root(), files.trees(), machine.storage.folderOf(key));
+    return end(
+        machine.results.fetch(
+            files, before, outcome.withUsage(usage).withFetchMillis(fetchMillis)));
   }
 
   private Usage measure(ImmutableUsage usage) {

@@ -1,23 +1,30 @@
 package csgrid.cloud.link.attempt;
 
-import csgrid.cloud.files.TreePath;
-import csgrid.cloud.ssh.trees.Returned;
-import csgrid.cloud.store.ChangeSet;
+import csgrid.cloud.core.status.logs.LiveLogs;
+import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.ssh.trees.HostAttempt;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 
-/** How one attempt's files reach its machine, and become a result. Each call is safe to repeat. */
-interface TaskFiles {
-  /** The folder on the machine, absolute or relative to its home, that holds the trees. */
-  String root();
+/** One attempt's files on a machine of the link, and how they get there. */
+abstract class TaskFiles extends HostAttempt {
+  final MachineSession machine;
 
-  /** Where changes are looked for. None lies in another. */
-  List<TreePath> trees();
+  TaskFiles(MachineSession machine, String key, Task task, String root) {
+    super(key, task, root, logsOf(key), machine.storage.folderOf(key));
+    this.machine = machine;
+  }
 
-  /** Throws {@link StoreException} for files that no machine like this one can take. */
-  void send() throws IOException, InterruptedException;
+  /** It is safe to repeat, and throws {@link StoreException} if no such machine can take them. */
+  abstract void send() throws IOException, InterruptedException;
 
-  /** Stores what has been fetched into the attempt's folder. */
-  ChangeSet store(Returned returned) throws IOException;
+  private static Map<String, String> logsOf(String key) {
+    Map<String, String> logs = new HashMap<>();
+    for (LiveLogs.Stream stream : LiveLogs.Stream.values()) {
+      logs.put(stream.fileName(), MachineSession.logOf(key, stream));
+    }
+    return logs;
+  }
 }

@@ -53,23 +53,6 @@ follow() {
 
 nudge() { : >"$attempts/$1/nudge"; }
 
-# KEY STREAM LIMIT SLACK. The supervisor holds a log to its limit, but other writers need not.
-whole_log() {
-  log=$attempts/$1/$2
-  [ -e "$log" ] || exit 0
-  extra=$(($(wc -c <"$log") - $3))
-  [ "$extra" -gt "$4" ] || exec cat "$log"
-  head -c $(($3 / 2)) "$log"
-  printf '\n[sga: %s bytes cut here, because sga_command_log_limit is %s]\n' "$extra" "$3"
-  tail -c $(($3 - $3 / 2)) "$log"
-}
-
-# KEY STREAM OFFSET COUNT. The log's size goes to the error output.
-log_piece() {
-  log=$attempts/$1/$2
-  wc -c <"$log" >&2 && tail -c +$(($3 + 1)) "$log" 2>/dev/null | head -c "$4"
-}
-
 # KEY [FOLDER]
 discard() {
   key=$1

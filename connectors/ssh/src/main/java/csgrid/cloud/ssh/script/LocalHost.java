@@ -1,10 +1,8 @@
 package csgrid.cloud.ssh.script;
 
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import csgrid.cloud.files.FileNames;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.files.FileNames;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +10,8 @@ import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.ProxyOutputStream;
 

@@ -1,8 +1,8 @@
 package csgrid.cloud.ssh.script;
 
-import java.time.Duration;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 
 /** A machine that runs POSIX {@code sh} scripts, from any number of threads. */
 public interface ScriptHost {
@@ -11,8 +11,6 @@ public interface ScriptHost {
 
   /** Runs a script that prints little to its end. Any exit code is a result. */
   ScriptResult feed(String script, Input input) throws IOException;
-
-  
 
   /** The same without input. Past the limit it fails, and leaves open how much has run. */
   ScriptResult run(String script, Duration limit) throws IOException;

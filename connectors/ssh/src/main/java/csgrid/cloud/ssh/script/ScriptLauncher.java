@@ -1,7 +1,7 @@
 package csgrid.cloud.ssh.script;
 
-import csgrid.cloud.files.Shell;
 import csgrid.cloud.files.FileNames;
+import csgrid.cloud.files.Shell;
 
 /**
  * Gets a script past any login shell. The command line is fixed, and means the same to sh, csh and
@@ -13,7 +13,8 @@ public final class ScriptLauncher {
   public static final String MARK = "%sga-script-output-follows:";
 
   static final String READ_AND_RUN = "IFS= read -r sga_script && eval \"$sga_script\"";
-  public static final String COMMAND_LINE = "exec sh -c 'printf %s " + MARK + "; " + READ_AND_RUN + "'";
+  public static final String COMMAND_LINE =
+      "exec sh -c 'printf %s " + MARK + "; " + READ_AND_RUN + "'";
 
   private ScriptLauncher() {}
 

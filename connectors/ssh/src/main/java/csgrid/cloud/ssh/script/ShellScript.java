@@ -1,15 +1,15 @@
 package csgrid.cloud.ssh.script;
 
-import static java.util.Objects.requireNonNull;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import org.apache.commons.io.IOUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.Shell;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 
 /** A script from the class path, which runs on a machine without being installed there. */
 public final class ShellScript {

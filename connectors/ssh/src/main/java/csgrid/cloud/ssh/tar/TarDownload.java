@@ -1,10 +1,10 @@
 package csgrid.cloud.ssh.tar;
 
-import csgrid.cloud.ssh.script.ConnectionLostException;
-import csgrid.cloud.ssh.script.ScriptFailedException;
-import csgrid.cloud.ssh.script.RunningScript;
-import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.ssh.script.ConnectionLostException;
+import csgrid.cloud.ssh.script.RunningScript;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptHost;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;

@@ -1,12 +1,12 @@
 package csgrid.cloud.ssh.tar;
 
-import csgrid.cloud.ssh.script.ScriptFailedException;
-import csgrid.cloud.ssh.script.ShellScript;
-import csgrid.cloud.ssh.script.ScriptResult;
-import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.ssh.script.ScriptFailedException;
+import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.ssh.script.ScriptResult;
+import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.store.format.StoreException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -81,7 +81,8 @@ public final class TarUpload {
    * @throws StoreException if a local file is missing, unreadable or of a kind that cannot be sent
    */
   public void sendTo(ScriptHost host, String remoteFolder) throws IOException {
-    pipeTo(host, UNPACK.with(remoteFolder, parts.isEmpty() ? "empty" : "")).orThrow("copy files to '" + remoteFolder + "' on " + host.name());
+    pipeTo(host, UNPACK.with(remoteFolder, parts.isEmpty() ? "empty" : ""))
+        .orThrow("copy files to '" + remoteFolder + "' on " + host.name());
   }
 
   /** Runs a script of the caller's own with the tar as its input. */

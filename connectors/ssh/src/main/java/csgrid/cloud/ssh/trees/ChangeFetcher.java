@@ -7,7 +7,6 @@ import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.output.DeclaredOutputs;
-import csgrid.cloud.ssh.script.RunningScript;
 import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.tar.TarDownload;
@@ -16,8 +15,6 @@ import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,39 +28,28 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Brings what an ended attempt has changed, and its logs, into a folder of the server. */
-public final class ChangeFetcher {
+/** Brings what an ended attempt has changed into a folder of the server. */
+final class ChangeFetcher {
   private static final ShellScript PACK = new ShellScript(ChangeFetcher.class, "pack.sh");
 
   /** Well within what one command line may hold, at four bytes a character. */
   private static final int BATCH_CHARACTERS = 200_000;
 
   private final ScriptHost host;
-  private final String root;
-  private final List<TreePath> trees;
+  private final HostAttempt attempt;
   private final ReturnedFolder folder;
 
-  /**
-   * @param root the host's folder, absolute or relative to its home, that holds the trees
-   * @param trees where changes are looked for. None lies in another
-   */
-  public ChangeFetcher(ScriptHost host, String root, List<TreePath> trees, ReturnedFolder folder) {
+  ChangeFetcher(ScriptHost host, HostAttempt attempt) {
     this.host = host;
-    this.root = root;
-    this.trees = trees;
-    this.folder = folder;
-  }
-
-  /** The trees as they are now, to be compared with later. */
-  public byte[] list() throws IOException {
-    return Inventory.take(host, root, trees);
+    this.attempt = attempt;
+    this.folder = attempt.staging;
   }
 
   /** Of a project, only the declared outputs come, and the outcome names those that are lacking. */
-  public Returned fetch(byte[] before, Task task, Outcome outcome) throws IOException {
-    Inventory after = new Inventory(list());
+  Returned fetch(Inventory before, Inventory after, Outcome outcome) throws IOException {
+    Task task = attempt.task;
     ImmutableReturned.Builder builder = ImmutableReturned.builder().outcome(outcome);
-    after.compare(new Inventory(before), trees, builder);
+    after.compare(before, attempt.trees(), builder);
     ImmutableReturned changed = builder.build();
     DeclaredOutputs declared = DeclaredOutputs.of(task);
     Returned fetched = download(task.project() == null ? changed : within(declared, changed));
@@ -82,16 +68,6 @@ public final class ChangeFetcher {
         declared.missingAmong(after.paths().stream().map(ChangeFetcher::inProject));
     return ImmutableReturned.copyOf(fetched)
         .withOutcome(DeclaredOutputs.reported(outcome, missing, lost));
-  }
-
-  /** Saves what a script prints as one of the logs. */
-  public void fetchLog(String script, String name) throws IOException {
-    try (RunningScript running = host.open(script)) {
-      running.stdin().close();
-      Path log = Files.createDirectories(folder.logs).resolve(name);
-      Files.copy(running.stdout(), log, StandardCopyOption.REPLACE_EXISTING);
-      running.awaitSuccess("read the command's " + name);
-    }
   }
 
   static TreePath inProject(TreePath path) {
@@ -144,7 +120,7 @@ public final class ChangeFetcher {
   }
 
   private List<Refusal> downloadBatch(Iterator<TreePath> rest) throws IOException {
-    List<String> words = new ArrayList<>(Collections.singleton(root));
+    List<String> words = new ArrayList<>(Collections.singleton(attempt.root));
     for (int characters = 0; rest.hasNext() && characters < BATCH_CHARACTERS; ) {
       String name = "./" + rest.next();
       words.add(name);

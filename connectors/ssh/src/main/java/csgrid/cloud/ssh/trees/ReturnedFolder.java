@@ -12,13 +12,10 @@ import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.ChangeSetBuilder;
 import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.TreeStore;
-import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
@@ -41,19 +38,6 @@ public class ReturnedFolder {
 
   public static Path below(Path folder, TreePath relative) {
     return folder.resolve(FileNames.toPath(relative.toString()));
-  }
-
-  /** Stores the changes of a task that worked in a copy named {@link TreeStore#PROJECT}. */
-  public ChangeSet storeProject(TreeStore trees, Task task, Returned returned) throws IOException {
-    TreePath top = TreeStore.PROJECT;
-    if (returned.files().contains(top) || returned.links().containsKey(top.toString())) {
-      throw new StoreException(
-          "The command put a file or a link in the place of its working folder");
-    }
-    List<TreePath> folders = new ArrayList<>(returned.folders());
-    folders.remove(top);
-    return store(
-        trees, task, ImmutableReturned.copyOf(returned).withFolders(folders), same -> same);
   }
 
   /**

@@ -7,27 +7,23 @@ import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.supervisor.HostView;
+import csgrid.cloud.sga.slurm.job.JobFiles;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.ssh.script.ShellScript;
-import csgrid.cloud.ssh.trees.ChangeFetcher;
+import csgrid.cloud.ssh.trees.HostAttempt;
 import csgrid.cloud.ssh.trees.HostTrees;
-import csgrid.cloud.ssh.trees.ImmutableReturned;
-import csgrid.cloud.ssh.trees.Returned;
+import csgrid.cloud.ssh.trees.ResultFetcher;
 import csgrid.cloud.ssh.trees.ReturnedFolder;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.StoredResult;
-import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +31,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.function.IORunnable;
 import org.apache.commons.io.function.IOSupplier;
@@ -64,10 +59,13 @@ public final class ClusterTrees implements AutoCloseable {
   private final String stateFolder;
   private final FileStore store;
   private final HostTrees trees;
+  private final ResultFetcher results;
   private final Path returns;
+  private boolean tidied;
 
   /** {@code returns} is a folder of its own on the server. */
-  public ClusterTrees(ScriptHost host, String stateFolder, FileStore store, Path returns)
+  public ClusterTrees(
+      ScriptHost host, String stateFolder, FileStore store, Path returns, long logLimit)
       throws IOException {
     FileTrees.delete(returns);
     this.host = host;
@@ -79,12 +77,8 @@ public final class ClusterTrees implements AutoCloseable {
             stateFolder + "/" + HostView.TREES,
             store.trees(),
             "set slurm_state_path to a larger disk");
+    this.results = new ResultFetcher(host, store, logLimit);
     this.returns = returns;
-  }
-
-  /** The snapshot of which the task's job works in a copy, if it does not work in place. */
-  public static Optional<String> snapshotOf(Task task) {
-    return Optional.ofNullable(task.project()).map(ProjectFiles::tree);
   }
 
   /** Ends when the cluster has all the task's trees, and fails if it cannot take them. */
@@ -93,7 +87,7 @@ public final class ClusterTrees implements AutoCloseable {
     for (String tree : task.sharedTrees()) {
       all.add(sendOnce(HostView.nameOfShown(tree), () -> trees.sendShown(tree)));
     }
-    snapshotOf(task)
+    JobFiles.snapshotOf(task)
         .ifPresent(
             tree ->
                 all.add(sendOnce(tree, () -> trees.sendProject(tree, HostTrees.Use.COPIED_LATER))));
@@ -118,9 +112,11 @@ public final class ClusterTrees implements AutoCloseable {
     Set<String> needed = new HashSet<>();
     for (Task task : tasks) {
       task.sharedTrees().forEach(tree -> needed.add(HostView.nameOfShown(tree)));
-      snapshotOf(task).ifPresent(needed::add);
+      JobFiles.snapshotOf(task).ifPresent(needed::add);
     }
-    if (sent.keySet().retainAll(needed)) {
+    // The first call also finds what an earlier start has sent.
+    if (sent.keySet().retainAll(needed) || !tidied) {
+      tidied = true;
       sender.run(
           () -> {
             try {
@@ -174,31 +170,23 @@ public final class ClusterTrees implements AutoCloseable {
     if (earlier.isPresent()) {
       return Messages.decode(earlier.get().outcomeJson(), Outcome.class);
     }
-    long began = System.nanoTime();
     String folder = stateFolder + "/" + key;
+    byte[] before =
+        host.run(READ.with(folder + "/" + LISTING)).orThrow("read a job's folder").stdout();
+    if (before.length == 0 && outcome.reason() == Outcome.Reason.EXITED) {
+      throw new StoreException("The job's list of its inputs is gone from " + folder);
+    }
+    Map<String, String> logs = new HashMap<>();
+    for (LiveLogs.Stream stream : LiveLogs.Stream.values()) {
+      logs.put(stream.fileName(), folder + "/" + stream.fileName());
+    }
     ReturnedFolder local = new ReturnedFolder(PrivateFiles.folder(returns).resolve(key));
     try {
-      ChangeFetcher fetcher =
-          new ChangeFetcher(host, folder, Collections.singletonList(TreeStore.PROJECT), local);
-      byte[] before =
-          host.run(READ.with(folder + "/" + LISTING)).orThrow("read a job's folder").stdout();
-      if (before.length == 0 && outcome.reason() == Outcome.Reason.EXITED) {
-        throw new StoreException("The job's list of its inputs is gone from " + folder);
-      }
       // A job that was ended before it had its copy has changed nothing.
-      Returned returned =
-          before.length == 0
-              ? ImmutableReturned.builder().outcome(outcome).build()
-              : fetcher.fetch(before, task, outcome);
-      for (LiveLogs.Stream stream : LiveLogs.Stream.values()) {
-        fetcher.fetchLog(READ.with(folder + "/" + stream.fileName()), stream.fileName());
-      }
-      ChangeSet changes = local.storeProject(store.trees(), task, returned);
-      Outcome whole =
-          ImmutableOutcome.copyOf(returned.outcome())
-              .withReturnMillis(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
-      store.saveResult(key, Messages.encode(whole), changes);
-      return whole;
+      return results.fetch(
+          new HostAttempt(key, task, folder, logs, local),
+          before.length == 0 ? null : before,
+          outcome);
     } finally {
       FileTrees.delete(local.path);
     }

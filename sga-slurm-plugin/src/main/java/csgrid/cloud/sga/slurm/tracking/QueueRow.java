@@ -1,5 +1,6 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
+import csgrid.cloud.sga.slurm.site.SlurmFormats;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -7,7 +8,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One job as squeue lists it. */
-final class QueueRow {
+public final class QueueRow {
   private static final Pattern FORM =
       Pattern.compile(
           "(?<id>\\d+)\\|(?<state>\\w+)\\|(?<used>[^|]*)\\|(?<nodes>[^|]*)\\|(?<exit>[^|]*)"
@@ -15,7 +16,7 @@ final class QueueRow {
   private static final Pattern EXIT = Pattern.compile("(\\d{1,5})(?::(\\d{1,3}))?");
 
   final String name;
-  final String jobId;
+  public final String jobId;
   final String state;
 
   /** In whole seconds, without the time that Slurm had it suspended. */
@@ -64,7 +65,7 @@ final class QueueRow {
     return Arrays.asList(states).contains(state);
   }
 
-  boolean isWaiting() {
+  public boolean isWaiting() {
     return is(
         "PENDING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD", "SPECIAL_EXIT");
   }

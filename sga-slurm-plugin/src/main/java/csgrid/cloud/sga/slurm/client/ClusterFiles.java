@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,7 +10,7 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.sga.slurm.trees.ClusterTrees;
+import csgrid.cloud.sga.slurm.job.JobFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,14 +22,14 @@ import java.util.Optional;
 /**
  * The commands' logs and CSGrid's files, as the cluster has them. CSGrid's jobs use them in place.
  */
-final class ClusterFiles implements CommandFiles, LiveLogs {
+public final class ClusterFiles implements CommandFiles, LiveLogs {
   private static final int FIELDS = 6;
 
   private final SlurmClient slurm;
   private final String root;
   private final LiveLogs stored;
 
-  ClusterFiles(SlurmClient slurm, String root, LiveLogs stored) {
+  public ClusterFiles(SlurmClient slurm, String root, LiveLogs stored) {
     this.stored = stored;
     this.slurm = slurm;
     this.root = root;
@@ -58,7 +58,7 @@ final class ClusterFiles implements CommandFiles, LiveLogs {
     Outcome outcome = attempt.outcome();
     if (outcome != null
         && outcome.reason().hasFiles()
-        && ClusterTrees.snapshotOf(command.task()).isPresent()) {
+        && JobFiles.snapshotOf(command.task()).isPresent()) {
       return stored.read(command, attempt, stream, offset, most);
     }
     boolean last = command.lastAttempt().map(Attempt::key).equals(Optional.of(attempt.key()));
@@ -67,19 +67,7 @@ final class ClusterFiles implements CommandFiles, LiveLogs {
     }
     String log =
         JobFiles.logFolder(command.task(), slurm.folderOf(attempt.key())) + "/" + stream.fileName();
-    byte[] answer =
-        slurm.run(
-            "read " + log,
-            SlurmClient.call("read_log", Arrays.asList(log, "" + offset, "" + most)));
-    int end = new String(answer, 0, Math.min(answer.length, 32), UTF_8).indexOf('\n');
-    if (end < 0) {
-      return Optional.empty();
-    }
-    byte[] bytes = Arrays.copyOfRange(answer, end + 1, answer.length);
-    long size = Long.parseLong(new String(answer, 0, end, UTF_8).trim());
-    // The log may have grown since its size was read.
-    return Optional.of(
-        new Piece(bytes, bytes.length == 0 ? size : Math.max(size, offset + bytes.length)));
+    return slurm.readLog(log, offset, most);
   }
 
   private List<Entry> list(TreePath path, boolean children) throws IOException {

@@ -1,23 +1,23 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.site;
 
 import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What the SGA must respect of a site's {@code scontrol show config}. */
-final class SiteConfig {
+public final class SiteConfig {
   /** Where the site sets no limit: more than one thread can call. */
   private static final int UNLIMITED = 10_000;
 
   /** The jobs' own calls count against the same account. */
   private static final double OUR_SHARE = 0.75;
 
-  final boolean preempts;
-  final Duration killWait;
-  final double burstOfCalls;
-  final double callsPerSecond;
+  public final boolean preempts;
+  public final Duration killWait;
+  public final double burstOfCalls;
+  public final double callsPerSecond;
 
-  SiteConfig(String config) {
+  public SiteConfig(String config) {
     preempts = value(config, "PreemptType").matches("preempt/(?!none).*");
     killWait = Duration.ofSeconds(number(config, "KillWait", 30));
     String parameters = value(config, "SlurmctldParameters");

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.site;
 
 import csgrid.cloud.protocol.supervisor.ExitRecord;
 import java.util.ArrayList;
@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the way in which Slurm writes times and lists of nodes. */
-final class SlurmFormats {
+public final class SlurmFormats {
   private static final Pattern TIME = Pattern.compile("(?:(?:(\\d+)-)?(\\d+):)?(\\d+):(\\d+)");
   private static final Pattern HOST = Pattern.compile("(?:[^,\\[]|\\[[^\\]]*\\])+");
   private static final Pattern RANGES = Pattern.compile("\\[(\\d+(?:[-,]\\d+)*)\\]");
@@ -18,7 +18,7 @@ final class SlurmFormats {
   private SlurmFormats() {}
 
   /** Of {@code [[days-]hours:]minutes:seconds}. A word such as {@code infinite} gives -1. */
-  static long millis(String time) {
+  public static long millis(String time) {
     Matcher parts = TIME.matcher(time);
     if (!parts.matches()) {
       return -1;
@@ -31,7 +31,7 @@ final class SlurmFormats {
    * Milliseconds since the epoch, from {@code date +%s.%N}. Jobs that the first release submitted
    * write milliseconds, or nanoseconds where date ignores a field's width.
    */
-  static OptionalLong instant(String text) {
+  public static OptionalLong instant(String text) {
     long millis =
         text.matches("\\d+")
             ? Long.parseLong(text.substring(0, Math.min(13, text.length())))
@@ -40,7 +40,7 @@ final class SlurmFormats {
   }
 
   /** The names in a list such as {@code a[08-10,12],b}. */
-  static List<String> hosts(String list) {
+  public static List<String> hosts(String list) {
     List<String> names = new ArrayList<>();
     for (Matcher host = HOST.matcher(list); host.find(); ) {
       expand(host.group(), names);

@@ -46,8 +46,17 @@ copy_snapshot() {
     mv "$folder/before.part" "$folder/before"
 }
 
-# Should two jobs ever exist for one attempt, only the first gets past this line.
-(set -C && echo "$SLURM_JOB_ID $(date +%s.%N) $SLURM_JOB_NODELIST" >"$folder/claimed") || exit
+# A node that died wrote no cause in the log, and Slurm would give this run's exit code as the
+# command's. So a job that a site has requeued writes the cause, in the form that Slurm uses.
+stand_back() {
+  if read -r first _ <"$folder/claimed" && [ "$first" = "$SLURM_JOB_ID" ] && [ ! -e "$folder/result" ]; then
+    echo "*** JOB $first CANCELLED AT an unknown time DUE TO JOB REQUEUE ***"
+  fi
+  exit 1
+}
+
+# Should an attempt ever have two jobs, or one job two runs, only the first gets past this line.
+(set -C && echo "$SLURM_JOB_ID $(date +%s.%N) $SLURM_JOB_NODELIST" >"$folder/claimed") || stand_back
 trap : HUP INT QUIT USR1 USR2
 trap cancelled=yes TERM
 

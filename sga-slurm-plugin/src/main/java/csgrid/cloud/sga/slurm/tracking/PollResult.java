@@ -1,5 +1,6 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
+import csgrid.cloud.sga.slurm.site.SlurmFormats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,7 +15,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one poll found: the account's jobs, and which attempts have left news. */
-final class PollResult {
+public final class PollResult {
   private final Map<String, List<QueueRow>> rowsByKey = new LinkedHashMap<>();
   private final Map<String, QueueRow> otherRowsById = new HashMap<>();
   private final Set<String> news = new HashSet<>();
@@ -22,7 +23,7 @@ final class PollResult {
   private long clockLead;
 
   /** Takes what {@code poll} printed. */
-  PollResult(String text, String jobPrefix, long now) throws IOException {
+  public PollResult(String text, String jobPrefix, long now) throws IOException {
     for (String line : text.split("\n", -1)) {
       Optional<QueueRow> row = QueueRow.parse(line);
       String rest = line.substring(line.indexOf(' ') + 1);
@@ -48,11 +49,11 @@ final class PollResult {
   }
 
   /** The jobs that bear this SGA's names. */
-  List<QueueRow> ownRows() {
+  public List<QueueRow> ownRows() {
     return rowsByKey.values().stream().flatMap(List::stream).collect(Collectors.toList());
   }
 
-  boolean hasNewsOf(String key) {
+  public boolean hasNewsOf(String key) {
     return news.contains(key);
   }
 
@@ -62,7 +63,7 @@ final class PollResult {
   }
 
   /** How far the server's clock is ahead. A lead within the poll's own delay counts as none. */
-  long clockLead() {
+  public long clockLead() {
     return Math.abs(clockLead) < 2_000 ? 0 : clockLead;
   }
 

@@ -1,16 +1,16 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.client;
 
 import java.util.function.LongSupplier;
 
 /** Allows a burst of calls, and then a steady rate. It is thread-safe. */
-final class TokenBucket {
+public final class TokenBucket {
   private final double size;
   private final double perSecond;
   private final LongSupplier millis;
   private double tokens;
   private long refilled;
 
-  TokenBucket(double size, double perSecond, LongSupplier millis) {
+  public TokenBucket(double size, double perSecond, LongSupplier millis) {
     this.size = size;
     this.perSecond = perSecond;
     this.millis = millis;
@@ -19,7 +19,7 @@ final class TokenBucket {
   }
 
   /** How many calls may be made now. */
-  synchronized int available() {
+  public synchronized int available() {
     long now = millis.getAsLong();
     tokens = Math.min(size, tokens + (now - refilled) * perSecond / 1000);
     refilled = now;
@@ -27,7 +27,7 @@ final class TokenBucket {
   }
 
   /** Calls that could not wait leave a debt, which later ones pay. */
-  synchronized void spend(int calls) {
+  public synchronized void spend(int calls) {
     available();
     tokens -= calls;
   }

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,7 +1,8 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
 import csgrid.cloud.protocol.message.StepOutcome;
 import csgrid.cloud.protocol.supervisor.ExitRecord;
+import csgrid.cloud.sga.slurm.site.SlurmFormats;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the files in an attempt's folder say. They outlast Slurm's memory of the job. */
-final class JobFolder {
+public final class JobFolder {
   private static final Pattern RECEIPT = Pattern.compile("(\\d+)(;.*)?");
   private static final Pattern CLAIM = Pattern.compile("(\\d+) (\\S+) (\\S+)");
   private static final Pattern ENDING = Pattern.compile("(\\d+|-) (\\S+) (\\S+) (\\S+) ?(.*)");
@@ -58,7 +59,7 @@ final class JobFolder {
   private final StringBuilder record = new StringBuilder();
 
   /** Takes what {@code describe} printed, and gives each key's folder. */
-  static Map<String, JobFolder> parse(String text) {
+  public static Map<String, JobFolder> parse(String text) {
     Map<String, JobFolder> folders = new HashMap<>();
     JobFolder current = new JobFolder();
     for (String line : text.split("\n", -1)) {
@@ -74,7 +75,7 @@ final class JobFolder {
     return folders;
   }
 
-  boolean hasResult() {
+  public boolean hasResult() {
     return exitCode != null || !failure.isEmpty();
   }
 

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.settings;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

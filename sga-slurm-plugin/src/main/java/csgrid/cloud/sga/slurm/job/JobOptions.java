@@ -1,6 +1,8 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.job;
 
 import csgrid.cloud.core.model.Needs;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
+import csgrid.cloud.sga.slurm.site.NodeInventory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,18 +12,18 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Turns a command's needs into sbatch's options. */
-final class JobOptions {
+public final class JobOptions {
   /** Only an operator may ask for a negative nice value, so the highest priority has zero. */
   private static final int HIGHEST_PRIORITY = 100;
 
   private final SlurmSettings settings;
 
-  JobOptions(SlurmSettings settings) {
+  public JobOptions(SlurmSettings settings) {
     this.settings = settings;
   }
 
   /** Why these needs have no options, and the fix. */
-  Optional<String> misfit(Needs needs) {
+  public Optional<String> misfit(Needs needs) {
     if (needs.fewestNodes() != needs.mostNodes()) {
       return Optional.of(
           "A Slurm job cannot grow and shrink as it runs. State sga_nodes without sga_min_nodes and"
@@ -38,7 +40,7 @@ final class JobOptions {
                     + " _.+-");
   }
 
-  List<String> of(Needs needs, NodeInventory inventory) {
+  public List<String> of(Needs needs, NodeInventory inventory) {
     List<String> options = new ArrayList<>(settings.options());
     options.add("--nodes=" + needs.nodes());
     // MPI starts a rank for each task, and a parallel command expects one on each core.
@@ -73,12 +75,12 @@ final class JobOptions {
     return options;
   }
 
-  Optional<String> partition(Needs needs) {
+  public Optional<String> partition(Needs needs) {
     return needs.pool() == null ? settings.partition() : Optional.of(needs.pool());
   }
 
   /** In milliseconds. Zero is no limit. */
-  long wallLimit(Needs needs) {
+  public long wallLimit(Needs needs) {
     return LongStream.of(needs.wallLimitMillis(), settings.maxWallTime())
         .filter(limit -> limit > 0)
         .min()

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.protocol.message.Outcome;
@@ -7,7 +7,7 @@ import org.immutables.value.Value;
 
 /** What follows from a poll: the command's record, to be saved, and what to ask of Slurm. */
 @Value.Immutable
-interface Decision {
+public interface Decision {
   CommandRecord command();
 
   /** Whether it surely has no job, and so goes back to the backlog. */

@@ -91,6 +91,14 @@ remove_folders() {
   if cd "$state" 2>/dev/null; then rm -rf "$@" || { chmod -R u+rwx "$@" && rm -rf "$@"; } || true; fi
 }
 
+# Takes the name of the trees' folder.
+remove_everything() {
+  [ -d "$state" ] && cd "$state" || return 0
+  remove_folders ./*-* news "$1"
+  cd / && rmdir "$state" 2>/dev/null
+  return 0
+}
+
 check_news() {
   set -- "$state"/news/*
   if [ -e "$1" ]; then echo yes; fi
@@ -195,12 +203,6 @@ publish() {
     [ -e "$log" ] || [ -L "$log" ] || true >"$log"
   done
   remove_folders "$@"
-}
-
-# Takes a log, an offset and a length. Prints the log's size on a line, and then the bytes.
-read_log() {
-  [ -f "$1" ] && [ ! -L "$1" ] || return 0
-  wc -c <"$1" && tail -c "+$(($2 + 1))" "$1" | head -c "$3"
 }
 
 # Takes a path and a depth, 0 for itself or 1 for its children.

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
 import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.protocol.message.ImmutableOutcome;

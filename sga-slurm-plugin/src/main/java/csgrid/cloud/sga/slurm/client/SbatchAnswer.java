@@ -1,11 +1,11 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.client;
 
 import java.util.regex.Pattern;
 
 /** How a call of sbatch ended. */
-final class SbatchAnswer {
+public final class SbatchAnswer {
   /** What follows for the command. */
-  enum Kind {
+  public enum Kind {
     ACCEPTED,
     /** Slurm made no job, and will take one later. */
     DEFERRED,
@@ -28,10 +28,10 @@ final class SbatchAnswer {
   private static final Pattern NO_SUCH_NODES =
       anyOf("node configuration is not available|node not available");
 
-  final Kind kind;
+  public final Kind kind;
 
   /** On one line. */
-  final String said;
+  public final String said;
 
   private SbatchAnswer(Kind kind, String said) {
     this.kind = kind;
@@ -39,7 +39,7 @@ final class SbatchAnswer {
   }
 
   /** The last line is the exit code. */
-  static SbatchAnswer parse(String text) {
+  public static SbatchAnswer parse(String text) {
     String all = text.trim();
     int end = all.lastIndexOf('\n');
     String code = all.substring(end + 1);
@@ -50,7 +50,7 @@ final class SbatchAnswer {
   }
 
   /** Slurm says this both of nodes that do not exist and of nodes that are down. */
-  boolean lacksNodes() {
+  public boolean lacksNodes() {
     return NO_SUCH_NODES.matcher(said).find();
   }
 

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.settings;
 
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csgrid.cloud.core.BackendSettings;
@@ -18,7 +18,7 @@ import org.immutables.value.Value;
 
 /** The settings of an SGA for Slurm. Times are in milliseconds. */
 @Value.Immutable
-interface SlurmSettings {
+public interface SlurmSettings {
   /** What Slurm's names are made of. A comma, bar or bracket would be an expression. */
   String NAME = "[A-Za-z0-9_][A-Za-z0-9_.+-]*";
 
@@ -151,7 +151,7 @@ interface SlurmSettings {
         settings.find(OPTIONS).map(text -> text.split("\\s+")).orElse(new String[0])) {
       slurm.addOptions(option);
       if (option.matches(
-          "--(array|clusters|export|hold|job-name|output|error|requeue|test-only|wait|wrap)(=.*)?")) {
+          "--(array|clusters|export|hold|job-name|open-mode|output|error|requeue|test-only|wait|wrap)(=.*)?")) {
         settings.reject(OPTIONS, option + " would keep the SGA from following its jobs. Remove it");
       }
     }

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.client;
 
 import static csgrid.cloud.files.Shell.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -6,9 +6,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.result.ResultFile;
+import csgrid.cloud.core.status.logs.LiveLogs;
 import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.protocol.supervisor.HostView;
+import csgrid.cloud.sga.slurm.job.JobFiles;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
+import csgrid.cloud.sga.slurm.site.NodeInventory;
+import csgrid.cloud.sga.slurm.site.SiteConfig;
+import csgrid.cloud.sga.slurm.tracking.JobAction;
+import csgrid.cloud.sga.slurm.tracking.JobFolder;
+import csgrid.cloud.sga.slurm.tracking.PollResult;
 import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.ssh.script.ScriptResult;
 import csgrid.cloud.ssh.script.ShellScript;
+import csgrid.cloud.ssh.trees.HostLogs;
 import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -29,7 +40,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Calls the functions of {@code cluster.sh}, and counts the calls to Slurm. It is thread-safe. */
-final class SlurmClient {
+public final class SlurmClient {
   private static final String FUNCTIONS = new ShellScript(SlurmClient.class, "cluster.sh").text();
 
   /** The version of the files in an attempt's folder. */
@@ -46,7 +57,7 @@ final class SlurmClient {
   private volatile TokenBucket calls;
 
   /** The owner's id keeps these jobs and their folders apart from those of any other SGA. */
-  SlurmClient(
+  public SlurmClient(
       ScriptHost host,
       SlurmSettings settings,
       String jobsFolder,
@@ -79,7 +90,7 @@ final class SlurmClient {
   }
 
   /** Checks that Slurm answers, learns the site's limits, and gives the keys that have a folder. */
-  Set<String> prepare() throws IOException {
+  public Set<String> prepare() throws IOException {
     Set<String> keys = new HashSet<>(lines(text("use Slurm", "prepare")));
     keys.remove("");
     site = new SiteConfig(text("read Slurm's configuration", "show_config"));
@@ -88,21 +99,21 @@ final class SlurmClient {
     return keys;
   }
 
-  SiteConfig site() {
+  public SiteConfig site() {
     return site;
   }
 
   /** How many calls the site's rate limit allows now. */
-  int callsAllowed() {
+  public int callsAllowed() {
     return calls.available();
   }
 
   /** Why no job could run this task. */
-  Optional<String> flaw(Task task, Needs needs) throws IOException {
+  public Optional<String> flaw(Task task, Needs needs) throws IOException {
     return files.flaw(task, needs);
   }
 
-  String stateFolder() {
+  public String stateFolder() {
     return stateFolder;
   }
 
@@ -110,12 +121,13 @@ final class SlurmClient {
     return stateFolder + "/" + key;
   }
 
-  SbatchAnswer tryOptions(List<String> options) throws IOException {
+  public SbatchAnswer tryOptions(List<String> options) throws IOException {
     calls.spend(1);
     return SbatchAnswer.parse(text("ask sbatch", call("try_options", options)));
   }
 
-  SbatchAnswer submit(String key, CommandRecord command, List<String> options) throws IOException {
+  public SbatchAnswer submit(String key, CommandRecord command, List<String> options)
+      throws IOException {
     JobFiles.Job job = files.of(command, jobPrefix + key, folderOf(key), site);
     List<String> words = new ArrayList<>(options);
     Collections.addAll(
@@ -124,27 +136,31 @@ final class SlurmClient {
         "--comment=" + command.id().replaceAll("[^\\w@.+-]", "_").replaceFirst("(.{200}).+", "$1"),
         "--chdir=/",
         "--output=" + folderOf(key).replace("%", "%%") + "/slurm-%j.log",
+        // A site may requeue a job all the same, and the log has why its first run ended.
+        "--open-mode=append",
         "--export=ALL",
         "--no-requeue");
     calls.spend(1);
     return SbatchAnswer.parse(
         text(
             "submit a job",
-            call("make_folder", job.files, key) + " && " + call("submit", words, key, job.script)));
+            call("make_folder", job.files(), key)
+                + " && "
+                + call("submit", words, key, job.script())));
   }
 
   /** Removes the folder of an attempt that got no job. False if a job has claimed it after all. */
-  boolean withdraw(String key) throws IOException {
+  public boolean withdraw(String key) throws IOException {
     return !text("remove a job's folder", call("withdraw", Collections.singleton(key))).isEmpty();
   }
 
   /** Whether a job has started or ended since the last poll. Slurm is not asked. */
-  boolean hasNews() throws IOException {
+  public boolean hasNews() throws IOException {
     return !text("look for news of jobs", "check_news").isEmpty();
   }
 
   /** One call of squeue for all jobs, and one for each of these. */
-  PollResult poll(List<String> missingJobs) throws IOException {
+  public PollResult poll(List<String> missingJobs) throws IOException {
     calls.spend(1 + missingJobs.size());
     return new PollResult(
         text("ask Slurm for its jobs", call("poll", missingJobs)),
@@ -153,19 +169,19 @@ final class SlurmClient {
   }
 
   /** First takes the claims of the attempts to fence, where no job has. */
-  Map<String, JobFolder> readFolders(Collection<String> keys, List<String> toFence)
+  public Map<String, JobFolder> readFolders(Collection<String> keys, List<String> toFence)
       throws IOException {
     return JobFolder.parse(
         text("read the jobs' folders", call("describe", keys, String.join(" ", toFence))));
   }
 
-  NodeInventory listNodes() throws IOException {
+  public NodeInventory listNodes() throws IOException {
     // sinfo asks for the partitions and for the nodes.
     calls.spend(2);
     return new NodeInventory(lines(text("list Slurm's nodes", "list_nodes")));
   }
 
-  void steer(JobAction action, List<String> jobIds) throws IOException {
+  public void steer(JobAction action, List<String> jobIds) throws IOException {
     calls.spend(jobIds.size());
     run(
         action.name().toLowerCase(Locale.ROOT) + " job " + String.join(", ", jobIds),
@@ -173,20 +189,37 @@ final class SlurmClient {
   }
 
   /** Writes the result of one of CSGrid's commands, and removes the folders of these attempts. */
-  void publish(CommandRecord command, List<String> keys) throws IOException {
+  public void publish(CommandRecord command, List<String> keys) throws IOException {
     String result = new String(ResultFile.render(command, Collections.emptyList()), UTF_8);
     run(
         "write the result of command " + command.id(),
         call("publish", keys, JobFiles.outputFolder(command.task()), result));
   }
 
-  void removeFolders(List<String> keys) throws IOException {
+  public void removeFolders(List<String> keys) throws IOException {
     run("remove the folders of ended jobs", call("remove_folders", keys));
+  }
+
+  /** For when no command is open. Only files that could not be fetched stay. */
+  public void removeEverything() throws IOException {
+    run(
+        "remove the SGA's folder",
+        call("remove_everything", Collections.singleton(HostView.TREES)));
+  }
+
+  Optional<LiveLogs.Piece> readLog(String path, long offset, int most) throws IOException {
+    return HostLogs.readPiece(host, path, offset, most, LiveLogs.Piece::new);
   }
 
   byte[] run(String action, String script) throws IOException {
     Duration limit = Duration.ofMillis(3 * settings.commandTimeout());
-    return host.run(preamble + script, limit).orThrow(action).stdout();
+    ScriptResult result;
+    try {
+      result = host.run(preamble + script, limit);
+    } catch (IOException e) {
+      throw new IOException("Cannot " + action + ": " + e.getMessage(), e);
+    }
+    return result.orThrow(action).stdout();
   }
 
   /** The shell's call of a function, with the first arguments and then the others. */

@@ -1,5 +1,6 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
+import csgrid.cloud.sga.slurm.site.SlurmFormats;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The latest that is known of an attempt: its jobs in Slurm, and the files in its folder. */
-final class JobObservation {
+public final class JobObservation {
   private final String key;
   private List<QueueRow> rows = Collections.emptyList();
   private JobFolder folder = new JobFolder();
@@ -23,7 +24,7 @@ final class JobObservation {
     this.key = key;
   }
 
-  void update(PollResult poll) {
+  public void update(PollResult poll) {
     String id = jobId();
     claimedSinceListing = false;
     rows = poll.rowsOf(key, id);
@@ -34,7 +35,7 @@ final class JobObservation {
     job().ifPresent(row -> lastListedId = row.jobId);
   }
 
-  void update(JobFolder read) {
+  public void update(JobFolder read) {
     claimedSinceListing = folder.claimant == null && read.claimant != null;
     // Slurm's denial was of one job, and another may have the claim.
     gone &= read.claimant == null || read.claimant.equals(jobId());
@@ -43,12 +44,12 @@ final class JobObservation {
     hasNews = false;
   }
 
-  JobFolder folder() {
+  public JobFolder folder() {
     return folder;
   }
 
   /** A job that still waits, or still runs, has nothing new in its folder. */
-  boolean isFolderStale() {
+  public boolean isFolderStale() {
     boolean steady =
         job()
             .filter(row -> !row.isOver() && !row.isElsewhere())
@@ -58,7 +59,7 @@ final class JobObservation {
   }
 
   /** The job that counts: the one that has started, or else the first that still can. */
-  Optional<QueueRow> job() {
+  public Optional<QueueRow> job() {
     return rows.stream()
         .filter(row -> folder.claimant == null || row.jobId.equals(folder.claimant))
         .min(
@@ -68,7 +69,7 @@ final class JobObservation {
   }
 
   /** Null while no job is known to have existed. */
-  @Nullable String jobId() {
+  public @Nullable String jobId() {
     if (folder.claimant != null) {
       return folder.claimant;
     }
@@ -76,12 +77,12 @@ final class JobObservation {
   }
 
   /** Whether a listing has left its job out, which does not yet prove that the job is gone. */
-  boolean isMissing() {
+  public boolean isMissing() {
     return jobId() != null && !job().isPresent() && !gone && !folder.hasResult();
   }
 
   /** The job started after it was listed as waiting, which is not the same as being requeued. */
-  boolean isListingBehind() {
+  public boolean isListingBehind() {
     return claimedSinceListing && job().filter(QueueRow::isWaiting).isPresent();
   }
 

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.job;
 
 import static csgrid.cloud.files.Shell.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -19,7 +19,8 @@ import csgrid.cloud.protocol.supervisor.ImmutableInvocation;
 import csgrid.cloud.protocol.supervisor.Invocation;
 import csgrid.cloud.protocol.supervisor.Supervisor;
 import csgrid.cloud.protocol.view.TaskSteps;
-import csgrid.cloud.sga.slurm.trees.ClusterTrees;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
+import csgrid.cloud.sga.slurm.site.SiteConfig;
 import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.trees.HostSandbox;
 import csgrid.cloud.ssh.trees.Inventory;
@@ -39,7 +40,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What an attempt's folder holds for its job, and where the job works and leaves its logs. */
-final class JobFiles {
+public final class JobFiles {
   private static final String BATCH_SCRIPT = new ShellScript(JobFiles.class, "job.sh").text();
   private static final String LAUNCHER = new ShellScript(JobFiles.class, "launch.sh").text();
   private static final String SUPERVISOR = new String(Supervisor.script(), UTF_8);
@@ -49,19 +50,27 @@ final class JobFiles {
   private final @Nullable TreeStore store;
 
   /** What sbatch is given: the script, and each file's name and then its text. */
-  static final class Job {
-    final List<String> files = new ArrayList<>();
-    String script = BATCH_SCRIPT;
+  public static final class Job {
+    private final List<String> files = new ArrayList<>();
+    private String script = BATCH_SCRIPT;
+
+    public List<String> files() {
+      return Collections.unmodifiableList(files);
+    }
+
+    public String script() {
+      return script;
+    }
   }
 
   /** Without a store, jobs work in place and have no images. */
-  JobFiles(SlurmSettings settings, @Nullable TreeStore store) {
+  public JobFiles(SlurmSettings settings, @Nullable TreeStore store) {
     this.settings = settings;
     this.store = store;
   }
 
   /** Why no job could run this task. */
-  Optional<String> flaw(Task task, Needs needs) throws IOException {
+  public Optional<String> flaw(Task task, Needs needs) throws IOException {
     Optional<String> lack = CapabilityRules.refusal(task, capabilitiesFor(task));
     ProjectFiles project = task.project();
     if (lack.isPresent()) {
@@ -84,10 +93,13 @@ final class JobFiles {
   }
 
   /**
+   * All that sbatch is given for a command.
+   *
    * @param jobName is unique on a node, even where other SGAs use the same account
    * @throws StoreException if the command can never be run
    */
-  Job of(CommandRecord command, String jobName, String folder, SiteConfig site) throws IOException {
+  public Job of(CommandRecord command, String jobName, String folder, SiteConfig site)
+      throws IOException {
     Task task = command.task();
     Job job = new Job();
     if (command.needs().spansNodes()) {
@@ -96,7 +108,7 @@ final class JobFiles {
       environment.computeIfPresent("PATH", (name, path) -> folder + "/bin:" + path);
       task = ImmutableTask.copyOf(task).withEnvironment(environment);
     }
-    Optional<String> snapshot = ClusterTrees.snapshotOf(task);
+    Optional<String> snapshot = snapshotOf(task);
     if (snapshot.isPresent()) {
       Collections.addAll(job.files, "list.sh", Inventory.scriptForProject(folder));
     }
@@ -120,12 +132,17 @@ final class JobFiles {
     return job;
   }
 
+  /** The snapshot of which the task's job works in a copy, if it does not work in place. */
+  public static Optional<String> snapshotOf(Task task) {
+    return Optional.ofNullable(task.project()).map(ProjectFiles::tree);
+  }
+
   /** CSGrid names a folder for the logs. A project gets no file of ours. */
-  static String logFolder(Task task, String jobFolder) {
+  public static String logFolder(Task task, String jobFolder) {
     return task.project() == null ? outputFolder(task) : jobFolder;
   }
 
-  static String outputFolder(Task task) {
+  public static String outputFolder(Task task) {
     return task.rootFolder() + "/" + task.outputFolder();
   }
 
@@ -136,7 +153,7 @@ final class JobFiles {
     if (store != null) {
       offered.add(Capability.IMAGES);
     }
-    if (ClusterTrees.snapshotOf(task).isPresent()) {
+    if (snapshotOf(task).isPresent()) {
       Collections.addAll(offered, Capability.OUTPUTS, Capability.STEPS);
     }
     return offered;
@@ -168,8 +185,7 @@ final class JobFiles {
             .leftoverWait(settings.leftoverWait());
     HostSandbox sandbox = settings.sandbox();
     // On its other nodes a gang would find the user's own folder at the project's path.
-    if (needs.spansNodes()
-        || !(sandbox.wantsViewFor(task) || ClusterTrees.snapshotOf(task).isPresent())) {
+    if (needs.spansNodes() || !(sandbox.wantsViewFor(task) || snapshotOf(task).isPresent())) {
       // Slurm's own kill ends the grace.
       return invocation.grace(killWait.plusSeconds(5)).build();
     }

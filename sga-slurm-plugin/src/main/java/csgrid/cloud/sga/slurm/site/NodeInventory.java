@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.site;
 
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.ImmutableCapacity;
@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The cluster's nodes and partitions, as sinfo lists them. */
-final class NodeInventory {
+public final class NodeInventory {
   private static final Pattern ROW =
       Pattern.compile(
           "(?<name>[^|]+)\\|(?<partition>[^|*]+)(?<default>\\*?)\\|(?<limit>[^|]*)\\|(?<state>[^|]*)"
@@ -36,30 +36,30 @@ final class NodeInventory {
   private String defaultPartition = "";
 
   /** A node has a line for each of its partitions. */
-  NodeInventory(List<String> lines) {
+  public NodeInventory(List<String> lines) {
     lines.stream().map(ROW::matcher).filter(Matcher::matches).forEach(this::add);
   }
 
-  List<LastingNode> nodes() {
+  public List<LastingNode> nodes() {
     return new ArrayList<>(nodes.values());
   }
 
-  String defaultPartition() {
+  public String defaultPartition() {
     return defaultPartition;
   }
 
   /** Whether any node of the partition states the size of its temporary disk. Most state none. */
-  boolean declaresDisks(Optional<String> partition) {
+  public boolean declaresDisks(Optional<String> partition) {
     return withDisks.contains(partition.orElse(defaultPartition));
   }
 
   /** In milliseconds, or -1 if it has none. */
-  long timeLimit(String partition) {
+  public long timeLimit(String partition) {
     return timeLimits.getOrDefault(partition, -1L);
   }
 
   /** The nodes that could each take a part of such a command, were they up and empty. */
-  List<LastingNode> fitting(Needs needs, String partition) {
+  public List<LastingNode> fitting(Needs needs, String partition) {
     return nodesOf(partition)
         .filter(node -> node.figures().processors() >= needs.cores())
         .filter(node -> node.figures().memoryMb() >= needs.memoryMb())
@@ -101,7 +101,7 @@ final class NodeInventory {
   }
 
   /** The pools, for a retry's memory. Slurm alone knows their disks and devices. */
-  Catalogue catalogueFor(Needs needs) {
+  public Catalogue catalogueFor(Needs needs) {
     List<Pool> pools = new ArrayList<>();
     for (Pool pool : pools()) {
       pools.add(
@@ -113,12 +113,11 @@ final class NodeInventory {
   }
 
   /** The nodes, with the SGA's commands that are on them. */
-  ImmutableCapacity.Builder capacity(List<Decision> open) {
+  public ImmutableCapacity.Builder capacity(List<CommandRecord> open) {
     Map<String, Integer> guests = new HashMap<>();
     int waiting = 0;
     int active = 0;
-    for (Decision decision : open) {
-      CommandRecord command = decision.command();
+    for (CommandRecord command : open) {
       if (command.phase().isWaiting()) {
         waiting++;
       } else if (command.phase().isOnNode()) {

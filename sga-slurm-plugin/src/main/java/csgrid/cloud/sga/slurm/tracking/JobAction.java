@@ -1,9 +1,9 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
 /**
  * What the SGA asks of Slurm for a job that exists. Each is a case of the shell's {@code steer}.
  */
-enum JobAction {
+public enum JobAction {
   CANCEL,
   WAKE_AND_CANCEL,
   HOLD,

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,7 +14,9 @@ import csgrid.cloud.core.rules.RetryRules;
 import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.sga.slurm.trees.ClusterTrees;
+import csgrid.cloud.sga.slurm.job.JobFiles;
+import csgrid.cloud.sga.slurm.job.JobOptions;
+import csgrid.cloud.sga.slurm.settings.SlurmSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Decides what the polls of one attempt mean. It does no I/O. An attempt is one Slurm job, and
  * enters the command's record once that has nodes.
  */
-final class AttemptTracker {
+public final class AttemptTracker {
   private static final long NEVER = Long.MIN_VALUE;
 
   /** A shared file system may show the script's first file this late. */
@@ -45,8 +47,8 @@ final class AttemptTracker {
       " It is not run again, because it works on its files in place and may have left them half"
           + " written. Check them, and submit it again.";
 
-  final String key;
-  final JobObservation seen;
+  public final String key;
+  public final JobObservation seen;
   private final SlurmSettings settings;
   private final Function<Needs, Catalogue> pools;
 
@@ -62,7 +64,7 @@ final class AttemptTracker {
   private boolean wasSuspended;
   private long suspendingUntil = NEVER;
 
-  AttemptTracker(String key, SlurmSettings settings, Function<Needs, Catalogue> pools) {
+  public AttemptTracker(String key, SlurmSettings settings, Function<Needs, Catalogue> pools) {
     this.pools = pools;
     this.key = key;
     this.seen = new JobObservation(key);
@@ -70,7 +72,7 @@ final class AttemptTracker {
   }
 
   /** The keys of the command's attempts, and last that of the job that it has or is to get. */
-  static List<String> keysOf(CommandRecord command) {
+  public static List<String> keysOf(CommandRecord command) {
     // An id is any text, so it cannot be part of a name.
     String stem = UUID.nameUUIDFromBytes(command.id().getBytes(UTF_8)).toString().replace("-", "");
     int count = command.attempts().size() + (openAttempt(command).isPresent() ? 0 : 1);
@@ -79,13 +81,14 @@ final class AttemptTracker {
         .collect(Collectors.toList());
   }
 
-  static String currentKey(CommandRecord command) {
+  public static String currentKey(CommandRecord command) {
     List<String> keys = keysOf(command);
     return keys.get(keys.size() - 1);
   }
 
   /** Ends a command by no attempt's result. */
-  static CommandRecord withVerdict(CommandRecord command, Outcome.Reason reason, String detail) {
+  public static CommandRecord withVerdict(
+      CommandRecord command, Outcome.Reason reason, String detail) {
     return command
         .enter(CommandPhase.PUBLISHING)
         .withEndedAt(System.currentTimeMillis())
@@ -93,27 +96,27 @@ final class AttemptTracker {
   }
 
   /** False once the attempt is over. */
-  boolean follows(CommandRecord command) {
+  public boolean follows(CommandRecord command) {
     return (command.phase().isWaiting() || command.phase().isOnNode())
         && key.equals(currentKey(command));
   }
 
-  void collected(Outcome outcome) {
+  public void collected(Outcome outcome) {
     collected = outcome;
   }
 
-  void sbatchSaid(String words) {
+  public void sbatchSaid(String words) {
     sbatchSaid = words;
   }
 
   /** Whether the attempt is about to be given up, so that no job may begin it any more. */
-  boolean mustNotStart(CommandRecord command) {
+  public boolean mustNotStart(CommandRecord command) {
     return seen.folder().claimant == null
         && (seen.isOverInSlurm() || (seen.jobId() == null && command.intent() == Intent.TERMINATE));
   }
 
   /** {@code clockLead} is how far {@code now} is ahead of the cluster's clock. */
-  Decision decide(CommandRecord command, long now, long clockLead) {
+  public Decision decide(CommandRecord command, long now, long clockLead) {
     if (ending != null) {
       return over(command, attempt(command, now, clockLead), now, clockLead);
     }
@@ -223,7 +226,7 @@ final class AttemptTracker {
     if (!fault && seen.nodes().isEmpty() && !openAttempt(command).isPresent()) {
       return Decision.to(withVerdict(command, outcome.reason(), outcome.detail()));
     }
-    if (ClusterTrees.snapshotOf(command.task()).isPresent() && outcome.reason().hasFiles()) {
+    if (JobFiles.snapshotOf(command.task()).isPresent() && outcome.reason().hasFiles()) {
       ending = outcome;
       if (collected == null) {
         return Decision.to(command)
@@ -243,20 +246,16 @@ final class AttemptTracker {
   }
 
   private Decision afterAttempt(CommandRecord command, ImmutableAttempt attempt, Outcome outcome) {
-    boolean spoilt =
-        outcome.reason() == Outcome.Reason.NODE_FAULT
-            && !ClusterTrees.snapshotOf(command.task()).isPresent()
-            && !seen.folder().fenced
-            && attempt.startedAt() != null;
-    Outcome told =
-        spoilt
-            ? ImmutableOutcome.copyOf(outcome).withDetail(outcome.detail() + NOT_REPEATED)
-            : outcome;
-    ImmutableCommandRecord ended = with(command, attempt.withOutcome(told));
+    ImmutableCommandRecord ended = with(command, attempt.withOutcome(outcome));
     Optional<Needs> next =
-        spoilt
-            ? Optional.empty()
-            : RetryRules.next(ended, settings.maxAttempts(), pools.apply(command.needs()));
+        RetryRules.next(ended, settings.maxAttempts(), pools.apply(command.needs()));
+    // Only the fence proves that the job has not touched its files.
+    boolean spoilt = !JobFiles.snapshotOf(command.task()).isPresent() && !seen.folder().fenced;
+    if (spoilt && (next.isPresent() || outcome.reason() == Outcome.Reason.NODE_FAULT)) {
+      Outcome told =
+          ImmutableOutcome.copyOf(outcome).withDetail((outcome.detail() + NOT_REPEATED).trim());
+      return Decision.to(with(command, attempt.withOutcome(told)).enter(CommandPhase.PUBLISHING));
+    }
     return Decision.to(
         next.isPresent()
             ? waiting(ended.withNeeds(next.get()))

@@ -1,4 +1,4 @@
-package csgrid.cloud.sga.slurm;
+package csgrid.cloud.sga.slurm.tracking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +8,8 @@ import csgrid.cloud.core.model.ImmutableCommandRecord;
 import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Outcome;
+import csgrid.cloud.sga.slurm.Tasks;
+import csgrid.cloud.sga.slurm.site.NodeInventory;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;

@@ -1,0 +1,2 @@
+/** The settings of an SGA for Slurm. */
+package csgrid.cloud.sga.slurm.settings;
