@@ -146,6 +146,10 @@ class SshLinkTest extends ProjectContract {
     stage.restartLink(stage.settings.withTerminateGrace(Duration.ofSeconds(1)));
   }
 
+  protected void tightenBounds() {
+    stage.restartLink(stage.settings.withLogLimit(14).withLeftoverWait(Duration.ofMillis(100)));
+  }
+
   @Override
   protected boolean isTidy() {
     return Stream.of(stage.states(), stage.root.resolve("sandbox/user/project"))

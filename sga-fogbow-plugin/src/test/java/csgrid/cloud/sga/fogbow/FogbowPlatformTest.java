@@ -9,6 +9,7 @@ import csgrid.cloud.core.daemon.OpenBackend;
 import csgrid.cloud.core.daemon.Resources;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
+import csgrid.cloud.core.needs.Requester;
 import csgrid.cloud.core.result.CommandResult;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.local.LocalFogbow;
@@ -56,7 +57,7 @@ class FogbowPlatformTest {
                   .addArgv("cp", project + "/in", project + "/out")
                   .project(ImmutableProjectFiles.builder().path("" + project).tree(tree).build())
                   .build(),
-              open.needs("ana", "cp", Map.of()));
+              open.needs(Requester.of("ana", false), "cp", Map.of()));
 
       CommandRecord record = ended.get(2, TimeUnit.MINUTES);
       assertThat(record.outcome().exitCode()).as("%s", record.outcome()).isZero();
