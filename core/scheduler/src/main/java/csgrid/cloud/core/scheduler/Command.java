@@ -1,5 +1,6 @@
 package csgrid.cloud.core.scheduler;
 
+import csgrid.cloud.core.policy.Experience;
 import csgrid.cloud.core.graph.Edges;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandPhase;
@@ -31,6 +32,8 @@ final class Command implements Job {
 
   /** What an unpacked image or mount is taken to weigh against cached inputs. */
   private static final long TREE_BYTES = 256 << 20;
+
+  private static final long BRIEF_MILLIS = 2000;
 
   CommandRecord record;
   Set<String> capabilities;
@@ -181,6 +184,11 @@ final class Command implements Job {
 
   boolean hasGivenWay() {
     return phase().isOnNode() && attempt().gaveWay();
+  }
+
+  /** Whether its program usually ends so soon that it may be sent to wait on a busy machine. */
+  boolean isBrief(Experience experience) {
+    return experience.runsOf(program()).filter(runs -> runs.median() <= BRIEF_MILLIS).isPresent();
   }
 
   /** The objects that it is known to need, with their sizes. */

@@ -10,16 +10,16 @@ import csgrid.cloud.protocol.message.Task;
  * on the scheduler or its fleet.
  */
 public interface Effects {
-  /** Answered by {@link Fleet#created} or {@link Fleet#createFailed}. */
+  /** Answered by {@code Fleet.created} or {@code Fleet.createFailed}. */
   void createMachine(String name, Pool pool, String tenant);
 
-  /** Answered by {@link Fleet#deleted} or {@link Fleet#deleteFailed}. */
+  /** Answered by {@code Fleet.deleted} or {@code Fleet.deleteFailed}. */
   void deleteMachine(String name);
 
-  /** Answered by {@link Fleet#listed}, or not at all. */
+  /** Answered by {@code Fleet.listed}, or not at all. */
   void listMachines(long askedAt);
 
-  /** Answered by {@link Fleet#vanished} if the cloud has no such machine, or not at all. */
+  /** Answered by {@code Fleet.vanished} if the cloud has no such machine, or not at all. */
   void lookUpMachine(String name);
 
   /**
@@ -28,27 +28,27 @@ public interface Effects {
    */
   void probe(String node, long at);
 
-  /** Answered by {@link Scheduler#assignmentSent} if it left. An unheeded one is repeated. */
+  /** Answered by {@code Scheduler.assignmentSent} if it left. An unheeded one is repeated. */
   void assign(String node, Assignment assignment);
 
   /** All the effects of one decision have been asked for, so those that go together can leave. */
   default void flush() {}
 
-  /** Looks up a command's largest inputs. Answered by {@link Scheduler#surveyed}, or not at all. */
+  /** Looks up a command's largest inputs. Answered by {@code Scheduler.surveyed}, or not at all. */
   void survey(Task task);
 
   /** Takes the copy of an attempt's stored result that its own node sent with the outcome. */
   default void remember(String attemptKey, byte[] result) {}
 
-  /** Answered by {@link Scheduler#resultChecked} with the same id, however long the store takes. */
+  /** Answered by {@code Scheduler.resultChecked} with the same id, however long the store takes. */
   void checkResult(String commandId, String attemptKey);
 
   /**
-   * Answered by {@link Scheduler#published} or {@link Scheduler#publishRefused}, however long the
+   * Answered by {@code Scheduler.published} or {@code Scheduler.publishRefused}, however long the
    * store takes.
    */
   void publish(CommandRecord command);
 
-  /** Answered by {@link Scheduler#reported}. */
+  /** Answered by {@code Scheduler.reported}. */
   void report(CommandRecord command);
 }

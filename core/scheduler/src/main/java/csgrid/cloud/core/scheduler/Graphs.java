@@ -158,7 +158,7 @@ public final class Graphs {
             .mapToInt(vertex -> vertex.needs.cores())
             .sum();
     return cores > 0
-        && !NodeQueues.isBrief(lane.first(), group.experience())
+        && !lane.first().isBrief(group.experience())
         && group.withRoom.stream().mapToInt(Machine::freeCores).sum() <= cores;
   }
 

@@ -8,7 +8,6 @@ import csgrid.cloud.core.policy.Experience;
 import csgrid.cloud.core.policy.GraphAhead;
 import csgrid.cloud.core.policy.Policy;
 import csgrid.cloud.core.policy.PoolView;
-import csgrid.cloud.core.scheduler.GangPlacer.Claim;
 import csgrid.cloud.core.scheduler.timing.Backoff;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;
 import java.util.ArrayList;
@@ -106,7 +105,7 @@ final class Group implements PoolView {
         withRoom,
         machine,
         serves && machine.heard && machine.freeCores() > 0 && machine.ahead.isEmpty());
-    keep(wantingMore, machine, serves && machine.heard && NodeQueues.wantsMore(machine));
+    keep(wantingMore, machine, serves && machine.heard && machine.wantsMore());
   }
 
   void began(Command command) {

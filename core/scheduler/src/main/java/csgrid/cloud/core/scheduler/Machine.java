@@ -19,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class Machine implements PoolView.Member {
   static final long NEVER = Long.MAX_VALUE;
 
+  /** A machine on which no command has taken room for this long has stalled. */
+  static final long STALL_MILLIS = 3000;
+
+  static final int MOST_AHEAD = 128;
+  private static final long WORK_AHEAD_PER_CORE = 3000;
+
   final Group group;
   final Meter meter;
 
@@ -136,6 +142,19 @@ final class Machine implements PoolView.Member {
     return capabilities != null && capabilities.contains(Capability.QUEUE);
   }
 
+  /** Whether it would take another command to wait on it. */
+  boolean wantsMore() {
+    return turnsOver
+        && keepsQueue()
+        && !commands.isEmpty()
+        && ahead.size() < MOST_AHEAD
+        && workAhead < WORK_AHEAD_PER_CORE * group.pool.cores();
+  }
+
+  boolean hasStalled(long now) {
+    return now - movedAt >= STALL_MILLIS;
+  }
+
   boolean fits(Command command) {
     return free.covers(command.reservationIn(group.pool)) && !lacksAnyOf(command.capabilities);
   }
@@ -167,7 +186,7 @@ final class Machine implements PoolView.Member {
     command.since = at;
     command.meterAtStart = meter.change(command.needs().cores(), at);
     movedAt = at;
-    turnsOver = NodeQueues.isBrief(command, group.experience());
+    turnsOver = command.isBrief(group.experience());
     draining |= group.pool.singleUse();
     commands.add(command);
     group.began(command);

@@ -14,14 +14,6 @@ import org.jspecify.annotations.Nullable;
  * It takes them back when their machine stalls, or when another has room.
  */
 final class NodeQueues {
-  /** A machine on which no command has taken room for this long has stalled. */
-  static final long STALL_MILLIS = 3000;
-
-  static final int MOST_AHEAD = 128;
-
-  private static final long BRIEF_MILLIS = 2000;
-  private static final long WORK_AHEAD_PER_CORE = 3000;
-
   private final ClockAndNames clock;
   private final WaitingLine line;
   private final Fleet fleet;
@@ -42,26 +34,6 @@ final class NodeQueues {
     this.scaler = scaler;
     this.dispatch = dispatch;
     this.placements = placements;
-  }
-
-  /** Returns do not count: results wait for each other on a node while the next commands run. */
-  static long expectedMillis(Command command, Experience experience) {
-    return experience.turnsOf(command.program()).map(Durations::median).orElse(STALL_MILLIS);
-  }
-
-  static boolean isBrief(Command command, Experience experience) {
-    return experience
-        .runsOf(command.program())
-        .filter(runs -> runs.median() <= BRIEF_MILLIS)
-        .isPresent();
-  }
-
-  static boolean wantsMore(Machine machine) {
-    return machine.turnsOver
-        && machine.keepsQueue()
-        && !machine.commands.isEmpty()
-        && machine.ahead.size() < MOST_AHEAD
-        && machine.workAhead < WORK_AHEAD_PER_CORE * machine.group.pool.cores();
   }
 
   /** Call it after the scaler, which must see the whole demand. Nobody goes out of turn. */
@@ -87,14 +59,14 @@ final class NodeQueues {
     boolean nobodyWaits = line.lanes().stream().allMatch(lane -> lane.allotted == 0);
     Map<Group, Machine> longest = new LinkedHashMap<>();
     for (Machine machine : fleet.machines()) {
-      if (machine.turnsOver && hasStalled(machine)) {
+      if (machine.turnsOver && machine.hasStalled(clock.now())) {
         machine.turnsOver = false;
         machine.group.file(machine);
       }
       if (machine.ahead.isEmpty()) {
         continue;
       }
-      if (machine.draining || hasStalled(machine)) {
+      if (machine.draining || machine.hasStalled(clock.now())) {
         machine.ahead.forEach(dispatch::recall);
       } else if (nobodyWaits && machine.ahead.stream().noneMatch(Dispatch::isRecalled)) {
         longest.merge(
@@ -106,7 +78,7 @@ final class NodeQueues {
 
   /** The node says that a command waits. If it should hold room, a later one has overtaken it. */
   void heardWaiting(Command command, Machine machine) {
-    if (hasStalled(machine)) {
+    if (machine.hasStalled(clock.now())) {
       dispatch.recall(command);
     }
   }
@@ -116,10 +88,6 @@ final class NodeQueues {
     if (busy.group.withRoom.stream().anyMatch(free -> free.fits(last) && !free.awaitsGang)) {
       busy.ahead.subList(busy.ahead.size() / 2, busy.ahead.size()).forEach(dispatch::recall);
     }
-  }
-
-  private boolean hasStalled(Machine machine) {
-    return clock.now() - machine.movedAt >= STALL_MILLIS;
   }
 
   private @Nullable Machine shortestQueueFor(Lane lane) {
@@ -143,8 +111,8 @@ final class NodeQueues {
   }
 
   private boolean takes(Machine machine, Command command) {
-    return isBrief(command, machine.group.experience())
-        && !hasStalled(machine)
+    return command.isBrief(machine.group.experience())
+        && !machine.hasStalled(clock.now())
         && !machine.awaitsGang
         && !machine.lacksAnyOf(command.capabilities)
         && machine.commands.stream()

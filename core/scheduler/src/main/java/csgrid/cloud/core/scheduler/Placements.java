@@ -1,5 +1,6 @@
 package csgrid.cloud.core.scheduler;
 
+import csgrid.cloud.core.policy.Durations;
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;
 import java.util.LinkedHashSet;
@@ -37,7 +38,9 @@ final class Placements {
   void addAhead(Command command, Machine machine) {
     placed.add(command);
     command.machine = machine;
-    command.millisAhead = NodeQueues.expectedMillis(command, machine.group.experience());
+    // Returns do not count: results wait for each other on a node while the next commands run.
+    command.millisAhead =
+        machine.group.experience().turnsOf(command.program()).map(Durations::median).orElse(Machine.STALL_MILLIS);
     machine.ahead.add(command);
     countAhead(command, machine, 1);
     moveUp(machine);

@@ -2,7 +2,6 @@ package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.Pool;
-import csgrid.cloud.core.scheduler.GangPlacer.Claim;
 import csgrid.cloud.core.scheduler.accounting.Account;
 import csgrid.cloud.core.scheduler.settings.Limits;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;

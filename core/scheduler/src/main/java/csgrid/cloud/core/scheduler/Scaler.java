@@ -3,7 +3,6 @@ package csgrid.cloud.core.scheduler;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.policy.Plan;
 import csgrid.cloud.core.policy.PoolView;
-import csgrid.cloud.core.scheduler.GangPlacer.Claim;
 import csgrid.cloud.core.scheduler.accounting.Account;
 import csgrid.cloud.core.scheduler.settings.Limits;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;

@@ -32,7 +32,7 @@ class NodeQueuesTest {
   void aBacklogGoesAheadUpToALimitAndIsToppedUp() {
     start("sga_max_machines=1 sga_pool_default_cores=4", 200);
 
-    assertThat(world.placed()).hasSize(4 + NodeQueues.MOST_AHEAD);
+    assertThat(world.placed()).hasSize(4 + Machine.MOST_AHEAD);
     assertThat(world.lastAssignment.room().cores()).isEqualTo(4);
     assertThat(world.finish("c1")).hasSize(2).contains("publish c1");
     assertThat(world.phase("c133")).isEqualTo(CommandPhase.ASSIGNED);
@@ -47,7 +47,7 @@ class NodeQueuesTest {
             .withReturnMillis(500);
     IntStream.rangeClosed(1, 150).forEach(i -> world.end("c" + i, bundled));
 
-    assertThat(world.placed()).hasSize(1 + NodeQueues.MOST_AHEAD);
+    assertThat(world.placed()).hasSize(1 + Machine.MOST_AHEAD);
   }
 
   @Test
@@ -69,7 +69,7 @@ class NodeQueuesTest {
   void aStalledMachineGivesThemBackInTheirOrderWithNoAttemptUsed() {
     start("sga_max_machines=1", 3);
 
-    assertThat(world.pass(NodeQueues.STALL_MILLIS))
+    assertThat(world.pass(Machine.STALL_MILLIS))
         .containsExactly("RECALL a1--1 m1", "RECALL a1--2 m1");
     world.submit("c4");
     world.end("c3", WITHDRAWN);
@@ -96,7 +96,7 @@ class NodeQueuesTest {
   @Test
   void oneThatHadBegunKeepsItsResult() {
     start("sga_max_machines=1", 2);
-    world.pass(NodeQueues.STALL_MILLIS);
+    world.pass(Machine.STALL_MILLIS);
     world.finish("c1");
 
     Outcome ran =
