@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.BackendSettings;
-import csgrid.cloud.core.policy.Policies;
 import csgrid.cloud.core.scheduler.settings.ImmutableLimits;
+import csgrid.cloud.core.scheduler.settings.Policies;
 import csgrid.cloud.core.scheduler.settings.Sharing;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.settings.SettingsException;

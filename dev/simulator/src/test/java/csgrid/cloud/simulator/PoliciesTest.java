@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.ResourceVector;
-import csgrid.cloud.core.policy.Policies;
+import csgrid.cloud.core.scheduler.settings.Policies;
 import csgrid.cloud.settings.SettingsException;
 import csgrid.cloud.simulator.Event.Kind;
 import java.util.ArrayList;

@@ -10,13 +10,17 @@ import java.util.Optional;
 public final class Experience {
   private static final int MOST_PROGRAMS = 10_000;
 
-  private final Map<String, Durations> runs = new LinkedHashMap<>(16, 0.75f, true);
-  private final Map<String, Durations> turns = new HashMap<>();
-  private final Map<String, Durations> boots = new HashMap<>();
+  private final Map<String, RecentTimes> runs = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, RecentTimes> turns = new HashMap<>();
+  private final Map<String, RecentTimes> boots = new HashMap<>();
 
-  /** The time is how long the command held its machine, moving its files included. */
-  public void ran(String program, long millis) {
-    runs.computeIfAbsent(program, name -> new Durations()).add(millis);
+  /**
+   * Takes how long a command held its machine, moving its files included, and the part of that for
+   * which the next command on its node had to wait.
+   */
+  public void ran(String program, long millis, long turnMillis) {
+    runs.computeIfAbsent(program, name -> new RecentTimes()).add(millis);
+    turns.computeIfAbsent(program, name -> new RecentTimes()).add(turnMillis);
     if (runs.size() > MOST_PROGRAMS) {
       String oldest = runs.keySet().iterator().next();
       runs.remove(oldest);
@@ -24,26 +28,20 @@ public final class Experience {
     }
   }
 
-  /** The same, with the part of that time for which the next command on its node had to wait. */
-  public void ran(String program, long millis, long turnMillis) {
-    turns.computeIfAbsent(program, name -> new Durations()).add(turnMillis);
-    ran(program, millis);
-  }
-
   public void booted(String pool, long millis) {
-    boots.computeIfAbsent(pool, name -> new Durations()).add(millis);
+    boots.computeIfAbsent(pool, name -> new RecentTimes()).add(millis);
   }
 
-  public Optional<Durations> runsOf(String program) {
+  public Optional<RecentTimes> runsOf(String program) {
     return Optional.ofNullable(runs.get(program));
   }
 
-  public Optional<Durations> turnsOf(String program) {
+  public Optional<RecentTimes> turnsOf(String program) {
     return Optional.ofNullable(turns.get(program));
   }
 
   public long bootMillis(Pool pool) {
-    Durations seen = boots.get(pool.name());
+    RecentTimes seen = boots.get(pool.name());
     return seen == null ? pool.bootMillis() : seen.median();
   }
 }

@@ -6,12 +6,12 @@ import java.util.List;
 /** The nearest commands of the graphs under way, as one pool sees them. */
 public final class GraphAhead {
   /** Parents come before their children. */
-  final List<Step> steps;
+  public final List<Step> steps;
 
   /** How many machines the running commands of no graph fill. */
-  final double others;
+  public final double others;
 
-  final int mostMachines;
+  public final int mostMachines;
 
   public GraphAhead(List<Step> steps, double others, int mostMachines) {
     this.steps = steps;
@@ -21,10 +21,10 @@ public final class GraphAhead {
 
   /** The end of one pipeline, which someone waits for. */
   public static final class Goal {
-    final long startedAt;
+    public final long startedAt;
 
     /** In milliseconds of a machine. */
-    final double workDone;
+    public final double workDone;
 
     public Goal(long startedAt, double workDone) {
       this.startedAt = startedAt;
@@ -49,8 +49,8 @@ public final class GraphAhead {
     /** The longest path among those of its children that are too far ahead to be steps. */
     public long beyond;
 
-    final String program;
-    final long startedAt;
+    public final String program;
+    public final long startedAt;
 
     private Step(String program, double share, long startedAt) {
       this.program = program;
@@ -75,7 +75,7 @@ public final class GraphAhead {
       return startedAt != WAITING && startedAt != ENDED;
     }
 
-    boolean hasEnded() {
+    public boolean hasEnded() {
       return startedAt == ENDED;
     }
   }

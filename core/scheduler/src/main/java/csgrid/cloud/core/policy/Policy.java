@@ -9,7 +9,7 @@ public interface Policy {
   Plan plan(PoolView pool);
 
   /** A new command is meant for this pool. It is told before {@link #plan}. */
-  default void arrived(PoolView pool, Job job) {}
+  default void arrived(PoolView pool, PoolCommand job) {}
 
   /** Otherwise the scheduler is told of no graph, and commands go in the order of arrival. */
   default boolean readsGraphs() {

@@ -32,13 +32,13 @@ public interface PoolView {
   int ready();
 
   /** The commands on its machines, first placed first. */
-  Collection<? extends Job> running();
+  Collection<? extends PoolCommand> running();
 
   /** The sum of their shares. */
   double runningShare();
 
   /** The commands that wait for this pool and could run now, next first. */
-  List<? extends Backlog> waiting();
+  List<? extends WaitingCommands> waiting();
 
   int waitingCommands();
 

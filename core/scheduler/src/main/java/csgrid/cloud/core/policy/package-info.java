@@ -1,2 +1,2 @@
-/** The policies that decide how many machines a pool has. */
+/** What a policy sees of a pool and its past, and the plan with which it answers. */
 package csgrid.cloud.core.policy;

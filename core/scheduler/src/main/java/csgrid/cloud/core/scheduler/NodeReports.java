@@ -2,6 +2,14 @@ package csgrid.cloud.core.scheduler;
 
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.Intent;
+import csgrid.cloud.core.scheduler.attempts.CommandLifecycle;
+import csgrid.cloud.core.scheduler.attempts.Dispatch;
+import csgrid.cloud.core.scheduler.attempts.Gangs;
+import csgrid.cloud.core.scheduler.attempts.Placements;
+import csgrid.cloud.core.scheduler.fleet.Fleet;
+import csgrid.cloud.core.scheduler.placing.NodeQueues;
+import csgrid.cloud.core.scheduler.state.Command;
+import csgrid.cloud.core.scheduler.state.Machine;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;
 import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.AttemptStatus;

@@ -1,2 +1,2 @@
-/** Decides which command runs where and which machines exist, with no I/O, thread or clock. */
+/** Takes events and decides on them, with no I/O, thread or clock. Its parts lie below it. */
 package csgrid.cloud.core.scheduler;

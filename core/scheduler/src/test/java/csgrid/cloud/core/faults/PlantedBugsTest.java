@@ -32,39 +32,42 @@ class PlantedBugsTest {
   private static final List<Bug> IN_DECISIONS =
       List.of(
           new Bug(
-              "scheduler/Command.java",
+              "scheduler/state/Command.java",
               "attempt().key().equals(attemptKey)",
               "true",
               "An outcome is not that of the files|overbooked|A busy machine"),
           new Bug(
-              "scheduler/Fleet.java", "!machines.containsKey(name)", "false", "A machine was left"),
+              "scheduler/fleet/Fleet.java",
+              "!machines.containsKey(name)",
+              "false",
+              "A machine was left"),
           new Bug(
-              "scheduler/Fleet.java",
+              "scheduler/fleet/Fleet.java",
               "decisions.then(world -> world.lookUpMachine(machine.name()));",
               "vanished(machine.name());",
               "A busy machine was deleted"),
           new Bug(
-              "scheduler/Scaler.java",
+              "scheduler/fleet/Scaler.java",
               "Math.min(group.roomInPool(), limits.maxMachines() - fleet.size())",
               "Math.min(group.pool.max() - group.live(), limits.maxMachines() - fleet.size())",
               "Too many machines"),
           new Bug(
-              "scheduler/Fleet.java",
+              "scheduler/fleet/Fleet.java",
               "machine.lastProbeAt = now;",
               "machine.lastProbeAt = now; probeEchoed(machine, null);",
               "A busy machine was deleted"),
           new Bug(
-              "scheduler/Preemption.java",
+              "scheduler/placing/Preemption.java",
               "machine.freeCores() >= command.needs().cores()",
               "true",
               "A machine was overbooked"),
           new Bug(
-              "scheduler/Dispatch.java",
+              "scheduler/attempts/Dispatch.java",
               "clock.now() - command.lastNews >= 2 * limits.heartbeatInterval()",
               "false",
               "A command never ended|A busy machine was deleted"),
           new Bug(
-              "scheduler/CommandLifecycle.java",
+              "scheduler/attempts/CommandLifecycle.java",
               "intent == Intent.RUN ? CommandPhase.QUEUED : CommandPhase.HELD",
               "CommandPhase.QUEUED",
               "A stopped command was placed"),
@@ -98,19 +101,22 @@ class PlantedBugsTest {
               "",
               "A half-made change went on|never ended|overbooked"),
           new Bug(
-              "scheduler/Fleet.java", "machine.failedDeletes++", "0", "A delete did not back off"),
+              "scheduler/fleet/Fleet.java",
+              "machine.failedDeletes++",
+              "0",
+              "A delete did not back off"),
           new Bug(
-              "scheduler/Dispatch.java",
+              "scheduler/attempts/Dispatch.java",
               "machine.confirmReadUpTo(command.overdueSince)",
               "true",
               "A busy machine was deleted"),
           new Bug(
-              "scheduler/CommandLifecycle.java",
+              "scheduler/attempts/CommandLifecycle.java",
               "outcome.withReason(Reason.FAILED).withDetail(detail)",
               "outcome",
               "Publishing went round in circles"),
           new Bug(
-              "scheduler/CommandLifecycle.java",
+              "scheduler/attempts/CommandLifecycle.java",
               "outcome.withDetail(detail)",
               "outcome",
               "The cause of a loss was not given"),
@@ -121,12 +127,12 @@ class PlantedBugsTest {
                   + " Outcome.Reason.FAILED",
               "tried again"),
           new Bug(
-              "scheduler/Machine.java",
+              "scheduler/state/Machine.java",
               "!capabilities.containsAll(wanted)",
               "false",
               "A node got what it cannot run"),
           new Bug(
-              "scheduler/CapabilityCheck.java",
+              "scheduler/placing/CapabilityCheck.java",
               "missing.removeAll(boot.capabilities);",
               "missing.clear();",
               "A command never ended"));
@@ -134,17 +140,17 @@ class PlantedBugsTest {
   private static final List<Bug> IN_GANGS =
       List.of(
           new Bug(
-              "scheduler/Gangs.java",
+              "scheduler/attempts/Gangs.java",
               "ready.size() < gang.parts.size()",
               "false",
               "A gang started before"),
           new Bug(
-              "scheduler/Elasticity.java",
+              "scheduler/attempts/Elasticity.java",
               "newest.standing = Standing.ASKED;",
               "newest.standing = Standing.DISMISSED;",
               "without consent"),
           new Bug(
-              "scheduler/Gang.java",
+              "scheduler/state/Gang.java",
               "worst.isPresent()",
               "head().failure().isPresent()",
               "files were missing|after its outcome|not that of the files"));
@@ -152,23 +158,23 @@ class PlantedBugsTest {
   private static final List<Bug> IN_QUEUES_AND_RETRIES =
       List.of(
           new Bug(
-              "scheduler/Dispatch.java",
+              "scheduler/attempts/Dispatch.java",
               "roomFor(command, machine)",
               "attempt.sentAhead() ? roomFor(command, machine) : null",
               "A machine was overbooked"),
           new Bug(
-              "scheduler/Dispatch.java",
+              "scheduler/attempts/Dispatch.java",
               "reissue(command, Wish.RECALL);",
               "reissue(command, Wish.WITHDRAW); command.changeAttempt(attempt ->"
                   + " attempt.withWish(Wish.RECALL));",
               "had begun was forgotten"),
           new Bug(
-              "scheduler/Dispatch.java",
+              "scheduler/attempts/Dispatch.java",
               "keys.add(all.get(i).key());",
               "keys.add(0, all.get(i).key());",
               "from the last checkpoint"),
           new Bug(
-              "scheduler/CommandLifecycle.java",
+              "scheduler/attempts/CommandLifecycle.java",
               "command.changeNeeds(next.get());",
               "",
               "Memory did not grow|stayed on spot"),

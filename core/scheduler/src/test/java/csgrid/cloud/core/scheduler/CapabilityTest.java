@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.ResourceVector;
+import csgrid.cloud.core.scheduler.placing.CapabilityCheck;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;

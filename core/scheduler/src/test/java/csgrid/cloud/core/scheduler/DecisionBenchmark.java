@@ -6,6 +6,7 @@ import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.scheduler.settings.Limits;
+import csgrid.cloud.core.scheduler.state.Effects;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Assignment.Wish;

@@ -2,6 +2,7 @@ package csgrid.cloud.core.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import csgrid.cloud.core.scheduler.fleet.Fleet;
 import csgrid.cloud.core.scheduler.timing.Backoff;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.Samples;

@@ -3,6 +3,7 @@ package csgrid.cloud.core.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.scheduler.state.Machine;
 import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.ImmutableUsage;

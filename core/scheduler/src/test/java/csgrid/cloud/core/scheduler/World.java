@@ -15,6 +15,8 @@ import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.core.model.Member;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.core.scheduler.settings.Limits;
+import csgrid.cloud.core.scheduler.state.Decisions;
+import csgrid.cloud.core.scheduler.state.Effects;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;

@@ -1,0 +1,2 @@
+/** Chooses the machines for the commands that wait. */
+package csgrid.cloud.core.scheduler.placing;
