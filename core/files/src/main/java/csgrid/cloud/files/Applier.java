@@ -6,17 +6,14 @@ import static java.util.Objects.requireNonNull;
 import csgrid.cloud.files.Step.Action;
 import csgrid.cloud.files.Step.Clearing;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -39,10 +36,10 @@ final class Applier {
   private NavigableMap<TreePath, Step> steps = new TreeMap<>();
   private ApplyReport report = new ApplyReport();
 
-  Applier(Changes changes, ProjectView project, Path aside, boolean force) {
+  Applier(Changes changes, ProjectView project, Staging staging, Path aside, boolean force) {
     this.changes = changes;
     this.project = project;
-    this.staging = new Staging(project, changes.byPath.keySet());
+    this.staging = staging;
     this.aside = new AsideFolder(aside);
     this.force = force;
   }
@@ -53,18 +50,17 @@ final class Applier {
     for (PathChange change : changes.byPath.values()) {
       TreePath repository = ApplyPlan.repositoryOf(change.path);
       if (repository != null || change.before != null || !change.isFolder()) {
-        paths.add(project.local(repository != null ? repository : change.path));
+        paths.add(project.real(repository != null ? repository : change.path).path());
       }
     }
     return paths;
   }
 
-  /** Brings the files near their places, and returns the work that puts each on the disk. */
-  List<DiskWaits.Wait> fetch() throws IOException {
-    staging.clearLeftovers();
+  /** Brings the files near their places. */
+  void fetch() throws IOException {
+    Path name = staging.clearLeftovers(changes.byPath.keySet());
     plan(step -> step.action == Action.ADJUST);
-    unavailable = staging.fetch(steps.values(), changes.contents);
-    return staging.finishing();
+    unavailable = staging.fetch(name, steps.values(), changes.contents);
   }
 
   /**
@@ -85,7 +81,6 @@ final class Applier {
         attempt(step, this::perform);
       }
     }
-    staging.clear();
     aside.sync();
     return unsynced;
   }
@@ -101,10 +96,6 @@ final class Applier {
     return report;
   }
 
-  void clear() throws IOException {
-    staging.clear();
-  }
-
   /** The command had to open a read-only folder before it could fill or empty it. */
   private void plan(Predicate<Step> opens) {
     ApplyPlan plan = ApplyPlan.of(changes, project, force, unavailable);
@@ -112,8 +103,8 @@ final class Applier {
     report = plan.report;
     for (Step step : steps.values()) {
       if (step.foundFolder() && opens.test(step)) {
-        try {
-          FileTrees.openToOwner(project.local(step.path));
+        try (Handle folder = project.open(step.path)) {
+          FileTrees.openToOwner(folder.path());
         } catch (IOException notOurs) {
           // If this matters, the step that needs it fails by name.
         }
@@ -129,32 +120,33 @@ final class Applier {
     TreePath repository = ApplyPlan.repositoryOf(step.path);
     TreePath reported = repository != null ? repository : step.path;
     try {
-      work.on(step, project.local(step.path));
+      work.on(step);
     } catch (FileAlreadyExistsException | DirectoryNotEmptyException e) {
       stopped.add(reported);
       report.clash(reported, ApplyPlan.CHANGED);
     } catch (IOException e) {
       stopped.add(reported);
-      report.fail(reported, FileFaults.describe(e));
+      report.fail(reported, FileFaults.describe(FileFaults.named(e)));
     }
   }
 
-  private void perform(Step step, Path local) throws IOException {
-    Path staged = staging.find(step.path);
+  private void perform(Step step) throws IOException {
+    Path local = project.local(step.path);
+    RealPath staged = staging.find(step.path);
     if (isOvertaken(step, local) || (step.action == Action.WRITE && staged == null)) {
       throw new FileAlreadyExistsException(local.toString());
     }
     unsynced.add(step.path.parent());
     if (step.clearing == Clearing.KEEP_ASIDE) {
-      aside.take(step.path, local);
+      aside.take(step.path, project.real(step.path), local);
       report.countKeptAside();
     } else if (step.clearing == Clearing.REMOVE_EMPTY_FOLDER) {
       Files.delete(local);
     }
     if (step.action == Action.MAKE_FOLDER) {
-      makeFolder(local, step.wanted().mode() | 0700);
+      makeFolder(step, local);
     } else if (step.action == Action.ADJUST) {
-      adjust(local, step.wanted());
+      adjust(step);
     } else if (step.action == Action.WRITE) {
       move(step, requireNonNull(staged), local);
     }
@@ -172,27 +164,31 @@ final class Applier {
         || (step.action == Action.ADJUST ? !now.isFile() : !step.found.hasBytesOf(now));
   }
 
-  private static void move(Step step, Path staged, Path local) throws IOException {
-    if (step.wanted().kind() == Entry.Kind.FILE) {
-      FileMetadata.setMode(staged, step.wanted().mode());
+  private void move(Step step, RealPath staged, Path local) throws IOException {
+    Path from = project.reach(staged);
+    if (step.wanted().kind() == Entry.Kind.FILE
+        && FileStatus.of(from).mode() != step.wanted().mode()) {
+      try (Handle file = project.open(staged)) {
+        FileMetadata.setMode(file.path(), step.wanted().mode());
+      }
     }
     if (step.found != null && step.clearing == Clearing.NONE) {
-      Files.move(staged, local, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(from, local, StandardCopyOption.ATOMIC_MOVE);
     } else {
       // This is a rename too, but one that replaces nothing.
-      Files.move(staged, local);
+      Files.move(from, local);
     }
   }
 
-  private static void adjust(Path file, Entry wanted) throws IOException {
-    Files.setLastModifiedTime(file, FileTime.fromMillis(wanted.modifiedMillis()));
-    FileMetadata.setMode(file, wanted.mode());
-    if (Files.isReadable(file)) {
-      DurableFiles.sync(file);
+  private void adjust(Step step) throws IOException {
+    try (Handle file = project.open(step.path)) {
+      Files.setLastModifiedTime(file.path(), FileTime.fromMillis(step.wanted().modifiedMillis()));
+      FileMetadata.setMode(file.path(), step.wanted().mode());
+      file.sync();
     }
   }
 
-  private static void makeFolder(Path folder, int mode) throws IOException {
+  private void makeFolder(Step step, Path folder) throws IOException {
     try {
       Files.createDirectory(folder);
     } catch (FileAlreadyExistsException e) {
@@ -201,21 +197,24 @@ final class Applier {
       }
       throw e;
     }
-    FileMetadata.setMode(folder, mode);
+    try (Handle made = project.open(step.path)) {
+      FileMetadata.setMode(made.path(), step.wanted().mode() | 0700);
+    }
   }
 
-  private void closeFolder(Step step, Path local) throws IOException {
-    if (step.action == Action.MAKE_FOLDER && (step.wanted().mode() & 0700) == 0700) {
-      Files.setLastModifiedTime(local, FileTime.fromMillis(step.wanted().modifiedMillis()));
-      return;
-    }
-    try (FileChannel channel = FileChannel.open(local, StandardOpenOption.READ)) {
-      FileMetadata.setMode(local, step.wanted().mode());
-      channel.force(true);
+  private void closeFolder(Step step) throws IOException {
+    try (Handle folder = project.open(step.path)) {
+      if (step.action == Action.MAKE_FOLDER && (step.wanted().mode() & 0700) == 0700) {
+        Files.setLastModifiedTime(
+            folder.path(), FileTime.fromMillis(step.wanted().modifiedMillis()));
+      } else {
+        FileMetadata.setMode(folder.path(), step.wanted().mode());
+        folder.sync();
+      }
     }
   }
 
   private interface Work {
-    void on(Step step, Path local) throws IOException;
+    void on(Step step) throws IOException;
   }
 }

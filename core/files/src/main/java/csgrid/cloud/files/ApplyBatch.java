@@ -1,7 +1,10 @@
 package csgrid.cloud.files;
 
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,8 +22,8 @@ final class ApplyBatch {
 
   private ApplyBatch() {}
 
-  static List<ApplyReport> apply(List<Changes> all, Path folder, List<Path> asides, boolean force)
-      throws IOException {
+  static List<ApplyReport> apply(
+      List<Changes> all, RealPath folder, List<Path> asides, boolean force) throws IOException {
     List<ApplyReport> reports = new ArrayList<>();
     ApplyBatch batch = new ApplyBatch();
     for (int i = 0; i < all.size(); i++) {
@@ -66,57 +69,79 @@ final class ApplyBatch {
         && ApplyPlan.repositoryOf(change.path) == null;
   }
 
-  private List<ApplyReport> run(Path folder, boolean force) throws IOException {
-    if (!Files.isDirectory(folder) || members.stream().allMatch(Changes::isEmpty)) {
-      return untouched(folder);
+  private List<ApplyReport> run(RealPath folder, boolean force) throws IOException {
+    if (members.stream().allMatch(Changes::isEmpty)) {
+      return untouched(folder.path());
     }
-    Path real = folder.toRealPath();
-    ProjectView project = new ProjectView(real);
+    ProjectView project = new ProjectView(folder);
+    Staging staging = new Staging(project);
     List<Applier> appliers = new ArrayList<>();
     Set<Path> contested = new HashSet<>();
     for (int i = 0; i < members.size(); i++) {
-      appliers.add(new Applier(members.get(i), project, asides.get(i), force));
+      appliers.add(new Applier(members.get(i), project, staging, asides.get(i), force));
       contested.addAll(appliers.get(i).contested());
     }
     PathLocks locks = PathLocks.take(contested);
     try {
-      if (!isInPlace(real)) {
-        return untouched(folder);
-      }
-      List<DiskWaits.Wait> fetched = new ArrayList<>();
-      for (Applier applier : appliers) {
-        fetched.addAll(applier.fetch());
-      }
-      DiskWaits.together(fetched);
-      return isInPlace(real) ? place(appliers, project) : untouched(folder);
+      return isInPlace(folder) && fetch(appliers, staging, folder)
+          ? place(appliers, staging, project)
+          : untouched(folder.path());
     } finally {
       try {
-        for (Applier applier : appliers) {
-          applier.clear();
-        }
+        project.close();
+        staging.clear();
       } finally {
         locks.close();
       }
     }
   }
 
-  /** Another result may have put a link in the place of the folder, or of one above it. */
-  private static boolean isInPlace(Path real) throws IOException {
-    return Files.isDirectory(real) && real.toRealPath().equals(real);
+  /** Tells whether the project is still there afterwards. */
+  private static boolean fetch(List<Applier> appliers, Staging staging, RealPath folder)
+      throws IOException {
+    try {
+      for (Applier applier : appliers) {
+        applier.fetch();
+      }
+      DiskWaits.together(staging.finishing());
+    } catch (FileSystemException e) {
+      if (isInPlace(folder)) {
+        throw e;
+      }
+      return false;
+    }
+    return isInPlace(folder);
   }
 
-  private static List<ApplyReport> place(List<Applier> appliers, ProjectView project)
-      throws IOException {
+  /** Another result may have put a link in the place of the folder, or of one above it. */
+  private static boolean isInPlace(RealPath folder) throws IOException {
+    try {
+      folder.openFolder().close();
+      return true;
+    } catch (NoSuchFileException | NotDirectoryException | Handle.LinkException gone) {
+      return false;
+    }
+  }
+
+  private static void sync(RealPath folder) throws IOException {
+    try (Handle open = folder.openFolder()) {
+      open.sync();
+    }
+  }
+
+  private static List<ApplyReport> place(
+      List<Applier> appliers, Staging staging, ProjectView project) throws IOException {
+    project.close();
     Set<TreePath> changed = new HashSet<>();
     for (Applier applier : appliers) {
       changed.addAll(applier.place());
     }
+    staging.clear();
     project.refresh();
     List<DiskWaits.Wait> syncs = new ArrayList<>();
     for (TreePath folder : changed) {
-      Path local = project.local(folder);
-      if (project.isFolder(folder) && Files.isReadable(local)) {
-        syncs.add(() -> DurableFiles.sync(local));
+      if (project.isFolder(folder)) {
+        syncs.add(() -> sync(project.real(folder)));
       }
     }
     DiskWaits.together(syncs);

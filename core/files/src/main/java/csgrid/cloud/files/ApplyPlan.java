@@ -1,13 +1,10 @@
 package csgrid.cloud.files;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Step.Action;
 import csgrid.cloud.files.Step.Clearing;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -46,7 +43,7 @@ final class ApplyPlan {
       try {
         plan.decide(change);
       } catch (IOException e) {
-        plan.drop(change.path, FileFaults.describe(e));
+        plan.drop(change.path, FileFaults.describe(FileFaults.named(e)));
       }
     }
     unavailable.forEach(plan::drop);
@@ -223,8 +220,8 @@ final class ApplyPlan {
 
   private void checkEmptied(Step step) {
     try {
-      for (Path child : FileTrees.list(project.local(step.path))) {
-        String name = FileNames.textOf(requireNonNull(child.getFileName()));
+      for (RealPath child : project.real(step.path).list()) {
+        String name = FileNames.textOf(child.name());
         Step own = steps.get(step.path.resolve(name));
         if (own != null && own.clearing != Clearing.NONE) {
           continue;
@@ -239,7 +236,7 @@ final class ApplyPlan {
         return;
       }
     } catch (IOException e) {
-      drop(step.path, FileFaults.describe(e));
+      drop(step.path, FileFaults.describe(FileFaults.named(e)));
     }
   }
 
@@ -254,7 +251,7 @@ final class ApplyPlan {
     }
     for (TreePath repository : repositories) {
       TreePath lock = repository.resolve("index.lock");
-      if (!force && !steps.containsKey(lock) && Files.exists(project.local(lock), NOFOLLOW_LINKS)) {
+      if (!force && !steps.containsKey(lock) && isPresent(lock)) {
         report.clash(lock, "git is at work in the project");
       }
       if (report.gather(
@@ -262,6 +259,14 @@ final class ApplyPlan {
         steps.keySet().removeIf(path -> path.startsWith(repository));
         keepFoldersAbove(repository);
       }
+    }
+  }
+
+  private boolean isPresent(TreePath path) {
+    try {
+      return project.status(path) != null;
+    } catch (IOException unreadable) {
+      return false;
     }
   }
 

@@ -1,6 +1,5 @@
 package csgrid.cloud.files;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -20,16 +19,17 @@ final class AsideFolder {
     this.root = root;
   }
 
-  void take(TreePath path, Path local) throws IOException {
+  /** {@code local} is the file in its open folder. */
+  void take(TreePath path, RealPath file, Path local) throws IOException {
     Path target = freePlace(path);
     Path folder = DurableFiles.folder(requireNonNull(target.getParent()));
     try {
       Files.move(local, target, StandardCopyOption.ATOMIC_MOVE);
       unsynced.add(folder);
     } catch (AtomicMoveNotSupportedException otherDisk) {
-      copy(local, target);
+      copy(file, target);
       DurableFiles.sync(folder);
-      FileTrees.delete(local);
+      file.delete();
     }
   }
 
@@ -41,12 +41,13 @@ final class AsideFolder {
 
   /** A second version of a path goes below {@code again-2}, and so on. */
   private Path freePlace(TreePath path) throws IOException {
-    ProjectView view = new ProjectView(DurableFiles.folder(root).toRealPath());
-    TreePath place = path;
-    for (int n = 2; !isFree(view, place); n++) {
-      place = TreePath.of("again-" + n, path.toString());
+    try (ProjectView view = new ProjectView(RealPath.of(DurableFiles.folder(root)))) {
+      TreePath place = path;
+      for (int n = 2; !isFree(view, place); n++) {
+        place = TreePath.of("again-" + n, path.toString());
+      }
+      return view.real(place).path();
     }
-    return view.local(place);
   }
 
   private static boolean isFree(ProjectView view, TreePath place) throws IOException {
@@ -58,18 +59,22 @@ final class AsideFolder {
     return view.status(place) == null;
   }
 
-  private static void copy(Path from, Path to) throws IOException {
-    FileStatus status = FileStatus.of(from);
+  /** A FIFO, socket or device holds nothing to keep. */
+  private static void copy(RealPath from, Path to) throws IOException {
+    FileStatus status = from.status();
     if (status.isFolder()) {
       PrivateFiles.folder(to);
-      for (Path child : FileTrees.list(from)) {
-        copy(child, to.resolve(child.getFileName()));
+      for (RealPath child : from.list()) {
+        copy(child, to.resolve(child.name()));
       }
-    } else {
-      Files.copy(from, to, StandardCopyOption.COPY_ATTRIBUTES, NOFOLLOW_LINKS);
-    }
-    if (status.isFolder() || status.isFile()) {
       DurableFiles.sync(to);
+    } else if (status.isFile()) {
+      try (Handle file = from.open()) {
+        Files.copy(file.path(), to, StandardCopyOption.COPY_ATTRIBUTES);
+      }
+      DurableFiles.sync(to);
+    } else if (status.isLink()) {
+      Files.createSymbolicLink(to, from.inFolder(Files::readSymbolicLink));
     }
   }
 }

@@ -228,26 +228,45 @@ public final class Changes {
    *
    * @param aside a folder outside the project, for the files that the command deleted
    */
-  public ApplyReport applyTo(Path project, Path aside) throws IOException {
+  public ApplyReport applyTo(RealPath project, Path aside) throws IOException {
     return apply(project, aside, false);
+  }
+
+  /** The project's own path may lead through links. */
+  public ApplyReport applyTo(Path project, Path aside) throws IOException {
+    return applyTo(RealPath.ofFolder(project), aside);
   }
 
   /**
    * Does what {@link #applyTo} on each in turn would, with far fewer waits for the disk. After a
    * failure, any of them may have been applied.
    */
-  public static List<ApplyReport> applyAll(List<Changes> all, Path project, List<Path> asides)
+  public static List<ApplyReport> applyAll(List<Changes> all, RealPath project, List<Path> asides)
       throws IOException {
     return ApplyBatch.apply(all, project, asides, false);
   }
 
+  public static List<ApplyReport> applyAll(List<Changes> all, Path project, List<Path> asides)
+      throws IOException {
+    return applyAll(all, RealPath.ofFolder(project), asides);
+  }
+
   /** Applies every change. The project's own versions that are in the way go aside too. */
-  public ApplyReport forceOnto(Path project, Path aside) throws IOException {
+  public ApplyReport forceOnto(RealPath project, Path aside) throws IOException {
     return apply(project, aside, true);
+  }
+
+  public ApplyReport forceOnto(Path project, Path aside) throws IOException {
+    return forceOnto(RealPath.ofFolder(project), aside);
   }
 
   /** Writes the command's versions into a folder, which is made if need be. It replaces nothing. */
   public ApplyReport writeInto(Path folder) throws IOException {
+    return writeInto(
+        RealPath.ofFolder(Files.exists(folder) ? folder : Files.createDirectories(folder)));
+  }
+
+  public ApplyReport writeInto(RealPath folder) throws IOException {
     List<FileVersion> versions = new ArrayList<>();
     for (PathChange change : byPath.values()) {
       if (change.after != null && !(change.keepsContent() && change.keepsMode())) {
@@ -257,14 +276,14 @@ public final class Changes {
     NavigableMap<TreePath, PathChange> fresh = new TreeMap<>();
     withParents(base, versions)
         .forEach((path, version) -> fresh.put(path, new PathChange(path, null, version)));
-    if (!Files.exists(folder)) {
-      Files.createDirectories(folder);
+    if (!Files.exists(folder.path())) {
+      folder.makeFolders();
     }
     // With no base, nothing is deleted, so nothing goes aside.
-    return new Changes(base, fresh, contents, Long.MIN_VALUE).applyTo(folder, folder);
+    return new Changes(base, fresh, contents, Long.MIN_VALUE).applyTo(folder, folder.path());
   }
 
-  private ApplyReport apply(Path project, Path aside, boolean force) throws IOException {
+  private ApplyReport apply(RealPath project, Path aside, boolean force) throws IOException {
     return ApplyBatch.apply(
             Collections.singletonList(this), project, Collections.singletonList(aside), force)
         .get(0);

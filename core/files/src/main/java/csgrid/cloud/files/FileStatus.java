@@ -16,22 +16,21 @@ import org.jspecify.annotations.Nullable;
 
 /** What is at a local path at one moment. No link is followed. */
 public final class FileStatus {
-  private static final String ATTRIBUTES = "unix:mode,size,lastModifiedTime,ctime,ino,uid,gid";
+  private static final String ATTRIBUTES = "unix:mode,size,lastModifiedTime,ctime,dev,ino,uid,gid";
   private static final int TYPE_BITS = 0170000;
   private static final int REGULAR = 0100000;
   private static final int DIRECTORY = 0040000;
   private static final int SYMBOLIC_LINK = 0120000;
   private static final long FINE_TICK_MILLIS = 100;
   private static final long COARSE_TICK_MILLIS = 3000;
-  private static final long MAPPED_FROM_BYTES = 16 << 10;
-
-  /** By default Linux saves a changed page within 35 s. */
-  private static final long WRITE_BACK_MILLIS = 40_000;
+  private static final long LARGE_BYTES = 16 << 10;
+  private static final long LONG_WRITE_MILLIS = 40_000;
 
   private final int mode;
   private final int owner;
   private final int group;
   private final long size;
+  private final long device;
   private final long inode;
   private final FileTime modified;
   private final FileTime changed;
@@ -41,6 +40,7 @@ public final class FileStatus {
     owner = (Integer) requireNonNull(attributes.get("uid"));
     group = (Integer) requireNonNull(attributes.get("gid"));
     size = (Long) requireNonNull(attributes.get("size"));
+    device = (Long) requireNonNull(attributes.get("dev"));
     inode = (Long) requireNonNull(attributes.get("ino"));
     modified = (FileTime) requireNonNull(attributes.get("lastModifiedTime"));
     changed = (FileTime) requireNonNull(attributes.get("ctime"));
@@ -51,6 +51,7 @@ public final class FileStatus {
     owner = in.getInt();
     group = in.getInt();
     size = in.getLong();
+    device = in.getLong();
     inode = in.getLong();
     modified = FileTime.from(in.getLong(), TimeUnit.NANOSECONDS);
     changed = FileTime.from(in.getLong(), TimeUnit.NANOSECONDS);
@@ -66,6 +67,7 @@ public final class FileStatus {
     out.writeInt(owner);
     out.writeInt(group);
     out.writeLong(size);
+    out.writeLong(device);
     out.writeLong(inode);
     out.writeLong(modified.to(TimeUnit.NANOSECONDS));
     out.writeLong(changed.to(TimeUnit.NANOSECONDS));
@@ -114,19 +116,23 @@ public final class FileStatus {
   }
 
   /**
-   * Whether any write after a moment must give the file another status. One in the same tick of the
-   * file system's clock would not. Nor need one on FAT or sshfs, which have whole seconds and give
-   * the modification time as the change time. Nor does a write through a memory map, as programs
-   * make to large files, until the system has saved what was written before it.
+   * Whether any call that writes to the file after a moment must give it another status. One in the
+   * same tick of the file system's clock would not. Nor need one on FAT or sshfs, which have whole
+   * seconds and give the modification time as the change time. Nor would a long one that is under
+   * way, since it set the times as it began. {@link MappedWrites} are another matter.
    */
   public boolean showsWritesAfter(long millis) {
     boolean isCoarse = changed.to(TimeUnit.MICROSECONDS) % 1_000_000 == 0;
-    if (size > MAPPED_FROM_BYTES && changed.toMillis() >= millis - WRITE_BACK_MILLIS) {
+    if (isFile() && size > LARGE_BYTES && changed.toMillis() >= millis - LONG_WRITE_MILLIS) {
       return false;
     }
     return isCoarse
         ? !changed.equals(modified) && changed.toMillis() < millis - COARSE_TICK_MILLIS
         : changed.toMillis() < millis - FINE_TICK_MILLIS;
+  }
+
+  long device() {
+    return device;
   }
 
   int owner() {
@@ -147,6 +153,9 @@ public final class FileStatus {
 
   /** Unlike {@link #isSameAs}, this still holds when another hard link to the file has gone. */
   boolean hasBytesOf(FileStatus other) {
-    return size == other.size && inode == other.inode && modified.equals(other.modified);
+    return size == other.size
+        && device == other.device
+        && inode == other.inode
+        && modified.equals(other.modified);
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -14,7 +15,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.UUID;
 
-/** Lists and deletes local folders. No link is followed. */
+/** Lists and deletes folders that no other account can change. No link is followed. */
 public final class FileTrees {
   private static final int DEEP_CHARACTERS = 512;
 
@@ -34,6 +35,9 @@ public final class FileTrees {
 
   /** Deletes a file, link or tree, read-only folders included. A missing one is no error. */
   public static void delete(Path path) throws IOException {
+    if (deleteUnlessFull(path)) {
+      return;
+    }
     Deque<Path> later = new ArrayDeque<>();
     empty(path, path, later);
     while (!later.isEmpty()) {
@@ -46,19 +50,33 @@ public final class FileTrees {
 
   // Folders can nest beyond the longest path, so deep ones move to the top for later.
   private static void empty(Path folder, Path top, Deque<Path> later) throws IOException {
-    if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
-      return;
-    }
+
     openToOwner(folder);
     for (Path child : list(folder)) {
       boolean isDeep = child.toString().length() - top.toString().length() > DEEP_CHARACTERS;
-      if (isDeep && Files.isDirectory(child, NOFOLLOW_LINKS)) {
+      if (deleteUnlessFull(child)) {
+        continue;
+      }
+      if (isDeep) {
         openToOwner(child);
         later.add(Files.move(child, top.resolve(UUID.randomUUID().toString())));
       } else {
         empty(child, top, later);
         Files.deleteIfExists(child);
       }
+    }
+  }
+
+  private static boolean deleteUnlessFull(Path path) throws IOException {
+    try {
+      Files.deleteIfExists(path);
+      return true;
+    } catch (FileSystemException e) {
+      // A folder can be emptied even where it cannot be removed.
+      if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
+        return false;
+      }
+      throw e;
     }
   }
 

@@ -22,20 +22,24 @@ public final class GitPatterns implements Selection {
   private static final String FILE_NAME = ".sgaignore";
   private static final int MAX_FILE_MEGABYTES = 1;
 
-  private final Path project;
+  private final RealPath project;
   private final IgnoreNode given;
 
   /** For each folder, the files that have rules for it, nearest first. */
   private final Map<TreePath, Map<TreePath, IgnoreNode>> byFolder = new HashMap<>();
 
-  private GitPatterns(Path project, IgnoreNode given) {
+  private GitPatterns(RealPath project, IgnoreNode given) {
     this.project = project;
     this.given = given;
   }
 
   /** It serves one snapshot, since it reads each file once. */
-  public static Selection of(Path project, List<String> excludes) {
+  public static Selection of(RealPath project, List<String> excludes) {
     return new GitPatterns(project, rules(excludes));
+  }
+
+  public static Selection of(Path project, List<String> excludes) throws IOException {
+    return of(RealPath.of(project), excludes);
   }
 
   @Override
@@ -53,8 +57,7 @@ public final class GitPatterns implements Selection {
     Map<TreePath, IgnoreNode> files = byFolder.get(folder);
     if (files == null) {
       files = new LinkedHashMap<>();
-      List<String> own =
-          lines(project.resolve(FileNames.toPath(folder.child(FILE_NAME).toString())));
+      List<String> own = lines(project.resolve(folder.child(FILE_NAME)).path());
       if (!own.isEmpty()) {
         files.put(folder, rules(own));
       }
@@ -71,11 +74,19 @@ public final class GitPatterns implements Selection {
       return Collections.emptyList();
     }
     // Passing over such a link would send the very files that its patterns are meant to keep back.
-    if (!file.toRealPath().startsWith(project.toRealPath())) {
+    RealPath real = RealPath.of(file);
+    if (!real.path().startsWith(project.path())) {
       throw new IOException(
           file + " is a link that leads out of the project. Replace it with a copy.");
     }
-    return Arrays.asList(TextFiles.read(file, MAX_FILE_MEGABYTES).split("\r\n|\r|\n", -1));
+    try (Handle open = real.open()) {
+      try {
+        return Arrays.asList(
+            TextFiles.read(open.path(), MAX_FILE_MEGABYTES).split("\r\n|\r|\n", -1));
+      } catch (IOException e) {
+        throw new IOException(Descriptors.named(FileFaults.describe(e)), e);
+      }
+    }
   }
 
   private static IgnoreNode rules(List<String> lines) {

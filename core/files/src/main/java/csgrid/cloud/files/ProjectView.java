@@ -1,30 +1,61 @@
 package csgrid.cloud.files;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the project as it is now, and never looks through a link. */
-final class ProjectView {
-  private final Path root;
+final class ProjectView implements Closeable {
+  private final RealPath root;
+  private final OpenFolders open = new OpenFolders();
   private final Map<TreePath, Boolean> folders = new HashMap<>();
+  private final MappedWrites mapped = new MappedWrites();
+
+  /** Only the statuses that vouch for their hashes. */
   private final Map<TreePath, FileStatus> hashedAt = new HashMap<>();
+
   private final Map<TreePath, Hash> hashes = new HashMap<>();
 
-  ProjectView(Path root) {
+  ProjectView(RealPath root) {
     this.root = root;
   }
 
-  Path local(TreePath path) {
-    return root.resolve(FileNames.toPath(path.toString()));
+  RealPath real(TreePath path) {
+    return root.resolve(path);
+  }
+
+  /** A path for use at once, by a call that does not follow its last name. */
+  Path local(TreePath path) throws IOException {
+    return path.depth() == 0 ? open.get(root).path().resolve(".") : reach(real(path));
+  }
+
+  Path reach(RealPath file) throws IOException {
+    return open.reach(file);
+  }
+
+  Handle open(TreePath path) throws IOException {
+    return open(real(path));
+  }
+
+  Handle open(RealPath file) throws IOException {
+    return open.get(file.parent()).open(file.name());
   }
 
   /** Starts a new look. The hashes of files that have not changed since are kept. */
   void refresh() {
     folders.clear();
+    hashes.keySet().retainAll(hashedAt.keySet());
+  }
+
+  /** Lets go of the open folders, which the user may move. The view can be used again. */
+  @Override
+  public void close() throws IOException {
+    open.close();
   }
 
   /** Null if nothing is there, or if something other than real folders leads there. */
@@ -54,9 +85,16 @@ final class ProjectView {
     } else if (!now.isFile() || now.size() != version.entry().size()) {
       return false;
     }
-    if (!now.isSameAs(hashedAt.get(path))) {
+    FileStatus then = hashedAt.get(path);
+    if (!hashes.containsKey(path) || (then != null && !now.isSameAs(then))) {
+      hashedAt.remove(path);
+      boolean vouches =
+          now.showsWritesAfter(System.currentTimeMillis())
+              && !mapped.expose(Collections.singletonMap(real(path), now)).isEmpty();
       hashes.put(path, ContentHash.of(local(path)));
-      hashedAt.put(path, now);
+      if (vouches) {
+        hashedAt.put(path, now);
+      }
     }
     return version.hash().equals(hashes.get(path));
   }

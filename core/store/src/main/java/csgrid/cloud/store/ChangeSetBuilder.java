@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Containers;
@@ -123,8 +124,9 @@ public final class ChangeSetBuilder {
   /** The folders that the base has are passed over, since their local modes mean nothing. */
   void addLocal(Path local, TreePath at, Map<TreePath, Item> base) throws IOException {
     if (Files.exists(local, NOFOLLOW_LINKS)) {
-      UnreadPaths unread = new UnreadPaths(local);
-      List<LocalFile> files = FolderScan.exact(local, at, Selection.all(), unread);
+      RealPath real = RealPath.ofName(local);
+      UnreadPaths unread = new UnreadPaths(real.path());
+      List<LocalFile> files = FolderScan.exact(real, at, Selection.all(), unread);
       files.removeIf(
           file ->
               file.status.isFolder()

@@ -1,6 +1,7 @@
 package csgrid.cloud.store;
 
 import csgrid.cloud.files.Entry;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.FolderScan;
@@ -49,7 +50,8 @@ public final class Checkout {
   /** The same, with what could not be stored. */
   public StoredOutputs storeOutputs() throws IOException {
     UnreadPaths unread = new UnreadPaths(folder);
-    List<LocalFile> files = unread.inFolder(FolderScan.forHost(folder, path, unread));
+    List<LocalFile> files =
+        unread.inFolder(FolderScan.forHost(RealPath.exact(folder), path, unread));
     Map<TreePath, Item> now =
         Item.byPath(new Upload(containers, workers, Area.RESULTS, original, unread).run(files));
     List<Item> changed = new ArrayList<>();

@@ -2,6 +2,7 @@ package csgrid.cloud.store;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.Hash;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.CachedContainers;
 import csgrid.cloud.store.content.Containers;
@@ -12,6 +13,7 @@ import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
 import csgrid.cloud.store.content.LocalFiles;
 import csgrid.cloud.store.content.Packer;
+import csgrid.cloud.store.content.SandboxMirror;
 import csgrid.cloud.store.content.Upload;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
@@ -111,7 +113,8 @@ public final class FileStore implements Closeable {
 
   /** Copies a file, link or folder up. A folder merges, and missing parents are made. */
   public void upload(Path local, TreePath remote) throws IOException {
-    List<LocalFile> files = FolderScan.forHost(local, remote, LocalFile.FAIL);
+    List<LocalFile> files =
+        FolderScan.forHost(SandboxMirror.source(local, remote), remote, LocalFile.FAIL);
     LocalFile top = files.get(0);
     boolean isFolder = top.entry.kind() == Entry.Kind.FOLDER;
     if (!isFolder && top.entry.size() <= Layout.MAX_INLINE_BYTES) {
@@ -141,18 +144,36 @@ public final class FileStore implements Closeable {
    * written through a link below {@code local}, nor in the end of it that mirrors a sandbox.
    */
   public void download(TreePath remote, Path local) throws IOException {
-    List<Item> items = tree.walk(remote);
-    if (items.isEmpty()) {
-      throw new StoreException("The remote path '" + remote + "' does not exist");
-    }
-    download(items, local);
+    download(existing(remote), local);
   }
 
   void download(List<Item> items, Path local) throws IOException {
-    Download download =
-        new Download(containers, workers, items.get(0).path(), local.toAbsolutePath());
-    download.makeParents(items.get(0));
-    download.run(items);
+    Item top = items.get(0);
+    new Download(containers, workers, top.path(), SandboxMirror.target(local, top)).run(items);
+  }
+
+  /**
+   * Copies a file, link or folder inside the store. A folder merges. Only the smallest files' bytes
+   * move, out of their log and into packs that further copies share.
+   */
+  public void copy(TreePath from, TreePath to) throws IOException {
+    List<Item> copies = new ArrayList<>();
+    Packer packer = new Packer(Area.FILES, (hash, pack) -> containers.put(Area.FILES, pack));
+    for (Item item : existing(from)) {
+      Item copy = item.at(to.resolve(item.path().relativeTo(from)));
+      Layout.checkDepth(copy.path());
+      copies.add(copy);
+      if (item.content instanceof Content.Inline) {
+        packer.add(item.content.hash, containers.chunk(item, containers.chunks(item), 0));
+      }
+    }
+    packer.flush();
+    copies.replaceAll(
+        item ->
+            item.content instanceof Content.Inline
+                ? new Item(item.entry, packer.contentOf(item.content.hash))
+                : item);
+    writer.apply(Edit.of(copies));
   }
 
   /** Pins the folders as they are now. Deep ones take one round of parallel requests. */
@@ -236,6 +257,14 @@ public final class FileStore implements Closeable {
     workers.close();
   }
 
+  private List<Item> existing(TreePath remote) throws IOException {
+    List<Item> items = tree.walk(remote);
+    if (items.isEmpty()) {
+      throw new StoreException("The remote path '" + remote + "' does not exist");
+    }
+    return items;
+  }
+
   private Checkout checkout(
       Containers source, Snapshot snapshot, TreePath path, Path localFolder, Path visibleFolder)
       throws IOException {
@@ -243,9 +272,9 @@ public final class FileStore implements Closeable {
     if (!items.isEmpty() && !items.get(0).isFolder()) {
       throw new StoreException("Cannot check out '" + path + "': it is not a folder");
     }
-    Path folder = Files.createDirectories(localFolder).toRealPath();
+    RealPath folder = RealPath.of(Files.createDirectories(localFolder));
     new Download(source, workers, path, folder).run(items);
-    return new Checkout(source, workers, path, folder, visibleFolder.normalize(), items);
+    return new Checkout(source, workers, path, folder.path(), visibleFolder.normalize(), items);
   }
 
   /** Stores entries that carry their bytes. Those too large for a log go in packs. */

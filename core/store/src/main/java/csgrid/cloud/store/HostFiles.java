@@ -7,6 +7,7 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
+import csgrid.cloud.store.content.SandboxMirror;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;
@@ -48,7 +49,8 @@ public final class HostFiles implements Closeable {
     LocalFile file =
         Files.isDirectory(local, NOFOLLOW_LINKS)
             ? null
-            : FolderScan.forHost(local, remote, LocalFile.FAIL).get(0);
+            : FolderScan.forHost(SandboxMirror.source(local, remote), remote, LocalFile.FAIL)
+                .get(0);
     boolean isSmall =
         file != null && !file.status.isFolder() && file.entry.size() <= Layout.MAX_PACKED_BYTES;
     call(

@@ -1,6 +1,7 @@
 package csgrid.cloud.store;
 
 import csgrid.cloud.files.FileVersion;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
@@ -35,7 +36,11 @@ final class OutputScan {
     unread = new UnreadPaths(folder);
     found =
         unread.inFolder(
-            FolderScan.exact(folder, base.top, (path, isFolder) -> wanted.reaches(path), unread));
+            FolderScan.exact(
+                RealPath.exact(folder),
+                base.top,
+                (path, isFolder) -> wanted.reaches(path),
+                unread));
     Set<TreePath> taken = new HashSet<>();
     for (LocalFile file : found) {
       TreePath path = file.entry.path();

@@ -6,6 +6,7 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.DamageList;
@@ -153,6 +154,10 @@ public final class TreeBuilder {
 
   /** Adds a local file, link or folder. Whatever in it cannot be read is a fault. */
   public TreeBuilder addLocal(Path local, TreePath at) throws IOException {
+    return addLocal(RealPath.ofName(local), at);
+  }
+
+  public TreeBuilder addLocal(RealPath local, TreePath at) throws IOException {
     List<LocalFile> files = FolderScan.exact(local, inside(at), Selection.all(), LocalFile.FAIL);
     Upload upload =
         Upload.ofProject(

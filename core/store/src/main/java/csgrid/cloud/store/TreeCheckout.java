@@ -4,6 +4,7 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileMetadata;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileStatus;
+import csgrid.cloud.files.MappedWrites;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.LocalFile;
@@ -122,8 +123,14 @@ public final class TreeCheckout {
   }
 
   private void settle(Collection<TreePath> files) throws IOException {
+    // These files are new, so no map of them is writable yet.
+    MappedWrites mapped = new MappedWrites();
     for (TreePath file : files) {
-      settled.put(file, FileStatus.of(local(file)));
+      Path local = local(file);
+      FileStatus status = FileStatus.of(local);
+      if (mapped.areStamped(local, status)) {
+        settled.put(file, status);
+      }
     }
     if (!settled.isEmpty()) {
       distrustTheLatest();

@@ -2,6 +2,7 @@ package csgrid.cloud.store;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.store.object.Workers;
 import csgrid.cloud.store.project.ProjectMemory;
@@ -25,7 +26,8 @@ public final class TreeSender {
       Path project, Selection selection, TreeReceiver receiver, Path memoryFile)
       throws IOException {
     try (Workers workers = new Workers()) {
-      ProjectUpload upload = new ProjectUpload(project, receiver, workers);
+      ProjectUpload upload =
+          new ProjectUpload(RealPath.ofFolder(project), project, receiver, workers);
       ProjectMemory last = ProjectMemory.load(memoryFile);
       ProjectMemory sent = upload.run(selection, last);
       List<String> warnings = upload.warnings();

@@ -9,6 +9,7 @@ import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.PathPattern;
 import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.CachedContainers;
@@ -74,7 +75,7 @@ public final class TreeStore {
   private final TreePages pages;
   private final BoundedCache<String, Manifest> manifests =
       new BoundedCache<>(ENTRIES_IN_MEMORY, manifest -> LEAST_ENTRIES + manifest.size());
-  private final BoundedCache<Path, ProjectMemory> projects =
+  private final BoundedCache<RealPath, ProjectMemory> projects =
       new BoundedCache<>(ENTRIES_IN_MEMORY, memory -> LEAST_ENTRIES + memory.size());
   private final Map<String, UserStorage> users = new ConcurrentHashMap<>();
 
@@ -89,11 +90,21 @@ public final class TreeStore {
    * Stores what a selection takes of a local folder. Only new content is sent, and only the files
    * that have changed since this store last saw the folder are read.
    */
+  public StoredTree snapshot(RealPath project, Selection selection) throws IOException {
+    return snapshot(project, project.path(), selection);
+  }
+
+  /** The project's own path may lead through links. */
   public StoredTree snapshot(Path project, Selection selection) throws IOException {
-    ProjectUpload upload = new ProjectUpload(project, new LocalReceiver(pages), workers);
-    ProjectMemory last = projects.find(upload.folder());
+    return snapshot(RealPath.ofFolder(project), project, selection);
+  }
+
+  private StoredTree snapshot(RealPath project, Path given, Selection selection)
+      throws IOException {
+    ProjectUpload upload = new ProjectUpload(project, given, new LocalReceiver(pages), workers);
+    ProjectMemory last = projects.find(project);
     ProjectMemory sent = upload.run(selection, last == null ? ProjectMemory.NONE : last);
-    return TreeSender.describe(projects.keep(upload.folder(), sent), upload.warnings());
+    return TreeSender.describe(projects.keep(project, sent), upload.warnings());
   }
 
   /** The server's end of {@link TreeSender}. */

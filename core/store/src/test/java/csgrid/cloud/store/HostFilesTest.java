@@ -42,6 +42,22 @@ class HostFilesTest extends StoreFixture {
   }
 
   @Test
+  void aCopyInsideTheStoreOutlivesItsSource() throws Exception {
+    TreePath other = SANDBOX.parent().resolve("two");
+    Trees.write(local("source/d/large"), Trees.random(1, CHUNK + 1));
+    store.upload(local("source"), SANDBOX);
+    store.upload(Trees.write(local("source/small"), "in the log"), SANDBOX.resolve("small"));
+    files.resetCounters();
+
+    store.copy(SANDBOX, other);
+    store.remove(SANDBOX);
+
+    assertThat(files.bytesWritten()).isLessThan(2000);
+    assertThat(text(other.resolve("small"))).isEqualTo("in the log");
+    assertStored(local("source/d"), other.resolve("d"));
+  }
+
+  @Test
   void aRunOfCopiesIsStoredTogetherAndAnotherProcessWaitsForAllOfIt() throws Exception {
     copyUp(0, 9);
     host.walk(SANDBOX.resolve("d"));

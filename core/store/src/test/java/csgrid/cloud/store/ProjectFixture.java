@@ -3,9 +3,11 @@ package csgrid.cloud.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.files.ApplyReport;
 import csgrid.cloud.files.Changes;
+import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import java.io.IOException;
@@ -35,6 +37,15 @@ abstract class ProjectFixture extends StoreFixture {
 
   final String snapshot() throws IOException {
     return store.trees().snapshot(project(), Selection.all()).hash();
+  }
+
+  /** Adds enough files for their statuses to be worth trusting, and waits until they can be. */
+  static void crowd(Path folder, int files) throws IOException {
+    for (int i = 0; i < files; i++) {
+      Trees.write(folder.resolve("crowd/" + i), "x");
+    }
+    Path last = folder.resolve("crowd/" + (files - 1));
+    await().until(() -> FileStatus.of(last).showsWritesAfter(System.currentTimeMillis()));
   }
 
   /** Runs a line on a node, and returns the key of its stored result. */

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.Selection;
@@ -20,9 +19,6 @@ import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.log.Snapshot;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
-import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -56,31 +52,13 @@ class TreeStoreTest extends ProjectFixture {
   @Test
   void equalSizeAndTimeHideNoChangeFromASnapshotThatTrustsItsLast() throws Exception {
     user("mkdir d; for f in edited moved d/gone; do echo old >$f; done; touch -d 2020-01-01 *");
-    await()
-        .until(
-            () ->
-                FileStatus.of(project().resolve("moved"))
-                    .showsWritesAfter(System.currentTimeMillis()));
+    crowd(project(), 100);
     snapshot();
 
     user("echo new >edited; echo new >x; mv x moved; rm -r d; echo new >d; touch -d 2020-01-01 *");
     fresh().trees().checkout(snapshot(), local("node"));
 
     assertThat(state(local("node"))).isEqualTo(state(project()));
-  }
-
-  @Test
-  void aSecondWriteThroughAMemoryMapIsSeenThoughNoTimeChanges() throws Exception {
-    Path file = Trees.write(project().resolve("mapped"), new byte[20_000]);
-    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
-      ByteBuffer map = open.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, 1).put(0, (byte) 1);
-      Path small = Trees.write(project().resolve("small"), "later");
-      await().until(() -> FileStatus.of(small).showsWritesAfter(System.currentTimeMillis()));
-      snapshot();
-      map.put(0, (byte) 2);
-
-      assertThat(store.trees().open(snapshot(), TreePath.of("mapped")).read()).isEqualTo(2);
-    }
   }
 
   @Test

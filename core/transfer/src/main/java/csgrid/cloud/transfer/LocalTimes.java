@@ -2,11 +2,14 @@ package csgrid.cloud.transfer;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.OpenFolders;
+import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.Staging;
 import csgrid.cloud.store.content.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,28 +25,36 @@ final class LocalTimes {
   @SuppressWarnings("ArrayAsKeyOfSetOrMap") // The contract's type.
   static Map<String[], Long> of(String[] local) throws IOException {
     Map<String[], Long> times = new LinkedHashMap<>();
-    collect(HostPaths.local(local), HostPaths.localKey(local), times);
+    try (OpenFolders folders = new OpenFolders()) {
+      collect(RealPath.ofName(HostPaths.local(local)), HostPaths.localKey(local), folders, times);
+    } catch (NoSuchFileException absent) {
+      // The host asks before it makes the path.
+    }
     return times;
   }
 
-  private static void collect(Path file, List<String> key, Map<String[], Long> times)
+  private static void collect(
+      RealPath file, List<String> key, OpenFolders folders, Map<String[], Long> times)
       throws IOException {
-    List<Path> children;
+    List<RealPath> children;
     try {
       BasicFileAttributes attributes =
-          Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS);
+          Files.readAttributes(folders.reach(file), BasicFileAttributes.class, NOFOLLOW_LINKS);
       if (!attributes.isDirectory()) {
         times.put(key.toArray(new String[0]), attributes.lastModifiedTime().toMillis());
         return;
       }
-      children = LocalFiles.list(file);
+      children = file.list();
     } catch (NoSuchFileException absent) {
       return;
+    } catch (IOException e) {
+      throw FileFaults.named(e);
     }
-    for (Path child : children) {
+    children.removeIf(child -> Staging.isStaged(child.path()));
+    for (RealPath child : children) {
       List<String> childKey = new ArrayList<>(key);
-      childKey.add(LocalFiles.nameOf(child));
-      collect(child, childKey, times);
+      childKey.add(LocalFiles.nameOf(child.path()));
+      collect(child, childKey, folders, times);
     }
   }
 }

@@ -2,7 +2,10 @@ package csgrid.cloud.store.content;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.Handle;
 import csgrid.cloud.files.Hash;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
@@ -10,7 +13,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Set;
@@ -23,37 +25,41 @@ import java.util.function.Supplier;
  * chunks that are already right there, or in the file being replaced, are not fetched.
  */
 final class ChunkedFile implements Closeable {
-  private static final Set<Path> IN_USE = ConcurrentHashMap.newKeySet();
+  private static final Set<RealPath> IN_USE = ConcurrentHashMap.newKeySet();
 
   private final Containers containers;
   private final Item item;
   private final List<Hash> chunks;
-  private final Path target;
-  private final Path partial;
+  private final RealPath target;
+  private final RealPath partial;
   private final FileChannel channel;
   private final long resumedBytes;
   private final AtomicInteger missing;
   private volatile boolean worthKeeping;
 
   private ChunkedFile(
-      Containers containers, Item item, List<Hash> chunks, Path target, Path partial)
+      Containers containers, Item item, List<Hash> chunks, RealPath target, RealPath partial)
       throws IOException {
     this.containers = containers;
     this.item = item;
     this.chunks = chunks;
     this.target = target;
     this.partial = partial;
-    if (!Files.isRegularFile(partial, NOFOLLOW_LINKS)) {
-      Files.deleteIfExists(partial);
-    }
-    this.channel = LocalFiles.openPartial(partial, StandardOpenOption.CREATE);
-    this.resumedBytes = partial.toFile().length();
+    this.channel =
+        partial.inFolder(
+            here -> {
+              if (!Files.isRegularFile(here, NOFOLLOW_LINKS)) {
+                Files.deleteIfExists(here);
+              }
+              return LocalFiles.openPartial(here, StandardOpenOption.CREATE, 0600);
+            });
+    this.resumedBytes = channel.size();
     this.worthKeeping = resumedBytes > 0;
     this.missing = new AtomicInteger(chunks.size());
   }
 
-  static ChunkedFile open(Containers containers, Item item, Path target) throws IOException {
-    Path partial = LocalFiles.partial(target, target.getFileName() + "/" + item.content.hash);
+  static ChunkedFile open(Containers containers, Item item, RealPath target) throws IOException {
+    RealPath partial = LocalFiles.partial(target, target.name() + "/" + item.content.hash);
     if (!IN_USE.add(partial)) {
       partial = LocalFiles.uniquePartial(target);
     }
@@ -71,9 +77,10 @@ final class ChunkedFile implements Closeable {
     int length = Layout.chunkLength(item.entry.size(), index);
     Hash hash = chunks.get(index);
     try {
-      if (offset >= resumedBytes || !LocalFiles.holds(partial, offset, length, hash)) {
+      if (offset >= resumedBytes
+          || !partial.inFolder(here -> LocalFiles.holds(here, offset, length, hash))) {
         Supplier<ChunkSink> place = () -> new ChunkSink(channel, offset, length);
-        if (!LocalFiles.holds(target, offset, length, hash)
+        if (!target.inFolder(here -> LocalFiles.holds(here, offset, length, hash))
             || !reuse(offset, length, hash, place.get())) {
           containers.copy(((Content.Chunked) item.content).area, hash, place);
         }
@@ -82,7 +89,7 @@ final class ChunkedFile implements Closeable {
       if (missing.decrementAndGet() == 0) {
         channel.truncate(item.entry.size());
         channel.close();
-        LocalFiles.commit(partial, item.entry, target);
+        commit();
       }
     } catch (IOException e) {
       throw LocalFiles.naming("fetch", item.path(), e);
@@ -94,15 +101,26 @@ final class ChunkedFile implements Closeable {
     try {
       channel.close();
       if (!worthKeeping) {
-        Files.deleteIfExists(partial);
+        partial.delete();
       }
     } finally {
       IN_USE.remove(partial);
     }
   }
 
+  private void commit() throws IOException {
+    try (Handle folder = target.parent().openFolder()) {
+      try {
+        LocalFiles.commit(folder, partial, item.entry, target);
+      } catch (IOException e) {
+        throw FileFaults.named(e);
+      }
+    }
+  }
+
   /** Hashes the old file's chunk again as it is copied, since that file may be changing. */
   private boolean reuse(long offset, int length, Hash hash, ChunkSink sink) throws IOException {
-    return LocalFiles.readTo(target, offset, length, sink::write) && sink.holds(hash);
+    return target.inFolder(here -> LocalFiles.readTo(here, offset, length, sink::write))
+        && sink.holds(hash);
   }
 }

@@ -1,10 +1,13 @@
 package csgrid.cloud.store.content;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
+import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileMetadata;
+import csgrid.cloud.files.FileStatus;
+import csgrid.cloud.files.OpenFolders;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
@@ -16,7 +19,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
@@ -36,43 +38,13 @@ public final class Download {
   private final Containers containers;
   private final Workers workers;
   private final TreePath source;
-  private final Path target;
+  private final RealPath target;
 
-  public Download(Containers containers, Workers workers, TreePath source, Path target) {
+  public Download(Containers containers, Workers workers, TreePath source, RealPath target) {
     this.containers = containers;
     this.workers = workers;
     this.source = source;
     this.target = target;
-  }
-
-  /**
-   * Makes the target's parents. Where the target ends in the same names as the source has inside
-   * its sandbox, an earlier download may have left a command's link, so those must be real folders.
-   */
-  public void makeParents(Item top) throws IOException {
-    Path parent = target.getParent();
-    if (parent != null) {
-      makeMirror(parent, source.parent());
-    }
-    if (top.isFolder() && mirrors(target, source) && Files.isSymbolicLink(target)) {
-      makeFolder(target);
-    }
-  }
-
-  private static void makeMirror(Path local, TreePath remote) throws IOException {
-    if (mirrors(local, remote)) {
-      makeMirror(requireNonNull(local.getParent()), remote.parent());
-      makeFolder(local);
-    } else if (!Files.isDirectory(local)) {
-      Files.createDirectories(local);
-    }
-  }
-
-  private static boolean mirrors(Path local, TreePath remote) {
-    Path name = local.getFileName();
-    return remote.depth() > Layout.SHARD_DEPTH
-        && name != null
-        && remote.name().equals(name.toString());
   }
 
   /** The items come parents first, and the target's parent exists. */
@@ -83,9 +55,7 @@ public final class Download {
     List<Item> links = new ArrayList<>();
     for (Item item : items) {
       if (item.isFolder()) {
-        // Only the caller's own choice of target may be a link to a folder.
-        boolean exists = item.path().equals(source) && Files.isDirectory(target);
-        if (!exists && makeFolder(localOf(item))) {
+        if (makeFolder(localOf(item))) {
           newFolders.add(item);
         }
       } else if (item.entry.kind() == Entry.Kind.LINK) {
@@ -98,73 +68,89 @@ public final class Download {
     }
     workers.forEach(windows.values(), this::writeSmall);
     writeLarge(large);
-    for (Item link : links) {
-      writeLink(link);
+    try (OpenFolders folders = new OpenFolders()) {
+      for (Item link : links) {
+        writeLink(link, folders);
+      }
     }
     Collections.reverse(newFolders);
     for (Item folder : newFolders) {
-      Path local = localOf(folder);
-      Files.setLastModifiedTime(local, FileTime.fromMillis(folder.entry.modifiedMillis()));
-      Files.setAttribute(local, "unix:mode", folder.entry.mode() | OWNER_ACCESS);
+      localOf(folder)
+          .inside(
+              local -> {
+                Files.setLastModifiedTime(
+                    local, FileTime.fromMillis(folder.entry.modifiedMillis()));
+                return Files.setAttribute(local, "unix:mode", folder.entry.mode() | OWNER_ACCESS);
+              });
     }
   }
 
   /** Makes a real folder unless there is one, and tells whether it did. */
-  private static boolean makeFolder(Path folder) throws IOException {
-    if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+  static boolean makeFolder(RealPath folder) throws IOException {
+    if (Files.isDirectory(folder.path(), NOFOLLOW_LINKS)) {
       return false;
     }
     try {
-      Files.createDirectory(folder);
+      folder.inFolder(Files::createDirectory);
       return true;
     } catch (FileAlreadyExistsException e) {
-      if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+      FileStatus found = folder.status();
+      if (found.isFolder()) {
         return false;
       }
-      String what =
-          Files.isSymbolicLink(folder)
-              ? "a link, and nothing is written through one"
-              : "not a folder";
+      String what = found.isLink() ? "a link, and nothing is written through one" : "not a folder";
       throw new StoreException("'" + folder + "' is " + what + "; move it away and copy again", e);
     } catch (FileSystemException e) {
-      throw LocalFiles.isTooLong(e) ? LocalFiles.naming("make", folder.getFileName(), e) : e;
+      throw LocalFiles.isTooLong(e) ? LocalFiles.naming("make", folder.name(), e) : e;
     }
   }
 
   private void writeSmall(List<Item> window) throws IOException {
     // The last file's request reaches furthest, and so brings all the others.
     window.sort(Comparator.comparingLong(item -> -Containers.offsetOf(item.content)));
-    for (Item item : window) {
-      replace(
-          item,
-          (partial, local) -> {
-            byte[] bytes =
-                LocalFiles.readIfEqual(local, 0, (int) item.entry.size(), item.content.hash);
-            try (FileChannel out = LocalFiles.openPartial(partial, StandardOpenOption.CREATE_NEW)) {
-              LocalFiles.write(out, 0, bytes != null ? bytes : containers.bytesOf(item));
-            }
-            LocalFiles.commit(partial, item.entry, local);
-          });
+    try (OpenFolders folders = new OpenFolders()) {
+      for (Item item : window) {
+        replace(
+            item,
+            folders,
+            (partial, local) -> {
+              byte[] bytes =
+                  LocalFiles.readIfEqual(
+                      folders.reach(local), 0, (int) item.entry.size(), item.content.hash);
+              try (FileChannel out =
+                  LocalFiles.openPartial(
+                      folders.reach(partial), StandardOpenOption.CREATE_NEW, item.entry.mode())) {
+                LocalFiles.write(out, 0, bytes != null ? bytes : containers.bytesOf(item));
+              }
+              LocalFiles.commit(folders.get(local.parent()), partial, item.entry, local);
+            });
+      }
     }
   }
 
-  private void writeLink(Item item) throws IOException {
+  private void writeLink(Item item, OpenFolders folders) throws IOException {
     replace(
         item,
+        folders,
         (partial, local) -> {
-          FileMetadata.makeLink(partial, item.entry);
-          Files.move(partial, local, StandardCopyOption.ATOMIC_MOVE);
+          FileMetadata.makeLink(folders.reach(partial), item.entry);
+          Files.move(folders.reach(partial), folders.reach(local), StandardCopyOption.ATOMIC_MOVE);
         });
   }
 
-  private void replace(Item item, Writer writer) throws IOException {
-    Path local = fileOf(item);
-    Path partial = LocalFiles.uniquePartial(local);
+  private void replace(Item item, OpenFolders folders, Writer writer) throws IOException {
+    RealPath local = fileOf(item);
+    RealPath partial = LocalFiles.uniquePartial(local);
     try {
       writer.write(partial, local);
     } catch (IOException e) {
-      partial.toFile().delete();
-      throw LocalFiles.naming("fetch", item.path(), e);
+      IOException fault = LocalFiles.naming("fetch", item.path(), FileFaults.named(e));
+      try {
+        Files.deleteIfExists(folders.reach(partial));
+      } catch (IOException stays) {
+        fault.addSuppressed(stays);
+      }
+      throw fault;
     }
   }
 
@@ -187,10 +173,10 @@ public final class Download {
     }
   }
 
-  private Path fileOf(Item item) throws StoreException {
-    Path local = localOf(item);
+  private RealPath fileOf(Item item) throws StoreException {
+    RealPath local = localOf(item);
     // java.io.File answers without an exception when nothing is there, which is the usual case.
-    if (local.toFile().isDirectory() && !Files.isSymbolicLink(local)) {
+    if (local.path().toFile().isDirectory() && !Files.isSymbolicLink(local.path())) {
       throw new StoreException(
           "'"
               + local
@@ -201,11 +187,11 @@ public final class Download {
     return local;
   }
 
-  private Path localOf(Item item) throws StoreException {
-    return target.resolve(LocalFiles.path(item.path().below(source)));
+  private RealPath localOf(Item item) throws StoreException {
+    return RealPath.exact(target.path().resolve(LocalFiles.path(item.path().below(source))));
   }
 
   private interface Writer {
-    void write(Path partial, Path local) throws IOException;
+    void write(RealPath partial, RealPath local) throws IOException;
   }
 }

@@ -6,11 +6,13 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileStatus;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,12 +37,12 @@ public final class FolderScan {
   private final Selection selection;
   private final TreePath top;
   private final boolean anyBytes;
-  private final Path start;
+  private final RealPath start;
   private final Consumer<LocalFile> found;
   private int count;
 
   private FolderScan(
-      Path start,
+      RealPath start,
       TreePath top,
       Selection selection,
       LocalFile.Faults faults,
@@ -55,7 +57,7 @@ public final class FolderScan {
   }
 
   /** For CSGrid, whose contract can name only the files that this JVM's locale can. */
-  public static List<LocalFile> forHost(Path file, TreePath path, LocalFile.Faults faults)
+  public static List<LocalFile> forHost(RealPath file, TreePath path, LocalFile.Faults faults)
       throws IOException {
     List<LocalFile> found = new ArrayList<>();
     new FolderScan(file, path, Selection.all(), faults, false, found::add).run();
@@ -64,7 +66,8 @@ public final class FolderScan {
 
   /** Takes names of any bytes. */
   public static List<LocalFile> exact(
-      Path file, TreePath path, Selection selection, LocalFile.Faults faults) throws IOException {
+      RealPath file, TreePath path, Selection selection, LocalFile.Faults faults)
+      throws IOException {
     List<LocalFile> found = new ArrayList<>();
     exact(file, path, selection, faults, found::add);
     return found;
@@ -72,7 +75,7 @@ public final class FolderScan {
 
   /** For a caller that keeps few of them, which spares the garbage collector the rest. */
   public static void exact(
-      Path file,
+      RealPath file,
       TreePath path,
       Selection selection,
       LocalFile.Faults faults,
@@ -82,7 +85,19 @@ public final class FolderScan {
   }
 
   private void run() throws IOException {
-    visit(Collections.singletonList(look(start, null)));
+    Probe first = new Probe(start);
+    try {
+      first = start.inFolder(here -> look(start, here, null));
+    } catch (AccessDeniedException parentIsClosed) {
+      try {
+        first = start.inside(folder -> look(start, folder.resolve("."), null));
+      } catch (IOException e) {
+        first.fault = parentIsClosed;
+      }
+    } catch (IOException e) {
+      first.fault = e;
+    }
+    visit(Collections.singletonList(first));
   }
 
   /** Takes some siblings, each followed by all that it holds. */
@@ -110,9 +125,9 @@ public final class FolderScan {
     folders.clear();
     for (Probe each : taken) {
       if (each.fault != null) {
-        faults.accept(each.file, each.fault);
+        faults.accept(each.file.path(), each.fault);
       } else if (each.entry == null) {
-        faults.special(each.file);
+        faults.special(each.file.path());
       } else {
         add(new LocalFile(each.file, each.entry, requireNonNull(each.status), false));
         if (!each.children.isEmpty()) {
@@ -139,23 +154,31 @@ public final class FolderScan {
   private void list(Probe folder) {
     try {
       folder.children =
-          streamOf(LocalFiles.list(folder.file), MANY_FILES)
-              .map(child -> look(child, folder.path))
-              .collect(Collectors.toList());
+          folder.file.inside(
+              open ->
+                  streamOf(LocalFiles.list(open), MANY_FILES)
+                      .map(
+                          here ->
+                              look(
+                                  folder.file.child(requireNonNull(here.getFileName())),
+                                  here,
+                                  folder.path))
+                      .collect(Collectors.toList()));
     } catch (IOException e) {
       folder.fault = e;
     }
   }
 
-  private Probe look(Path file, @Nullable TreePath parent) {
+  /** {@code here} is the file in its open folder. */
+  private Probe look(RealPath file, Path here, @Nullable TreePath parent) {
     Probe seen = new Probe(file);
     try {
-      TreePath path = parent == null ? top : parent.child(nameOf(file));
-      FileStatus status = FileStatus.of(file);
+      TreePath path = parent == null ? top : parent.child(nameOf(file.path()));
+      FileStatus status = FileStatus.of(here);
       seen.path = path;
       seen.status = status;
       if (status.isFile() || status.isFolder() || status.isLink()) {
-        seen.entry = describe(file, path, status);
+        seen.entry = describe(file, here, path, status);
       }
     } catch (IOException | IllegalArgumentException e) {
       seen.fault = lasting(e);
@@ -181,14 +204,15 @@ public final class FolderScan {
     }
   }
 
-  private Entry describe(Path file, TreePath path, FileStatus status) throws IOException {
+  private Entry describe(RealPath file, Path here, TreePath path, FileStatus status)
+      throws IOException {
     Layout.checkDepth(path);
     if (status.isFolder()) {
       return Entry.folder(path, status.mode(), status.modifiedMillis());
     } else if (status.isLink()) {
-      String target =
-          anyBytes ? FileNames.textOf(Files.readSymbolicLink(file)) : LocalFiles.linkTarget(file);
-      return Entry.link(path, target, status.modifiedMillis());
+      Path target = Files.readSymbolicLink(here);
+      String text = anyBytes ? FileNames.textOf(target) : LocalFiles.linkText(file.path(), target);
+      return Entry.link(path, text, status.modifiedMillis());
     }
     Layout.checkSize(status.size());
     return Entry.file(path, status.size(), status.mode(), status.modifiedMillis());
@@ -196,20 +220,20 @@ public final class FolderScan {
 
   private static IOException lasting(Exception fault) {
     return fault instanceof IOException
-        ? (IOException) fault
+        ? FileFaults.named((IOException) fault)
         : new StoreException(FileFaults.describe(fault), fault);
   }
 
   /** As much as could be learnt of one local path. */
   private static final class Probe {
-    final Path file;
+    final RealPath file;
     @Nullable TreePath path;
     @Nullable FileStatus status;
     @Nullable Entry entry;
     @Nullable IOException fault;
     List<Probe> children = Collections.emptyList();
 
-    Probe(Path file) {
+    Probe(RealPath file) {
       this.file = file;
     }
   }

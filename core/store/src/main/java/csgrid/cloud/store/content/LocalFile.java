@@ -1,7 +1,10 @@
 package csgrid.cloud.store.content;
 
 import csgrid.cloud.files.Entry;
+import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileStatus;
+import csgrid.cloud.files.OpenFolders;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.store.format.StoreException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -35,41 +38,58 @@ public final class LocalFile {
     }
   }
 
+  /** For comparing and showing. */
   public final Path file;
+
+  public final RealPath real;
   public final Entry entry;
   public final FileStatus status;
   private final boolean mayGrow;
 
-  LocalFile(Path file, Entry entry, FileStatus status, boolean mayGrow) {
-    this.file = file;
+  LocalFile(RealPath real, Entry entry, FileStatus status, boolean mayGrow) {
+    this.file = real.path();
+    this.real = real;
     this.entry = entry;
     this.status = status;
     this.mayGrow = mayGrow;
   }
 
-  /** Reads part of the file. What was read counts only once {@link #checkUnchanged} has passed. */
+  /** Fills an array with part of the file, which must still be as it was found. */
   byte[] read(long offset, byte[] into) throws IOException {
-    try {
-      return LocalFiles.read(file, offset, into);
-    } catch (EOFException shorter) {
-      throw new ChangedException();
-    }
+    return real.inFolder(here -> read(here, offset, into));
   }
 
   public byte[] readWhole() throws IOException {
-    byte[] bytes = read(0, new byte[(int) entry.size()]);
-    checkUnchanged();
-    return bytes;
+    return read(0, new byte[(int) entry.size()]);
   }
 
-  void checkUnchanged() throws IOException {
-    if (!mayGrow && !status.isSameAs(FileStatus.of(file))) {
+  /** The same, for one of many files. */
+  byte[] readWhole(OpenFolders folders) throws IOException {
+    try {
+      return read(folders.reach(real), 0, new byte[(int) entry.size()]);
+    } catch (IOException e) {
+      throw FileFaults.named(e);
+    }
+  }
+
+  private byte[] read(Path here, long offset, byte[] into) throws IOException {
+    // Opening a FIFO that has taken its place would wait for a writer.
+    if (!FileStatus.of(here).isFile()) {
       throw new ChangedException();
     }
+    try {
+      LocalFiles.read(here, offset, into);
+    } catch (EOFException shorter) {
+      throw new ChangedException();
+    }
+    if (!mayGrow && !status.isSameAs(FileStatus.of(here))) {
+      throw new ChangedException();
+    }
+    return into;
   }
 
   /** The same file, to be read up to its present size even if it is being written. */
   public LocalFile tolerant() {
-    return new LocalFile(file, entry, status, true);
+    return new LocalFile(real, entry, status, true);
   }
 }

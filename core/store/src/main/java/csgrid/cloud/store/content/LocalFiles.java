@@ -5,9 +5,11 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.FileMetadata;
+import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.Handle;
 import csgrid.cloud.files.Hash;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.SparseFiles;
 import csgrid.cloud.files.Staging;
 import csgrid.cloud.store.format.StoreException;
@@ -24,10 +26,14 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.BasicFileAttributeView;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,8 +42,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Names and faults of the local file system. */
 public final class LocalFiles {
-  private static final FileAttribute<?> OWNER_ONLY =
-      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+  /** From the highest bit of a mode to the lowest. */
+  private static final List<PosixFilePermission> BITS = Arrays.asList(PosixFilePermission.values());
 
   /** For each thread, the JDK keeps a native buffer as large as its largest read or write. */
   private static final int SLICE_BYTES = 128 << 10;
@@ -70,8 +76,7 @@ public final class LocalFiles {
     return children;
   }
 
-  static String linkTarget(Path link) throws IOException {
-    Path target = Files.readSymbolicLink(link);
+  static String linkText(Path link, Path target) throws StoreException {
     for (Path name : target) {
       // Only bytes outside the locale decode to this character; slashes need not survive.
       if (name.toString().indexOf('\uFFFD') >= 0 && !isExact(name.toString(), name)) {
@@ -82,19 +87,26 @@ public final class LocalFiles {
   }
 
   /** The name under which {@code target} is written before it is whole. */
-  static Path partial(Path target, String key) {
-    return target.resolveSibling(Staging.nameFor(Hash.of(key.getBytes(UTF_8))));
+  static RealPath partial(RealPath target, String key) {
+    return target.parent().child(Paths.get(Staging.nameFor(Hash.of(key.getBytes(UTF_8)))));
   }
 
-  static Path uniquePartial(Path target) {
+  static RealPath uniquePartial(RealPath target) {
     return partial(target, UUID.randomUUID().toString());
   }
 
-  /** Opens a partial file, which nobody else may read until it has its real mode. */
-  static FileChannel openPartial(Path partial, StandardOpenOption creation) throws IOException {
+  /** Opens a partial file, which nobody may read who will not be able to read the whole one. */
+  static FileChannel openPartial(Path partial, StandardOpenOption creation, int mode)
+      throws IOException {
     Set<OpenOption> options = new HashSet<>();
     Collections.addAll(options, creation, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
-    return FileChannel.open(partial, options, OWNER_ONLY);
+    Set<PosixFilePermission> bits = EnumSet.noneOf(PosixFilePermission.class);
+    for (int bit = 0; bit < BITS.size(); bit++) {
+      if (((mode | 0600) & (0400 >> bit)) != 0) {
+        bits.add(BITS.get(bit));
+      }
+    }
+    return FileChannel.open(partial, options, PosixFilePermissions.asFileAttribute(bits));
   }
 
   static void write(FileChannel channel, long offset, byte[] bytes) throws IOException {
@@ -102,9 +114,19 @@ public final class LocalFiles {
   }
 
   /** Gives a whole file its mode and time, and then its name. */
-  static void commit(Path partial, Entry entry, Path target) throws IOException {
-    FileMetadata.set(partial, entry);
-    Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+  static void commit(Handle folder, RealPath partial, Entry entry, RealPath target)
+      throws IOException {
+    Path here = folder.path().resolve(partial.name());
+    FileTime time = FileTime.fromMillis(entry.modifiedMillis());
+    Files.getFileAttributeView(here, BasicFileAttributeView.class, NOFOLLOW_LINKS)
+        .setTimes(time, FileTime.fromMillis(System.currentTimeMillis()), null);
+    if (FileStatus.of(here).mode() != entry.mode()) {
+      // A change of mode by name would follow a link.
+      try (Handle file = folder.open(partial.name())) {
+        Files.setAttribute(file.path(), "unix:mode", entry.mode());
+      }
+    }
+    Files.move(here, folder.path().resolve(target.name()), StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Reads exactly {@code length} bytes, never through a link. */

@@ -46,9 +46,7 @@ public final class Unpacker {
               .add(file);
         }
       }
-      for (List<Map.Entry<Path, Item>> window : windows.values()) {
-        batch.submit(() -> writeSmall(window));
-      }
+      workers.forEach(windows.values(), this::writeSmall);
       batch.await();
     }
   }

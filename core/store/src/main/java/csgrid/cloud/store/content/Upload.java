@@ -1,6 +1,7 @@
 package csgrid.cloud.store.content;
 
 import csgrid.cloud.files.Hash;
+import csgrid.cloud.files.OpenFolders;
 import csgrid.cloud.files.SparseFiles;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Area;
@@ -107,8 +108,9 @@ public final class Upload {
         large.add(new Pass(file, sameSized(file) == null));
       }
     }
-    try (Workers.Batch batch = workers.batch()) {
-      pack(small, batch);
+    try (Workers.Batch batch = workers.batch();
+        OpenFolders folders = new OpenFolders()) {
+      pack(small, folders, batch);
       while (!large.isEmpty()) {
         large = cut(large, batch);
       }
@@ -117,13 +119,14 @@ public final class Upload {
     return new ArrayList<>(stored.values());
   }
 
-  private void pack(List<LocalFile> files, Workers.Batch batch) throws IOException {
+  private void pack(List<LocalFile> files, OpenFolders folders, Workers.Batch batch)
+      throws IOException {
     Packer packer = new Packer(area, (hash, pack) -> batch.submit(() -> send(hash, pack)));
     Map<LocalFile, Hash> packed = new LinkedHashMap<>();
     for (LocalFile file : files) {
       byte[] bytes;
       try {
-        bytes = file.readWhole();
+        bytes = file.readWhole(folders);
       } catch (IOException e) {
         faults.accept(file.file, e);
         continue;
@@ -230,8 +233,7 @@ public final class Upload {
         long offset = (long) index * Layout.CHUNK_BYTES;
         int length = Layout.chunkLength(file.entry.size(), index);
         bytes = file.read(offset, length == Layout.CHUNK_BYTES ? CHUNK.get() : new byte[length]);
-        // Checking after every chunk covers the whole file, and stops a doomed upload early.
-        file.checkUnchanged();
+
       } catch (IOException e) {
         readFault = e;
         return;

@@ -122,6 +122,8 @@ public final class Workers implements Closeable {
     private final Semaphore slots;
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
+    private volatile boolean isClosed;
+
     private Batch(ThreadPoolExecutor pool, int width) {
       this.pool = pool;
       this.width = width;
@@ -161,14 +163,14 @@ public final class Workers implements Closeable {
     /** Waits for running tasks, so that none touches a file after its caller has left. */
     @Override
     public void close() {
-      failure.compareAndSet(null, new IOException("The batch is closed"));
+      isClosed = true;
       slots.acquireUninterruptibly(width);
       slots.release(width);
     }
 
     private void run(Task task) {
       try {
-        if (failure.get() == null) {
+        if (failure.get() == null && !isClosed) {
           task.run();
         }
       } catch (IOException | RuntimeException | Error e) {

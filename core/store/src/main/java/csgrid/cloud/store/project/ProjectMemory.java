@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class ProjectMemory {
   public static final ProjectMemory NONE = new ProjectMemory(null, Collections.emptyMap());
 
+  /** Older files have none, and hold statuses that were trusted too soon. */
+  private static final long VERSION = 2;
+
   final @Nullable String tree;
   final Map<TreePath, Known> files;
 
@@ -42,6 +45,9 @@ public final class ProjectMemory {
   public static ProjectMemory load(Path file) {
     try {
       ByteBuffer in = Frames.openWhole(Files.readAllBytes(file));
+      if (in.getLong() != VERSION) {
+        return NONE;
+      }
       String tree = Hash.read(in).toString();
       ChangeReader records = new ChangeReader(in, Layout.TREE_TOP);
       Map<TreePath, Known> files = new HashMap<>();
@@ -58,6 +64,7 @@ public final class ProjectMemory {
   public void save(Path file) throws IOException {
     ByteArrayOutputStream payload = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(payload);
+    out.writeLong(VERSION);
     Hash.parse(tree()).write(out);
     for (Known known : files.values()) {
       ChangeWriter.write(out, Layout.TREE_TOP, new TreeRecord.Put(known.item));

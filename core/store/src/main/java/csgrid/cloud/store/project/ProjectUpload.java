@@ -1,10 +1,13 @@
 package csgrid.cloud.store.project;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.Hash;
+import csgrid.cloud.files.MappedWrites;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Embedding;
@@ -32,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Stores a snapshot of a project in which its user, and other commands' results, go on writing. */
@@ -47,19 +51,16 @@ public final class ProjectUpload implements LocalFile.Faults {
   private final TreeReceiver receiver;
   private final Workers workers;
 
-  public ProjectUpload(Path project, TreeReceiver receiver, Workers workers) throws IOException {
-    if (!Files.isDirectory(project) || !Files.isReadable(project)) {
-      throw new StoreException("The project '" + project + "' is not a folder that can be read");
+  /** Links that lead to {@code given}, the user's name for the project, count as inside it. */
+  public ProjectUpload(RealPath project, Path given, TreeReceiver receiver, Workers workers)
+      throws IOException {
+    if (!Files.isDirectory(project.path(), NOFOLLOW_LINKS) || !Files.isReadable(project.path())) {
+      throw new StoreException("The project '" + given + "' is not a folder that can be read");
     }
-    this.given = project.toAbsolutePath().normalize();
-    this.folder = project.toRealPath();
+    this.given = given.toAbsolutePath().normalize();
+    this.folder = project.path();
     this.receiver = receiver;
     this.workers = workers;
-  }
-
-  /** The project, with no link in its path. */
-  public Path folder() {
-    return folder;
   }
 
   /** Stores a snapshot, and returns what it holds: {@code last} itself, if that needs no change. */
@@ -103,7 +104,7 @@ public final class ProjectUpload implements LocalFile.Faults {
     Map<TreePath, Known> now = new HashMap<>(2 * last.size());
     List<LocalFile> suspects = new ArrayList<>();
     FolderScan.exact(
-        folder,
+        RealPath.exact(folder),
         Layout.TREE_TOP,
         selection,
         this,
@@ -136,16 +137,29 @@ public final class ProjectUpload implements LocalFile.Faults {
       throws IOException {
     Map<TreePath, LocalFile> suspects = new LinkedHashMap<>();
     Map<TreePath, Item> previous = new HashMap<>();
+    Map<RealPath, FileStatus> quiet = new LinkedHashMap<>();
     for (LocalFile file : files) {
+      if (file.entry.size() > 0 && file.status.showsWritesAfter(started)) {
+        quiet.put(file.real, file.status);
+      }
       TreePath path = file.entry.path();
       suspects.put(path, file);
       Optional.ofNullable(last.get(path)).ifPresent(old -> previous.put(path, old.item));
     }
+    Set<RealPath> exposed = new MappedWrites().expose(quiet);
     Upload upload =
         Upload.ofProject(this::send, workers, Area.FILES, previous, this, Embedding.none());
     for (Item item : upload.run(files)) {
-      FileStatus status = requireNonNull(suspects.get(item.path())).status;
-      now.put(item.path(), new Known(item, status.showsWritesAfter(started) ? status : null));
+      LocalFile file = requireNonNull(suspects.get(item.path()));
+      boolean isTrusted =
+          file.entry.size() == 0
+              ? file.status.showsWritesAfter(started)
+              : exposed.contains(file.real);
+      Known old = last.get(item.path());
+      boolean isNews = isTrusted || old == null || old.status != null || !isSame(old.item, item);
+      now.put(
+          item.path(),
+          isNews ? new Known(item, isTrusted ? file.status : null) : requireNonNull(old));
     }
   }
 
@@ -187,7 +201,8 @@ public final class ProjectUpload implements LocalFile.Faults {
       TreePath name = TreePath.parse(FileNames.textOf(folder.relativize(file)));
       Selection below =
           (path, isFolder) -> selection.takes(name.resolve(path.toString()), isFolder);
-      for (LocalFile found : FolderScan.exact(file, Layout.TREE_TOP.resolve(name), below, this)) {
+      for (LocalFile found :
+          FolderScan.exact(RealPath.exact(file), Layout.TREE_TOP.resolve(name), below, this)) {
         files.add(last ? found.tolerant() : found);
       }
       if (last) {
