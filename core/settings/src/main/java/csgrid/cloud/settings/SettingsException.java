@@ -1,10 +1,16 @@
 package csgrid.cloud.settings;
 
+import java.util.Collections;
 import java.util.Map;
 
 /** Everything that is wrong with a set of settings, a line for each key. */
 public final class SettingsException extends Exception {
   private static final long serialVersionUID = 1L;
+
+  /** One problem, which begins in lower case and has no full stop. */
+  public SettingsException(Setting<?> setting, String problem) {
+    this(Collections.singletonMap(setting.key(), problem));
+  }
 
   SettingsException(Map<String, String> problems) {
     super(describe(problems));

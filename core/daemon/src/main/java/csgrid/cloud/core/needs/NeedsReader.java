@@ -1,5 +1,7 @@
 package csgrid.cloud.core.needs;
 
+import java.util.Arrays;
+import csgrid.cloud.store.object.BoundedCache;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.ResourceVector;
@@ -30,6 +32,7 @@ import java.util.stream.Stream;
 public final class NeedsReader {
   static final String RULE_PREFIX = ProgramRule.PREFIX;
   private static final String OWN_PREFIX = "sga_";
+  private static final int REMEMBERED = 32;
   private static final Setting<String> POOL = Setting.of("pool", ValueType.TEXT, "a pool's name");
   private static final Setting<Integer> CORES =
       Setting.of("cores", ValueType.integer(1, 10_000), "the cores that the command uses");
@@ -121,6 +124,20 @@ public final class NeedsReader {
 
   private final Map<String, ProgramRule> rules = new HashMap<>();
   private final SoftwareSettings allowed;
+  private final BoundedCache<Object, Request> recent = new BoundedCache<>(REMEMBERED, each -> 1);
+
+  /** What a command asks for, and the software that its rule adds. */
+  static final class Request {
+    final ImmutableNeeds needs;
+    final SoftwareRequest own;
+    final SoftwareRequest rule;
+
+    Request(ImmutableNeeds needs, SoftwareRequest own, SoftwareRequest rule) {
+      this.needs = needs;
+      this.own = own;
+      this.rule = rule;
+    }
+  }
 
   /** Reads the rules, whose keys are {@code sga_program_NAME_cores} and so on. */
   public NeedsReader(Settings settings, Function<Needs, Optional<String>> misfit) {
@@ -151,46 +168,44 @@ public final class NeedsReader {
   /** Checks every parameter, and that the program's rule is for this user. It reads no file. */
   public ImmutableNeeds read(Requester requester, String program, Map<String, String> parameters)
       throws SettingsException {
-    Settings settings = settingsOf(parameters);
-    ImmutableNeeds needs = overRule(requester, program, settings);
-    ownSoftware(settings, parameters);
-    String after = settings.find(text(Parameters.AFTER)).orElse("");
-    settings.check();
-    if (needs.mostNodes() == 1 && settings.text(NODES.under(OWN_PREFIX)).isPresent()) {
-      needs = needs.withMaxNodes(1);
-    }
-    return needs
-        .withProgram(program)
-        .withUser(requester.name())
-        .withAfter(
-            Stream.of(after.split(",", -1))
-                .map(String::trim)
-                .filter(id -> !id.isEmpty())
-                .collect(Collectors.toList()));
+    return request(requester, program, parameters).needs.withUser(requester.name());
   }
 
   SoftwareSettings allowed() {
     return allowed;
   }
 
-  ProgramRule ruleOf(String program) {
-    return rules.getOrDefault(program, ProgramRule.NONE);
-  }
-
-  /** Checks what {@link #read} does, and gives the software that the parameters ask for. */
-  SoftwareRequest softwareIn(Requester requester, String program, Map<String, String> parameters)
+  /** A server asks several times for each command, so the latest answers are kept. */
+  Request request(Requester requester, String program, Map<String, String> parameters)
       throws SettingsException {
-    Settings settings = settingsOf(parameters);
-    overRule(requester, program, settings);
-    SoftwareRequest request = ownSoftware(settings, parameters);
-    settings.check();
+    ProgramRule rule = rules.getOrDefault(program, ProgramRule.NONE);
+    rule.admit(requester, program, allowed);
+    List<Object> key = Arrays.asList(program, new HashMap<>(parameters));
+    Request request = recent.find(key);
+    if (request == null) {
+      request = parse(program, rule, parameters);
+      if (parameters.keySet().stream().noneMatch(Parameters::isSecret)) {
+        recent.keep(key, request);
+      }
+    }
     return request;
   }
 
-  private ImmutableNeeds overRule(Requester requester, String program, Settings parameters) {
-    ProgramRule rule = ruleOf(program);
-    rule.admit(requester, program, allowed, parameters);
-    return overlay(rule.needs, parameters, OWN_PREFIX, parameters.keysUnder(OWN_PREFIX));
+  private Request parse(String program, ProgramRule rule, Map<String, String> parameters)
+      throws SettingsException {
+    Settings settings = settingsOf(parameters);
+    ImmutableNeeds needs = overlay(rule.needs, settings, OWN_PREFIX, settings.keysUnder(OWN_PREFIX));
+    SoftwareRequest software = ownSoftware(settings, parameters);
+    List<String> after =
+        Stream.of(settings.find(text(Parameters.AFTER)).orElse("").split(",", -1))
+            .map(String::trim)
+            .filter(id -> !id.isEmpty())
+            .collect(Collectors.toList());
+    settings.check();
+    if (needs.mostNodes() == 1 && settings.text(NODES.under(OWN_PREFIX)).isPresent()) {
+      needs = needs.withMaxNodes(1);
+    }
+    return new Request(needs.withProgram(program).withAfter(after), software, rule.software);
   }
 
   /** Variables and secrets are left out, since their names and values count letter for letter. */

@@ -3,7 +3,7 @@ package csgrid.cloud.core.needs;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.images.ImageName;
 import csgrid.cloud.settings.Setting;
-import csgrid.cloud.settings.Settings;
+import csgrid.cloud.settings.SettingsException;
 import csgrid.cloud.settings.ValueType;
 import java.util.Arrays;
 import java.util.Collections;
@@ -43,12 +43,12 @@ final class ProgramRule {
     return PREFIX + program + "_";
   }
 
-  /** Adds a problem to a command's parameters, unless this rule is meant for its user. */
-  void admit(Requester requester, String program, SoftwareSettings allowed, Settings parameters) {
+  /** Throws unless this rule is meant for the user. */
+  void admit(Requester requester, String program, SoftwareSettings allowed) throws SettingsException {
     boolean meant =
         users == null ? !isPrivate(allowed) : users.contains(EVERYONE) || requester.isAmong(users);
     if (!meant && !requester.isAdministrator()) {
-      parameters.reject(
+      throw new SettingsException(
           USERS.under(prefixOf(program)),
           "the rule for "
               + program

@@ -58,8 +58,9 @@ public final class SoftwareLoader {
   public Software load(
       Requester requester, String program, Map<String, String> parameters, Sources sources)
       throws IOException, SettingsException {
-    SoftwareRequest own = reader.softwareIn(requester, program, parameters);
-    SoftwareRequest rule = reader.ruleOf(program).software;
+    NeedsReader.Request request = reader.request(requester, program, parameters);
+    SoftwareRequest own = request.own;
+    SoftwareRequest rule = request.rule;
     String user = requester.name();
     ImmutableSoftware.Builder software = ImmutableSoftware.builder();
     addVariables(software, rule, own, sources);
