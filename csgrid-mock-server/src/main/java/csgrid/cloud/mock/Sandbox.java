@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
+import csgrid.cloud.files.Shell;
 import csgrid.cloud.host.Delivery;
 import csgrid.cloud.host.FileMaps;
 import java.io.IOException;
@@ -29,6 +30,10 @@ import sgaidl.COMMAND_EXECUTION_SANDBOX_PATHS_SEQ;
  */
 final class Sandbox {
   private static final String LOGS = "logs";
+  private static final String SCRIPT = "script.ksh";
+
+  /** CSGrid uses ksh, which a node may lack. The script needs only what every shell has. */
+  private static final String SHELL = "/bin/sh";
 
   /** One bad file must not cost the others, but a run of failures means the link is down. */
   private static final int MAX_FAILURES_IN_A_ROW = 5;
@@ -114,13 +119,12 @@ final class Sandbox {
   }
 
   void writeScript() throws IOException {
-    String script =
-        CommandScript.text(
-            onNode(remoteFolder(), request.project.folder()),
-            programOnNode() + "/" + request.program.executable(),
-            request.arguments);
+    List<String> words = new ArrayList<>(request.arguments);
+    words.add(0, programOnNode() + "/" + request.program.executable());
+    String folder = Shell.quote(onNode(remoteFolder(), request.project.folder()));
+    String script = "#!" + SHELL + "\ncd " + folder + " || exit\nexec " + Shell.join(words) + "\n";
     Files.createDirectories(commandFolder);
-    Files.write(commandFolder.resolve(CommandScript.FILE_NAME), script.getBytes(UTF_8));
+    Files.write(commandFolder.resolve(SCRIPT), script.getBytes(UTF_8));
   }
 
   void send(ISGADataTransfer transfer) throws IOException, SGADataTransferException {
@@ -183,7 +187,7 @@ final class Sandbox {
   }
 
   String commandLine() {
-    return CommandScript.commandLine(commandFolderOnNode() + "/" + CommandScript.FILE_NAME);
+    return SHELL + " " + Shell.quote(commandFolderOnNode() + "/" + SCRIPT);
   }
 
   Map<String, String> parameters() {

@@ -175,11 +175,6 @@ public final class Sga {
     return understood.getProperty(SGA_NAME.value, String.valueOf(connector)).trim();
   }
 
-  /** Whether it is a daemon in another process. */
-  public boolean isRemote() {
-    return connector == null;
-  }
-
   /** The running plugin itself, or what forwards to a daemon. */
   public ISGADaemon daemon() {
     ISGADaemon running = daemon;
@@ -210,11 +205,6 @@ public final class Sga {
       transferConfiguredFor = current;
     }
     return plugin;
-  }
-
-  /** Whether the SGA moves commands' files by itself, so that {@link Command#files} stays empty. */
-  public boolean copiesFilesItself() {
-    return Delivery.of(properties()) == Delivery.FILE_MAPS;
   }
 
   public boolean isRegistered() {

@@ -117,7 +117,7 @@ public final class Orb implements AutoCloseable {
    * forwarded to the whole reference, from which they learn that it speaks UTF-8.
    */
   public ManagerAddress publish(Servant manager) {
-    orb.addObjectKey(MANAGER_KEY, activate(new Door(activate(manager))));
+    orb.addObjectKey(MANAGER_KEY, activate(new ForwardingServant(activate(manager))));
     return new ManagerAddress("1.2", endpoint, MANAGER_KEY);
   }
 
@@ -186,10 +186,10 @@ public final class Orb implements AutoCloseable {
    * A servant locator would be the usual way, but JacORB 3.9 hangs when one forwards. JacORB's
    * marker lets even {@code _is_a} through, which is a narrowing client's first call.
    */
-  private static final class Door extends DynamicImplementation implements Forwarder {
+  private static final class ForwardingServant extends DynamicImplementation implements Forwarder {
     private final org.omg.CORBA.Object target;
 
-    Door(org.omg.CORBA.Object target) {
+    ForwardingServant(org.omg.CORBA.Object target) {
       this.target = target;
     }
 

@@ -19,8 +19,12 @@ import java.util.stream.Collectors;
 public final class Settings {
   private static final Pattern TRAILING_COMMENT = Pattern.compile("\\s[#;]");
 
-  private static final String BLANKS = "[\\x00-\\x20\\h\\u200B\\uFEFF]+";
-  private static final Pattern MARGINS = Pattern.compile("^" + BLANKS + "|" + BLANKS + "$");
+  private static final String BLANK = "[\\x00-\\x20\\h\\u200B\\uFEFF]";
+
+  /** Only a run's first blank is tried, or a long run would take time by its square. */
+  private static final Pattern MARGINS =
+      Pattern.compile("^" + BLANK + "++|(?<!" + BLANK + ")" + BLANK + "++\\z");
+
   private static final Pattern KEY_MARGINS = Pattern.compile("^[^!-~]+(?=[a-zA-Z]+_)|" + MARGINS);
   private static final Pattern QUOTED =
       Pattern.compile("\"[^\"]*\"|'[^']*'|\u201C[^\u201D]*\u201D|\u2018[^\u2019]*\u2019");

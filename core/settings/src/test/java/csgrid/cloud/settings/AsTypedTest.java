@@ -147,6 +147,13 @@ class AsTypedTest {
   }
 
   @Test
+  void aLongRunOfBlanksInsideAValueIsKept() {
+    String value = "a" + " ".repeat(2_000_000) + "b";
+    Settings settings = Settings.ofParameters(Map.of("note", " " + value + "\n"), List.of());
+    assertThat(settings.properties().getProperty("note").length()).isEqualTo(value.length());
+  }
+
+  @Test
   void aCommandsParametersGetTheSameCheck() throws SettingsException {
     List<String> keys = List.of("sga_cores", "sga_memory_mb");
     Settings.ofParameters(Map.of("SGA_CORES", "1", "csbase_command_path", "/a"), keys).check();

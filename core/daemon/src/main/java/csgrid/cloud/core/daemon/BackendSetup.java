@@ -1,6 +1,7 @@
 package csgrid.cloud.core.daemon;
 
 import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.daemon.log.DaemonLog;
 import csgrid.cloud.core.needs.NeedsReader;
 import csgrid.cloud.core.needs.SoftwareLoader;
 import csgrid.cloud.core.status.CommandTrail;
@@ -49,7 +50,7 @@ public final class BackendSetup {
    * Connects. The back end is not yet started, and all that needs closing is in {@code resources}.
    */
   public OpenBackend open(Resources resources) throws IOException {
-    try (MDC.MDCCloseable unused = DaemonLog.speakFor(host)) {
+    try (MDC.MDCCloseable unused = DaemonLog.speakFor(host.name())) {
       return connect(resources);
     }
   }
@@ -58,7 +59,7 @@ public final class BackendSetup {
     if (!Files.exists(host.persistenceFolder())) {
       PrivateFiles.folder(host.persistenceFolder());
     }
-    resources.add(new DaemonLog(host));
+    resources.add(new DaemonLog(host.name(), host.logFolder().orElse(null), host.logLevel()));
     settings.warnings().forEach(warning -> LOG.warn("Check the settings: {}", warning));
     Platform.Parts parts = platform.open(host, resources);
     Backend backend = CommandTrail.of(resources.add(parts.backend()));

@@ -1,6 +1,7 @@
 package csgrid.cloud.core.daemon;
 
 import ch.qos.logback.classic.Level;
+import csgrid.cloud.core.daemon.log.DaemonLog;
 import csgrid.cloud.settings.JournalName;
 import csgrid.cloud.settings.Setting;
 import csgrid.cloud.settings.Settings;

@@ -1,7 +1,5 @@
 package csgrid.cloud.core.needs;
 
-import java.util.Arrays;
-import csgrid.cloud.store.object.BoundedCache;
 import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.ResourceVector;
@@ -11,8 +9,10 @@ import csgrid.cloud.settings.Setting;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.settings.SettingsException;
 import csgrid.cloud.settings.ValueType;
+import csgrid.cloud.store.object.BoundedCache;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -194,7 +194,8 @@ public final class NeedsReader {
   private Request parse(String program, ProgramRule rule, Map<String, String> parameters)
       throws SettingsException {
     Settings settings = settingsOf(parameters);
-    ImmutableNeeds needs = overlay(rule.needs, settings, OWN_PREFIX, settings.keysUnder(OWN_PREFIX));
+    ImmutableNeeds needs =
+        overlay(rule.needs, settings, OWN_PREFIX, settings.keysUnder(OWN_PREFIX));
     SoftwareRequest software = ownSoftware(settings, parameters);
     List<String> after =
         Stream.of(settings.find(text(Parameters.AFTER)).orElse("").split(",", -1))

@@ -44,7 +44,8 @@ final class ProgramRule {
   }
 
   /** Throws unless this rule is meant for the user. */
-  void admit(Requester requester, String program, SoftwareSettings allowed) throws SettingsException {
+  void admit(Requester requester, String program, SoftwareSettings allowed)
+      throws SettingsException {
     boolean meant =
         users == null ? !isPrivate(allowed) : users.contains(EVERYONE) || requester.isAmong(users);
     if (!meant && !requester.isAdministrator()) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.core.status.answer.Words;
+import csgrid.cloud.core.status.chart.Timeline;
 import csgrid.cloud.files.Json;
 import java.io.IOException;
 import java.util.ArrayList;

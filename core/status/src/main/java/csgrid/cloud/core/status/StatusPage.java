@@ -10,6 +10,8 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.status.answer.Query;
 import csgrid.cloud.core.status.answer.Refused;
 import csgrid.cloud.core.status.answer.Reply;
+import csgrid.cloud.core.status.chart.Timeline;
+import csgrid.cloud.core.status.chart.TimelineReplay;
 import csgrid.cloud.core.status.logs.LiveLogs;
 import csgrid.cloud.core.status.report.JournalReport;
 import java.io.IOException;

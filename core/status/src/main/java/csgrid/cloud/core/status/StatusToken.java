@@ -2,9 +2,9 @@ package csgrid.cloud.core.status;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.text.TextFiles;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -103,10 +103,7 @@ public final class StatusToken {
   }
 
   private static void write(Path file, String line) throws IOException {
-    Path folder = Files.createDirectories(requireNonNull(file.getParent()));
-    // A temporary file is private from its first moment.
-    Path draft = Files.createTempFile(folder, ".status", null);
-    Files.write(draft, (line + "\n").getBytes(US_ASCII));
-    Files.move(draft, file, ATOMIC_MOVE);
+    Files.createDirectories(requireNonNull(file.getParent()));
+    DurableFiles.write(file, (line + "\n").getBytes(US_ASCII));
   }
 }

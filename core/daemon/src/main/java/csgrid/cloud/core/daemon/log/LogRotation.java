@@ -1,4 +1,4 @@
-package csgrid.cloud.core.daemon;
+package csgrid.cloud.core.daemon.log;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.FileAppender;

@@ -1,4 +1,4 @@
-package csgrid.cloud.core.daemon;
+package csgrid.cloud.core.daemon.log;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;

@@ -1,4 +1,4 @@
-package csgrid.cloud.core.status;
+package csgrid.cloud.core.status.chart;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,16 +10,16 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** The counts of commands and machines over time: the most seen in each step. */
-final class Timeline {
+public final class Timeline {
   /** What is counted. */
-  enum Series {
+  public enum Series {
     WAITING,
     ACTIVE,
     MACHINES
   }
 
   /** How far back a chart looks. */
-  enum Span {
+  public enum Span {
     MINUTES(2_000),
     HOURS(60_000),
     DAY(240_000),
@@ -32,13 +32,13 @@ final class Timeline {
     }
   }
 
-  static final int STEPS = 360;
+  public static final int STEPS = 360;
   static final long LONGEST_MILLIS = Span.WEEK.stepMillis * STEPS;
 
   /** By span, the counts of each series at each step since the epoch. */
   private final Map<Span, TreeMap<Long, int[]>> peaks = new EnumMap<>(Span.class);
 
-  synchronized void note(long time, Series series, int count) {
+  public synchronized void note(long time, Series series, int count) {
     for (Span span : Span.values()) {
       note(span, time / span.stepMillis, series, count);
     }
@@ -60,7 +60,7 @@ final class Timeline {
     }
   }
 
-  synchronized ObjectNode describe(Span span, long now) {
+  public synchronized ObjectNode describe(Span span, long now) {
     long first = now / span.stepMillis - STEPS + 1;
     ObjectNode json =
         Reply.document()

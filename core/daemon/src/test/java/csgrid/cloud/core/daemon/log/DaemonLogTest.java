@@ -1,17 +1,15 @@
-package csgrid.cloud.core.daemon;
+package csgrid.cloud.core.daemon.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.settings.Settings;
+import ch.qos.logback.classic.Level;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +26,7 @@ class DaemonLogTest {
   @ValueSource(strings = {"logs", "50%d (old) {a}, 'b' \\c"})
   void rotatesAsSoonAsAFileIsFullAndKeepsFiveOldOnes(String name) throws IOException {
     Path logs = folder.resolve(name);
-    try (DaemonLog log = new DaemonLog(host(logs), 1000)) {
+    try (DaemonLog log = new DaemonLog("t", logs, Level.INFO, 1000)) {
       for (int i = 0; i < 200; i++) {
         LOG.info("Entry {}", i);
       }
@@ -52,7 +50,7 @@ class DaemonLogTest {
 
   @Test
   void aUsersTextCannotPassForAnEntryOrSteerATerminal() throws IOException {
-    try (DaemonLog log = new DaemonLog(host(folder))) {
+    try (DaemonLog log = new DaemonLog("t", folder, Level.INFO)) {
       LOG.info("Command {} is refused", "é\u001b[2J\r\n2026 ERROR $1");
     }
 
@@ -63,13 +61,7 @@ class DaemonLogTest {
   @Test
   void aFolderThatCannotBeMadeIsNamed() throws IOException {
     Path file = Files.createFile(folder.resolve("file"));
-    assertThatThrownBy(() -> new DaemonLog(host(file)))
+    assertThatThrownBy(() -> new DaemonLog("t", file, Level.INFO))
         .hasMessageContainingAll(file.toString(), "csbase_log_path");
-  }
-
-  private HostSettings host(Path logs) {
-    Properties given = new Properties();
-    given.putAll(Map.of("csbase_sga_name", "t", "csbase_log_path", logs.toString()));
-    return HostSettings.read(new Settings(given));
   }
 }

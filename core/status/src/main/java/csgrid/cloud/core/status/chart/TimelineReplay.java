@@ -1,4 +1,4 @@
-package csgrid.cloud.core.status;
+package csgrid.cloud.core.status.chart;
 
 import csgrid.cloud.core.journal.History;
 import csgrid.cloud.core.model.Attempt;
@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a timeline from the journal, so that a restart does not blank the chart. */
-final class TimelineReplay {
+public final class TimelineReplay {
   private final Map<Timeline.Series, TreeMap<Long, Integer>> changes =
       new EnumMap<>(Timeline.Series.class);
   private final long end;
@@ -25,7 +25,7 @@ final class TimelineReplay {
     this.end = end;
   }
 
-  static void fill(Timeline timeline, History history, List<CommandView> open, long end)
+  public static void fill(Timeline timeline, History history, List<CommandView> open, long end)
       throws IOException {
     TimelineReplay past = new TimelineReplay(end);
     long since = end - Timeline.LONGEST_MILLIS;

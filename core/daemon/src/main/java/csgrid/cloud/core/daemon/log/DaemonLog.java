@@ -1,4 +1,4 @@
-package csgrid.cloud.core.daemon;
+package csgrid.cloud.core.daemon.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,12 +13,14 @@ import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.rolling.RollingFileAppender;
 import ch.qos.logback.core.spi.FilterReply;
 import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.settings.JournalName;
 import csgrid.cloud.settings.ValueType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
@@ -27,9 +29,9 @@ import org.slf4j.MDC;
  * untouched. The SGAs of one {@code sga serve} share it. Each of their files leaves out what the
  * threads of another SGA say.
  */
-final class DaemonLog implements AutoCloseable {
+public final class DaemonLog implements AutoCloseable {
   /** Takes the level names of both {@code java.util.logging} and Logback. */
-  static final ValueType<Level> LEVEL =
+  public static final ValueType<Level> LEVEL =
       new ValueType<>(
           "a level such as SEVERE, WARNING, INFO or FINE", Level.INFO, DaemonLog::parseLevel);
 
@@ -46,22 +48,21 @@ final class DaemonLog implements AutoCloseable {
 
   private final OutputStreamAppender<ILoggingEvent> appender;
 
-  DaemonLog(HostSettings host) throws IOException {
-    this(host, FILE_BYTES);
+  /** With no folder, the log goes to standard error. */
+  public DaemonLog(String sga, @Nullable Path folder, Level level) throws IOException {
+    this(sga, folder, level, FILE_BYTES);
   }
 
-  DaemonLog(HostSettings host, long fileBytes) throws IOException {
+  DaemonLog(String sga, @Nullable Path folder, Level level, long fileBytes) throws IOException {
     appender =
-        host.logFolder().isPresent()
-            ? toFile(host.logFolder().get(), host.fileStem(), fileBytes)
-            : toStandardError();
+        folder == null ? toStandardError() : toFile(folder, JournalName.stem(sga), fileBytes);
     PatternLayoutEncoder encoder = new PatternLayoutEncoder();
     encoder.setContext(context);
     encoder.setCharset(UTF_8);
     encoder.setPattern(PATTERN);
     encoder.start();
-    if (host.logFolder().isPresent()) {
-      appender.addFilter(new OwnEntries(host.name()));
+    if (folder != null) {
+      appender.addFilter(new OwnEntries(sga));
     }
     appender.setContext(context);
     appender.setEncoder(encoder);
@@ -71,12 +72,12 @@ final class DaemonLog implements AutoCloseable {
     if (ours.getAppender(appender.getName()) == null) {
       ours.addAppender(appender);
     }
-    ours.setLevel(host.logLevel());
+    ours.setLevel(level);
   }
 
   /** Until it is closed, this thread speaks for an SGA. The pools that it makes always will. */
-  static MDC.MDCCloseable speakFor(HostSettings host) {
-    return MDC.putCloseable(SPEAKER, host.name());
+  public static MDC.MDCCloseable speakFor(String sga) {
+    return MDC.putCloseable(SPEAKER, sga);
   }
 
   @Override
