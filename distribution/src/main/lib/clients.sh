@@ -3,11 +3,12 @@
 # load no locale. A server's collector, G1, is the only one with which Java 17 takes ready-made
 # objects from an archive.
 
-client_tuning="-XX:+AlwaysActAsServerClassMachine -XX:ParallelGCThreads=2
+client_tuning="$brief_tuning -XX:+AlwaysActAsServerClassMachine -XX:ParallelGCThreads=2
   -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xlog:disable
-  -Dpicocli.disable.closures=true -Dpicocli.converters.excludes=.+
+  -Dpicocli.converters.excludes=.+
   -Djava.locale.providers=SPI -Dsun.reflect.inflationThreshold=10000 -Dhttp.maxConnections=32
   -XX:Tier3InvocationThreshold=2000 -XX:Tier3MinInvocationThreshold=1000 -XX:Tier3CompileThreshold=15000
+  -Djava.nio.channels.spi.SelectorProvider=sun.nio.ch.EPollSelectorProvider
   -Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider -Dslf4j.internal.verbosity=WARN"
 
 # Java opens every jar on the class path when it looks for a service, so a client gets only these.

@@ -35,9 +35,15 @@ fi
 # The optimising compiler is kept for the very hottest code. At its usual thresholds it takes a
 # quarter of the CPU time of a start, and without it SHA-256 is eight times slower.
 # shellcheck disable=SC2034 # The scripts that source this file use it.
-java_tuning="-XX:+UseSerialGC -XX:-UsePerfData
+java_tuning="-XX:+UseSerialGC -XX:-UsePerfData -XX:MetaspaceSize=128m
+  -Dpicocli.converters.excludes=java.sql..+,java.time..+
   -XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThreshold=20000
   -XX:Tier4CompileThreshold=400000 -XX:Tier4BackEdgeThreshold=1000000"
+
+# For a JVM that ends soon and serves nobody else. It does not move its archive to a random address.
+# shellcheck disable=SC2034
+brief_tuning="-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0
+  -Dpicocli.disable.closures=true"
 
 # A JVM starts sooner from an archive of its classes, which suits only one Java and one set of jars.
 # Sets $archives to the folder for this pair. It is in the user's cache, as $1 may be read-only.

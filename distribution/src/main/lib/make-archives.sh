@@ -12,6 +12,7 @@ dist=${dist%/lib/*}
 . "$dist/lib/clients.sh"
 find_archives "$dist"
 [ -O "$archives" ]
+[ "$1" = client ] || trap 'rm -f "$2".*' EXIT
 umask 077
 exec 9>"$archives/$1.lock"
 flock -n 9

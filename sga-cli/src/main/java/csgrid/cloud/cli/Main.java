@@ -1,5 +1,7 @@
 package csgrid.cloud.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import csgrid.cloud.cli.client.CancelCommand;
 import csgrid.cloud.cli.client.DrainCommand;
 import csgrid.cloud.cli.client.FetchCommand;
@@ -65,6 +67,9 @@ public final class Main {
       description = "Show this help.")
   boolean help;
 
+  @Option(names = "--version", versionHelp = true, description = "Show the release's number.")
+  boolean version;
+
   /** Only for the help: bin/sga starts the simulator itself. */
   @CommandLine.Command(
       name = "simulate",
@@ -129,11 +134,16 @@ public final class Main {
 
   static CommandLine commandLine(Interruption interruption, List<String> names) {
     CommandLine sga = new CommandLine(new Main());
+    sga.getCommandSpec()
+        .version(
+            "sga "
+                + requireNonNullElse(
+                    Main.class.getPackage().getImplementationVersion(), "unreleased"));
     for (String name : names) {
       sga.addSubcommand(subcommand(name, interruption));
     }
     return Parsing.withRules(sga)
-        .setParameterExceptionHandler((problem, arguments) -> refuse(problem))
+        .setParameterExceptionHandler(Main::refuse)
         .setExecutionExceptionHandler(
             (failure, command, parsed) -> {
               // After a signal, a failure is only the work being cut short.
@@ -144,12 +154,12 @@ public final class Main {
             });
   }
 
-  private static int refuse(ParameterException problem) {
+  private static int refuse(ParameterException problem, String[] arguments) {
     CommandLine command = problem.getCommandLine();
     PrintWriter err = command.getErr();
     err.println("sga: " + Printable.lines(String.valueOf(problem.getMessage())));
     UnmatchedArgumentException.printSuggestions(problem, err);
-    if (command.getParent() == null) {
+    if (arguments.length == 0) {
       command.usage(err);
     } else {
       err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");

@@ -80,6 +80,7 @@ class OptionsTest {
           daemon --config a --manager corbaloc::h/k --listen 0.0.0.0 | Give --advertise HOST
           daemon --config a --manager x --timeout 0     | --timeout must be more than 0
           stauts                                        | Did you mean: sga status
+          --fly                                         | See 'sga --help'.
           fly                                           | Unmatched argument
           """)
   void refusesBadInputWithOneClearMessage(String line, String message) {

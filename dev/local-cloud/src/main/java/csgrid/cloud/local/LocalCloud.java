@@ -79,7 +79,8 @@ public final class LocalCloud implements EmulatedCloud {
         parts.add(
             WebServer.https(
                 certificate.server(),
-                new ComputeApi(fleet, issuer, apiFaults, authorizer)::answer));
+                new ComputeApi(fleet, issuer, apiFaults, authorizer, options.deletionWait)
+                    ::answer));
     // Added last so that machines stop first, while their services still answer.
     parts.add(fleet);
 
@@ -216,6 +217,7 @@ public final class LocalCloud implements EmulatedCloud {
     private @Nullable Path executor;
     private @Nullable Path template;
     private Duration bootDelay = Duration.ZERO;
+    private Duration deletionWait = Duration.ZERO;
     private int quota = Integer.MAX_VALUE;
     private String credential = CONNECTION_STRING;
     private Duration tokenLifetime = Duration.ofHours(1);
@@ -235,6 +237,12 @@ public final class LocalCloud implements EmulatedCloud {
     public Builder bootDelay(Duration delay) {
       require(!delay.isNegative(), "The boot delay must be zero or more, not " + delay);
       bootDelay = delay;
+      return this;
+    }
+
+    /** Answers a deletion when it is done, so that nobody waits for a poll a second later. */
+    public Builder promptDeletions() {
+      deletionWait = Duration.ofSeconds(2);
       return this;
     }
 

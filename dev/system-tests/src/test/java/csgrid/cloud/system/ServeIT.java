@@ -165,13 +165,33 @@ class ServeIT {
     assertThat(sga(0, "cancel", sleepers).out().lines()).hasSize(3);
     assertThat(sga(143, "status", "--wait", sleepers).err()).contains("3 cancelled");
     // Only the first test's command has failed and not been retried.
-    JsonNode retried = json(0, "retry", "--failed", "--json").path("commands");
-    assertThat(retried).hasSize(1);
-    sga(1, "status", "--wait", retried.path(0).path("id").asText());
+    assertThat(json(1, "retry", "--failed", "--wait", "--json").path("commands")).hasSize(1);
+    assertThat(sga(0, "status", "--wait").err()).contains("1 command had failed before this wait");
   }
 
   @Test
   @Order(6)
+  void aSubmitThatTheServerRunsEndsAtCtrlCAndLeavesItsCommand() throws Exception {
+    Path classes = folder.resolve("classes.log");
+    ProcessBuilder line = new ProcessBuilder(Stage.DIST.resolve("bin/sga").toString());
+    line.command().addAll(List.of("submit", "--project", "my project", "--wait", "sleep", "600"));
+    line.directory(folder.toFile()).environment().put("SGA_DIR", "my server");
+    line.environment().put("SGA_JAVA_OPTS", "-Xlog:class+load:file=classes.log");
+
+    try (Launched client = Launched.start(folder, temporary -> line)) {
+      client.awaitOutput("@my");
+      client.signal("INT");
+      client.assertExits(130);
+
+      assertThat(classes).content().contains("RelayClient").doesNotContain("picocli");
+      String id = client.out().strip();
+      assertThat(sga(0, "cancel", id).out()).isEqualTo(id + " cancelled\n");
+      sga(143, "status", "--wait", id);
+    }
+  }
+
+  @Test
+  @Order(7)
   void aClashLeavesACommandUnfetchedUntilItIsFetched() throws Exception {
     Files.writeString(project.resolve(".sgaignore"), "*.big\n");
     Files.writeString(project.resolve("a.big"), "");
@@ -197,7 +217,7 @@ class ServeIT {
   }
 
   @Test
-  @Order(7)
+  @Order(8)
   void snakemakeRunsItsJobsThroughSubmit() throws Exception {
     Path workflow = Files.createDirectory(folder.resolve("workflow"));
     Files.writeString(
@@ -232,7 +252,7 @@ class ServeIT {
   }
 
   @Test
-  @Order(8)
+  @Order(9)
   void aDrainWaitsForOpenCommandsAndTheReportOutlastsTheServer() throws Exception {
     String used = anasRow();
     assertThat(used).startsWith("commands,ana,3,2,");

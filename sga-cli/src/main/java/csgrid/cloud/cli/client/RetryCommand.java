@@ -2,6 +2,10 @@ package csgrid.cloud.cli.client;
 
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.JsonOption;
+import csgrid.cloud.cli.common.Terminal;
+import csgrid.cloud.server.api.Affected;
+import csgrid.cloud.server.api.ApiLimits;
+import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
 import java.io.IOException;
@@ -24,10 +28,11 @@ import picocli.CommandLine.Parameters;
       "follow it. Attempts go on counting, and the earlier ones' logs stay.",
       "",
       "Examples:",
-      "  sga retry CBJ6 && sga status --wait CBJ6",
-      "  sga retry --failed",
+      "  sga retry CBJ6",
+      "  sga retry --failed --wait",
       "",
-      "Exits with 0, or 125 if an id is unknown or a command could not be retried."
+      "Exits with 0, or 125 if an id is unknown or a command could not be retried.",
+      "With --wait, it otherwise exits as 'sga submit --wait' does."
     })
 public final class RetryCommand implements Callable<Integer> {
   @Parameters(paramLabel = "ID", description = "The commands or sweeps.")
@@ -38,6 +43,11 @@ public final class RetryCommand implements Callable<Integer> {
       description = "Those that 'sga status --failed' lists: all of them, or those among the ids.")
   boolean failed;
 
+  @Option(
+      names = "--wait",
+      description = "Return once they, and those that follow them, have ended.")
+  boolean wait;
+
   @Mixin FolderOption dir = new FolderOption();
   @Mixin JsonOption json = new JsonOption();
 
@@ -47,7 +57,21 @@ public final class RetryCommand implements Callable<Integer> {
       throw new Failure("Give the ids of the commands to retry, or --failed");
     }
     Selection named = ids.isEmpty() ? Selection.ALL : Selection.of(ids);
-    return new AffectedText("retried", "was not retried", "There is no command to retry")
-        .print(dir.connect().retry(failed ? named.only(Selection.State.FAILED) : named), json);
+    CommandService service = dir.connect();
+    Affected retried = service.retry(failed ? named.only(Selection.State.FAILED) : named);
+    int exitCode =
+        new AffectedText("retried", "was not retried", "There is no command to retry")
+            .print(retried, json);
+    List<String> again =
+        retried.commands().stream()
+            .filter(Affected.Entry::changed)
+            .map(Affected.Entry::id)
+            .toList();
+    if (!wait || again.isEmpty()) {
+      return exitCode;
+    }
+    Selection awaited = again.size() <= ApiLimits.IDS_PER_CALL ? Selection.of(again) : named;
+    int outcome = Waiting.untilEnded(service, awaited, Terminal.own());
+    return exitCode == 0 ? outcome : exitCode;
   }
 }

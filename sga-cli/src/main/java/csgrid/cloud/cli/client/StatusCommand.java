@@ -13,6 +13,7 @@ import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServerStatus;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.Tally;
+import csgrid.cloud.text.Printable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,8 +77,12 @@ public final class StatusCommand implements Callable<Integer> {
     CommandService service = dir.connect();
     Selection named = ids.isEmpty() ? Selection.ALL : Selection.of(ids);
     Search search = new Search(null, null, null, null, Map.of(), text, false);
-    if (wait) {
-      return await(service, (ids.isEmpty() ? openAt(service.status()) : named).matching(search));
+    if (wait && ids.isEmpty()) {
+      int exitCode = await(service, openAt(service.status()).matching(search));
+      tellOfEarlierFailures(service, search, exitCode);
+      return exitCode;
+    } else if (wait) {
+      return await(service, named.matching(search));
     } else if (ids.isEmpty() && !failed && text == null) {
       showOverview(service);
     } else {
@@ -95,6 +100,17 @@ public final class StatusCommand implements Callable<Integer> {
     return exitCode;
   }
 
+  /** A quick command may have failed just before the wait began, which would look like success. */
+  private static void tellOfEarlierFailures(CommandService service, Search search, int exitCode)
+      throws ServiceException {
+    long failures = new CommandPages(service, Selection.ALL.matching(search)).tally().failed();
+    if (exitCode == 0 && failures > 0) {
+      System.err.println(
+          Printable.count(failures, "command")
+              + " had failed before this wait. See 'sga status --failed'.");
+    }
+  }
+
   private void show(CommandService service, Selection named) throws IOException, ServiceException {
     CommandPages commands =
         new CommandPages(service, failed ? named.only(Selection.State.FAILED) : named);
@@ -104,10 +120,11 @@ public final class StatusCommand implements Callable<Integer> {
     }
     Tally tally = commands.tally();
     if (!failed && text == null && tally.sweeps().isEmpty()) {
+      boolean remote = dir.connections().isRemote();
       List<String> lines = new ArrayList<>();
       commands.forEach(
           command -> {
-            lines.addAll(StatusText.details(command));
+            lines.addAll(StatusText.details(command, remote));
             lines.add("");
           });
       Display.print(lines.subList(0, Math.max(0, lines.size() - 1)), System.out);

@@ -61,13 +61,13 @@ public final class StatusText {
     return lines;
   }
 
-  /** One command in full. */
-  static List<String> details(CommandInfo command) {
+  /** One command in full. The folders of a remote server are of no use to its clients. */
+  static List<String> details(CommandInfo command, boolean remote) {
     Table table = new Table().add("Id", command.id());
     addUnlessEmpty(table, "Name", command.name());
     table.add("Command", Shell.join(command.command()));
     if (command.sweep() != null) {
-      table.add("Sweep", command.sweep());
+      table.add("Part of", command.sweep());
     }
     addUnlessEmpty(table, "Values", values(command));
     addUnlessEmpty(table, "Tags", pairs(command.tags()));
@@ -89,7 +89,7 @@ public final class StatusText {
     if (!command.history().isEmpty()) {
       table.add("Cost", money(command.cost()));
     }
-    table.add("Logs", command.outputFolder());
+    table.add("Logs", remote ? "sga logs " + command.id() : command.outputFolder());
     command.warnings().forEach(warning -> table.add("Warning", warning));
     command.unfetched().forEach(path -> table.add("Not fetched", describe(path)));
     List<String> lines = new ArrayList<>(table.lines());

@@ -72,7 +72,11 @@ public enum Backend {
 
   /** What {@link #startLocally} does, for the display. */
   public String opening() {
-    return isCluster() ? "Using the Slurm on the PATH" : "Starting a local cloud";
+    return isCluster()
+        ? "Using the Slurm on the PATH"
+        : "Starting a local cloud. It imitates "
+            + connector()
+            + " on this computer, and costs nothing";
   }
 
   /** Where a short-lived server keeps its files. */
@@ -90,6 +94,7 @@ public enum Backend {
               LocalCloud.builder(folder)
                   .executor(distribution.executor())
                   .bootDelay(bootDelay)
+                  .promptDeletions()
                   .progress(progress)
                   .start());
       case AWS -> LocalBackend.of(LocalAws.start(folder, distribution.executor(), bootDelay));

@@ -28,6 +28,7 @@ final class ClassArchives implements AutoCloseable {
   private final Threads watcher = new Threads("archives", 1);
   private final @Nullable String lists = System.getenv("SGA_CLASS_LISTS");
   private @Nullable Process maker;
+  private boolean leftRunning;
 
   /** Does the work in the background, once the lists have the classes that a command needs. */
   void makeAfterFirstCommand(CommandService service) throws ServiceException {
@@ -53,19 +54,22 @@ final class ClassArchives implements AutoCloseable {
     if (lists != null && maker == null) {
       Path script = Path.of(System.getProperty("sga.home"), "lib", "make-archives.sh");
       maker =
-          new ProcessBuilder("sh", script.toString(), "server", lists)
+          new ProcessBuilder("nice", "sh", script.toString(), "server", lists)
               .redirectErrorStream(true)
               .redirectOutput(ProcessBuilder.Redirect.DISCARD)
               .start();
     }
   }
 
-  /** Does the work now, so that no process outlasts this one. */
+  /** A person at a terminal does not wait for it. A script does, and no process outlasts it. */
   void make(Display display) throws IOException, InterruptedException {
     if (lists != null) {
       display.event("Saving what makes later starts quicker. This is done only once");
       begin();
-      requireNonNull(maker).waitFor();
+      leftRunning = display.isLive();
+      if (!leftRunning) {
+        requireNonNull(maker).waitFor();
+      }
     }
   }
 
@@ -73,7 +77,9 @@ final class ClassArchives implements AutoCloseable {
   @Override
   public void close() throws IOException {
     watcher.end();
-    if (maker != null) {
+    if (leftRunning) {
+      return;
+    } else if (maker != null) {
       List<ProcessHandle> dumps = maker.descendants().toList();
       maker.destroyForcibly();
       dumps.forEach(ProcessHandle::destroyForcibly);

@@ -110,7 +110,7 @@ public final class ServerFolder {
   public ServiceException noServer() {
     return new ServiceException(
         Kind.UNAVAILABLE,
-        "No server is running in %s. Start one with 'sga serve', or name its folder with --dir"
+        "No server is running in %s. Start one with 'sga serve', name its folder with --dir, or use one on another computer with 'sga login URL'"
             .formatted(path));
   }
 

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -251,6 +252,13 @@ public final class Transport {
     } else if (cause.getCause() instanceof SSLException tls
         && tls.getCause() instanceof PinnedTrust.Untrusted why) {
       message = origin + " is not trusted. " + why.getMessage();
+    } else if (!answered
+        && cause.getCause() instanceof SSLException tls
+        && !(tls instanceof SSLHandshakeException)) {
+      message =
+          origin
+              + " does not answer in TLS. Use the address that 'sga serve' printed, which may begin"
+              + " with http://";
     } else if (call.repeatable || cause instanceof NotSent) {
       message =
           "%s does not answer (%s). %s"

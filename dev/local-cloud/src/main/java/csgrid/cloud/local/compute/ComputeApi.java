@@ -7,6 +7,7 @@ import csgrid.cloud.local.http.Reply;
 import csgrid.cloud.local.http.Request;
 import csgrid.cloud.local.roles.Authorizer;
 import csgrid.cloud.local.security.TokenIssuer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,13 +36,17 @@ public final class ComputeApi {
   private final TokenIssuer issuer;
   private final ApiFaults faults;
   private final Authorizer roles;
+  private final Duration deletionWait;
   private final MachineLimits machineLimits = new MachineLimits();
   private final TokenBucket reads = new TokenBucket(250, 25, System::nanoTime);
   private final TokenBucket writes = new TokenBucket(200, 10, System::nanoTime);
 
   private volatile List<ObjectNode> lastListing = List.of();
 
-  public ComputeApi(Fleet fleet, TokenIssuer issuer, ApiFaults faults, Authorizer roles) {
+  /** A deletion that takes longer than {@code deletionWait} must be polled, as all are in Azure. */
+  public ComputeApi(
+      Fleet fleet, TokenIssuer issuer, ApiFaults faults, Authorizer roles, Duration deletionWait) {
+    this.deletionWait = deletionWait;
     this.roles = roles;
     this.faults = faults;
     this.fleet = fleet;
@@ -157,7 +162,11 @@ public final class ComputeApi {
     fleet.faults().admitDelete(name);
     return fleet
         .delete(name)
-        .map(deletion -> withOperation(Reply.empty(202), request, deletion))
+        .map(
+            deletion ->
+                !deletionWait.isZero() && deletion.awaitSuccess(deletionWait)
+                    ? Reply.empty(200)
+                    : withOperation(Reply.empty(202), request, deletion))
         .orElse(Reply.empty(204));
   }
 

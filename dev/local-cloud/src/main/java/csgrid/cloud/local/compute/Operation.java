@@ -1,11 +1,15 @@
 package csgrid.cloud.local.compute;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** A create or a delete that a client can poll. Its first ending is final. */
 final class Operation {
   private final String id = UUID.randomUUID().toString();
+  private final CountDownLatch ended = new CountDownLatch(1);
   private String status = "InProgress";
   private Map<String, String> error = Map.of();
 
@@ -19,6 +23,16 @@ final class Operation {
 
   synchronized String status() {
     return status;
+  }
+
+  /** Returns whether it has succeeded by the end of this wait. */
+  boolean awaitSuccess(Duration limit) {
+    try {
+      return ended.await(limit.toMillis(), TimeUnit.MILLISECONDS) && status().equals("Succeeded");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
   }
 
   void succeed() {
@@ -43,6 +57,7 @@ final class Operation {
     if (isRunning()) {
       status = ending;
       error = cause;
+      ended.countDown();
     }
   }
 }
