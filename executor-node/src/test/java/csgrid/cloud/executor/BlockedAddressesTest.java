@@ -17,12 +17,10 @@ import csgrid.cloud.settings.Settings;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,41 +43,15 @@ class BlockedAddressesTest {
 
   @Test
   void aCommandReachesOnlyWhatItIsAllowed(@TempDir Path temp) throws Exception {
-    TestMachine.requireFirewall();
-    String enter =
-        "PATH=$PATH:/usr/sbin; ip link set lo up; for a in %s; do ip address add $a dev lo; done; exec \"$@\""
-            .formatted(
-                String.join(
-                    " ",
-                    METADATA,
-                    IN_BLOCKED_RANGE,
-                    METADATA_V6,
-                    NEIGHBOUR,
-                    LINK_LOCAL,
-                    LINK_LOCAL_V6));
-    ProcessBuilder builder =
-        new ProcessBuilder(
-            "unshare",
-            "--net",
-            "sh",
-            "-ec",
-            enter,
-            "sh",
-            System.getProperty("java.home") + "/bin/java",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Inside.class.getName(),
-            temp.toString());
-    Path output = temp.resolve("output");
-    Process inside = builder.redirectErrorStream(true).redirectOutput(output.toFile()).start();
-    try {
-      assertThat(inside.waitFor(2, TimeUnit.MINUTES) && inside.exitValue() == 0)
-          .as(Files.readString(output))
-          .isTrue();
-    } finally {
-      inside.destroyForcibly();
-    }
+    NetworkNamespace.run(
+        Inside.class,
+        temp,
+        METADATA,
+        IN_BLOCKED_RANGE,
+        METADATA_V6,
+        NEIGHBOUR,
+        LINK_LOCAL,
+        LINK_LOCAL_V6);
   }
 
   @Test
@@ -128,6 +100,9 @@ class BlockedAddressesTest {
         assertThat(reaches(node, LOOPBACK, SERVICE)).isTrue();
         assertThat(reaches(node, LOOPBACK, IDENTITY)).isFalse();
         assertThat(reaches(node, "::1", IDENTITY)).isFalse();
+        String datagram = "bash -c 'echo >/dev/udp/" + NEIGHBOUR + "/%d'";
+        assertThat(node.run(probe(datagram.formatted(288))).exitCode()).isZero();
+        assertThat(node.run(probe(datagram.formatted(289))).exitCode()).as("tunnels").isOne();
 
         String gate = endlessCommand();
         Assignment waiting = probe(gate + "; " + connect(LINK_LOCAL, WEB));
@@ -142,14 +117,16 @@ class BlockedAddressesTest {
       }
     }
 
+    /** Its peers offer no tunnel, so it shares the machine's network. */
     private void aGangReachesOnlyItsOwnMembers() throws Exception {
+      Peer near = peerAt(LOOPBACK);
       try (TestNode node = node("", "off")) {
-        assertThat(gangReaches(node, listenAndConnect(LOOPBACK))).isTrue();
-        assertThat(gangReaches(node, listenAndConnect(NEIGHBOUR))).isFalse();
+        assertThat(gangReaches(node, listenAndConnect(LOOPBACK), near)).isTrue();
+        assertThat(gangReaches(node, listenAndConnect(NEIGHBOUR), near)).isFalse();
         assertThat(gangReaches(node, listenAndConnect(NEIGHBOUR), peerAt(NEIGHBOUR))).isTrue();
         assertThat(gangReaches(node, connect(NEIGHBOUR, WEB), peerAt(NEIGHBOUR))).isFalse();
-        assertThat(gangReaches(node, connect(LOOPBACK, NAMES))).isFalse();
-        assertThat(gangReaches(node, connect(LOOPBACK, SERVICE))).as("not its own").isFalse();
+        assertThat(gangReaches(node, connect(LOOPBACK, NAMES), near)).isFalse();
+        assertThat(gangReaches(node, connect(LOOPBACK, SERVICE), near)).as("not its own").isFalse();
       }
       try (TestNode node = node("", "on")) {
         assertThat(gangReaches(node, connect(NEIGHBOUR, WEB))).isTrue();
@@ -271,7 +248,7 @@ class BlockedAddressesTest {
 
     private boolean reaches(TestNode node, Assignment assignment) throws IOException {
       Outcome outcome = node.run(assignment);
-      assertThat(outcome.detail()).isEmpty();
+      assertThat(outcome.detail()).matches("|The command had firewall rules but no network .*");
       if (outcome.exitCode() == 0) {
         return true;
       }

@@ -13,6 +13,7 @@ import csgrid.cloud.protocol.message.Peer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,9 +26,13 @@ final class TestGang implements AutoCloseable {
   final TestNode second;
 
   TestGang(Path temp) throws Exception {
+    this(temp, Map.of());
+  }
+
+  TestGang(Path temp, Map<String, String> settings) throws Exception {
     server = new TestServer(temp);
-    first = new TestNode(server, temp.resolve("one"), SandboxKind.AUTO, named("one"));
-    second = new TestNode(server, temp.resolve("two"), SandboxKind.AUTO, named("two"));
+    first = new TestNode(server, temp.resolve("one"), SandboxKind.AUTO, named("one", settings));
+    second = new TestNode(server, temp.resolve("two"), SandboxKind.AUTO, named("two", settings));
   }
 
   static Assignment ranked(Assignment plain, int rank, int revision, Peer... peers) {
@@ -87,8 +92,10 @@ final class TestGang implements AutoCloseable {
         .findFirst();
   }
 
-  private static Map<String, String> named(String node) {
-    return Map.of("sga_node_name", node);
+  private static Map<String, String> named(String node, Map<String, String> settings) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.put("sga_node_name", node);
+    return all;
   }
 
   @Override

@@ -156,7 +156,7 @@ final class Attempt {
         .attemptKey(key())
         .phase(phase)
         .revision(wishes.carriedOut())
-        .contact(started == null ? null : role.contact())
+        .contact(phase == Phase.FETCHING ? null : role.contact())
         .consents(role.consents())
         .usage(started == null ? null : started.usage())
         .checkpointAt(checkpointAt())
@@ -298,8 +298,12 @@ final class Attempt {
     long timesFull = store.disk().look(scratch);
     Reason reason;
     try {
-      reason =
-          runProcess(role.open(plain, place.visibleFolder()).withSecrets(secrets), place, limits);
+      role.open(place, wishes::stir);
+      if (!role.knowsItsNetwork()) {
+        enter(Phase.RUNNING);
+        controller.awaitUnlessEnded(role::knowsItsNetwork);
+      }
+      reason = runProcess(role.job(plain).withSecrets(secrets), place, limits);
     } finally {
       role.close();
     }

@@ -9,6 +9,7 @@ import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.Outcome.Reason;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,16 @@ final class AttemptController {
       wishes.awaitStir(Long.MAX_VALUE);
     }
     return false;
+  }
+
+  /** Waits for a condition whose change stirs the wishes, or for a wish that ends the attempt. */
+  void awaitUnlessEnded(BooleanSupplier condition) throws InterruptedException {
+    for (Wanted wanted = wishes.latest();
+        !wanted.isFinal() && !condition.getAsBoolean();
+        wanted = wishes.latest()) {
+      acknowledge(wanted);
+      wishes.awaitStir(Long.MAX_VALUE);
+    }
   }
 
   /** Returns when the command has ended, by itself or not. Its exit must stir the wishes. */

@@ -2,10 +2,9 @@ package csgrid.cloud.executor.gang;
 
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
+import csgrid.cloud.executor.sandbox.Sandbox;
+import csgrid.cloud.protocol.message.Task;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.nio.file.Path;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The part of any node but the first: an agent waits in its sandbox for the first's calls. */
@@ -22,11 +21,20 @@ final class Follower implements GangRole {
   }
 
   @Override
-  public Job open(Job plain, Path visibleSandbox) throws IOException {
-    InetAddress address = site.address();
-    Map<String, String> environment = folder.create(address, rank, visibleSandbox);
-    listener = LaunchListener.open(address, folder);
-    return plain.as(GangFolder.withHelpers(plain.task()).withArgv(GangFolder.AGENT), environment);
+  public void open(Sandbox.Place place, Runnable told) throws IOException {
+    folder.create(site.address(), place);
+    listener = LaunchListener.open(folder, told);
+  }
+
+  @Override
+  public boolean knowsItsNetwork() {
+    return folder.knowsItsNetwork();
+  }
+
+  @Override
+  public Job job(Job plain) throws IOException {
+    Task agent = GangFolder.withHelpers(plain.task()).withArgv(GangFolder.AGENT);
+    return plain.as(agent, folder.environment());
   }
 
   @Override

@@ -5,9 +5,11 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.executor.network.MemberAddresses;
+import csgrid.cloud.executor.network.Tunnel;
 import csgrid.cloud.executor.process.Programs;
-import csgrid.cloud.executor.sandbox.MemberAddresses;
 import csgrid.cloud.executor.sandbox.MemberView;
+import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.message.Image;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Task;
@@ -21,7 +23,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What a member's sandbox shows at {@link MemberView#PATH}. Only the notices can be written. */
 final class GangFolder {
@@ -33,16 +38,22 @@ final class GangFolder {
 
   private final Path root;
   private final String node;
+  private final int rank;
   private final Set<String> resolvable = new HashSet<>();
   private final MemberAddresses addresses = new MemberAddresses();
+  private InetAddress machine = InetAddress.getLoopbackAddress();
+  private volatile @Nullable Tunnel tunnel;
+  private @Nullable Roster shown;
 
-  GangFolder(Path root, String node) {
+  GangFolder(Path root, String node, int rank) {
     this.root = root;
     this.node = node;
+    this.rank = rank;
   }
 
   MemberView view() {
-    return new MemberView(node, root, root.resolve("notices"), root.resolve("hosts"), addresses);
+    Path hosts = root.resolve("hosts");
+    return new MemberView(node, root, root.resolve("notices"), hosts, tunnel, addresses);
   }
 
   /** A task with a {@code PATH} of its own must still find {@code launch}, and what it uses. */
@@ -61,9 +72,14 @@ final class GangFolder {
     return root.resolve("wires");
   }
 
-  /** Makes the folder, and returns what it adds to the command's environment. */
-  synchronized Map<String, String> create(InetAddress address, int rank, Path visibleSandbox)
-      throws IOException {
+  synchronized InetAddress machine() {
+    return machine;
+  }
+
+  /** Makes the folder, and a tunnel if the place offers one. The first roster may refuse that. */
+  synchronized void create(InetAddress address, Sandbox.Place place) throws IOException {
+    machine = address;
+    tunnel = place.openTunnel(address);
     for (Path folder : List.of(root, root.resolve("bin"), wires(), view().notices())) {
       createFolder(folder);
     }
@@ -71,18 +87,23 @@ final class GangFolder {
     install("agent", root);
     install("serve", root);
     replace(root.resolve("node"), node + "\n");
-    Files.createSymbolicLink(root.resolve("sandbox"), visibleSandbox);
-    String own = Contact.text(address) + " " + node + "\n";
-    String known =
-        Files.exists(MACHINE_HOSTS)
-            ? new String(Files.readAllBytes(MACHINE_HOSTS), UTF_8)
-            : "127.0.0.1 localhost";
-    replace(view().hosts(), own + known + "\n");
-    resolvable.add(own);
-    addresses.set(Set.of(address));
+    Files.createSymbolicLink(root.resolve("sandbox"), place.visibleFolder());
+    replace(view().hosts(), "");
+    if (tunnel == null) {
+      nameSelf(address);
+      addresses.set(Set.of(address));
+    }
+  }
 
+  synchronized boolean knowsItsNetwork() {
+    return tunnel == null || shown != null;
+  }
+
+  /** What the folder adds to the command's environment. */
+  synchronized Map<String, String> environment() throws IOException {
     String launch = MemberView.PATH.resolve("bin/launch").toString();
-    Map<String, String> environment = new HashMap<>(OpenMpi.defaults(launch, address));
+    Optional<String> subnet = tunnel == null ? OpenMpi.subnet(machine) : Optional.of(Tunnel.SUBNET);
+    Map<String, String> environment = new HashMap<>(OpenMpi.defaults(launch, subnet));
     environment.put("PATH", HELPERS + ":" + Programs.PATH);
     environment.put("SGA_NODE", node);
     environment.put("SGA_RANK", Integer.toString(rank));
@@ -95,23 +116,50 @@ final class GangFolder {
     return environment;
   }
 
-  /** Shows a roster: for each node, a line with its name and its address. */
-  synchronized void show(String roster) throws IOException {
-    StringBuilder names = new StringBuilder();
-    Set<InetAddress> members = new HashSet<>();
-    for (String line : roster.lines().toList()) {
-      String[] words = line.split(" ", 2);
-      names.append(words[0]).append('\n');
-      Contact.literal(words[words.length - 1]).ifPresent(members::add);
-      String entry = words[words.length - 1] + " " + words[0] + "\n";
-      if (resolvable.add(entry)) {
-        // A mounted file cannot be replaced, and appending shows no reader half of it.
-        Files.writeString(view().hosts(), entry, APPEND);
-      }
+  /** Shows a roster and lets the command reach its nodes, unless a later one is shown already. */
+  synchronized void show(Roster roster) throws IOException {
+    if (shown != null && (roster.serial() < shown.serial() || roster.equals(shown))) {
+      return;
     }
-    addresses.set(members);
-    replace(root.resolve("addresses"), roster);
+    Tunnel.End own = roster.endOf(node);
+    if (resolvable.isEmpty()) {
+      nameSelf(own.address());
+    }
+    StringBuilder names = new StringBuilder();
+    StringBuilder lines = new StringBuilder();
+    for (Roster.Node member : roster.nodes()) {
+      names.append(member.name()).append('\n');
+      lines.append(member.line()).append('\n');
+      name(member.name(), member.end().address());
+    }
+    List<Tunnel.End> ends = roster.nodes().stream().map(Roster.Node::end).toList();
+    if (roster.tunnelled()) {
+      requireNonNull(tunnel).connect(own, ends);
+    } else {
+      tunnel = null;
+      addresses.set(ends.stream().map(Tunnel.End::machine).collect(Collectors.toSet()));
+    }
+    replace(root.resolve("addresses"), lines.toString());
     replace(root.resolve("hostfile"), names.toString());
+    shown = roster;
+  }
+
+  /** Before the machine's own lines, which may give its name a loopback address. */
+  private void nameSelf(InetAddress address) throws IOException {
+    name(node, address);
+    String known =
+        Files.exists(MACHINE_HOSTS)
+            ? new String(Files.readAllBytes(MACHINE_HOSTS), UTF_8)
+            : "127.0.0.1 localhost";
+    Files.writeString(view().hosts(), known + "\n", APPEND);
+  }
+
+  /** A mounted file cannot be replaced, and appending shows no reader half of it. */
+  private void name(String name, InetAddress address) throws IOException {
+    String entry = Contact.text(address) + " " + name + "\n";
+    if (resolvable.add(entry)) {
+      Files.writeString(view().hosts(), entry, APPEND);
+    }
   }
 
   /** Renaming follows no link at the target, and no reader sees the file half written. */

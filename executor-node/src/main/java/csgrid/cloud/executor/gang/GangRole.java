@@ -2,6 +2,7 @@ package csgrid.cloud.executor.gang;
 
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
+import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Membership;
 import java.io.IOException;
@@ -19,14 +20,22 @@ public interface GangRole {
     if (membership == null) {
       return new GangRole() {};
     }
-    GangFolder folder = new GangFolder(scratch.resolve("gang"), site.node());
+    GangFolder folder = new GangFolder(scratch.resolve("gang"), site.node(), membership.rank());
     return membership.rank() == 0
         ? new Leader(assignment, site, folder)
         : new Follower(membership.rank(), site, folder);
   }
 
-  /** Sets the part up, and returns what to run in place of the plain job. */
-  default Job open(Job plain, Path visibleSandbox) throws IOException {
+  /** Sets the part up. {@code told} hears when {@link #knowsItsNetwork} may have changed. */
+  default void open(Sandbox.Place place, Runnable told) throws IOException {}
+
+  /** False until the first node has said whether the gang has a network of its own. */
+  default boolean knowsItsNetwork() {
+    return true;
+  }
+
+  /** What to run in place of the plain job. */
+  default Job job(Job plain) throws IOException {
     return plain;
   }
 

@@ -4,13 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -19,7 +16,6 @@ import org.slf4j.LoggerFactory;
 /** Listens for one attempt, and admits only callers that know its secret. */
 final class LaunchListener {
   private static final Logger LOG = LoggerFactory.getLogger(LaunchListener.class);
-  private static final int SECRET_BYTES = 32;
   private static final int BACKLOG = 256;
   private static final int MOST_STRANGERS = 64;
   private static final int GREETING_MILLIS = 10_000;
@@ -30,26 +26,27 @@ final class LaunchListener {
   private final ServerSocket listener;
   private final Contact contact;
   private final GangFolder folder;
+  private final Runnable told;
   private final FileChannel bell;
   private final Semaphore strangers = new Semaphore(MOST_STRANGERS);
   private final Semaphore calls = new Semaphore(ALL_CALLS);
   private final AtomicLong count = new AtomicLong();
 
-  private LaunchListener(ResourceScope scope, InetAddress address, GangFolder folder)
-      throws IOException {
-    byte[] secret = new byte[SECRET_BYTES];
-    new SecureRandom().nextBytes(secret);
+  private LaunchListener(ResourceScope scope, GangFolder folder, Runnable told) throws IOException {
+    this.told = told;
     this.scope = scope;
     this.folder = folder;
     this.bell = Pipes.make(scope, folder.wires(), "bell").bothEnds("bell");
-    this.listener = scope.hold(new ServerSocket(0, BACKLOG, address));
-    this.contact = new Contact(address, listener.getLocalPort(), HexFormat.of().formatHex(secret));
+    this.listener = scope.hold(new ServerSocket(0, BACKLOG, folder.machine()));
+    this.contact =
+        Contact.create(folder.machine(), listener.getLocalPort(), folder.view().tunnel());
   }
 
-  static LaunchListener open(InetAddress address, GangFolder folder) throws IOException {
+  /** {@code told} hears of each roster, once the folder shows it. */
+  static LaunchListener open(GangFolder folder, Runnable told) throws IOException {
     ResourceScope scope = new ResourceScope();
     try {
-      LaunchListener opened = new LaunchListener(scope, address, folder);
+      LaunchListener opened = new LaunchListener(scope, folder, told);
       scope.start(opened::admit);
       LOG.info("Listening for the command's first node on {}", opened.contact);
       return opened;
@@ -103,7 +100,8 @@ final class LaunchListener {
       throw new IOException("the attempt has ended");
     }
     call.hold(calls::release);
-    folder.show(new String(wire.expect(LaunchSocket.ROSTER), UTF_8));
+    folder.show(Roster.receive(wire));
+    told.run();
     String name = Long.toString(count.incrementAndGet());
     IncomingCall incoming = new IncomingCall(call, wire, folder.wires().resolve(name));
     incoming.run(() -> Pipes.write(bell, name + "\n"));

@@ -20,6 +20,7 @@ final class LaunchSocket {
 
   static final byte SECRET = 'S';
   static final byte ROSTER = 'R';
+  static final byte TUNNEL_ROSTER = 'T';
   static final byte LINE = 'L';
   static final byte INPUT = 'I';
   static final byte INPUT_END = 'Z';

@@ -1,17 +1,23 @@
 package csgrid.cloud.executor.gang;
 
+import static java.util.Objects.requireNonNull;
+
+import csgrid.cloud.executor.network.Tunnel;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
+import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Membership;
 import csgrid.cloud.protocol.message.Peer;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,10 +30,14 @@ final class Leader implements GangRole {
   private final GangFolder folder;
   private final Notices notices;
   private final Map<String, Contact> contacts = new LinkedHashMap<>();
+
+  /** A node that joins again keeps its number, since its line in /etc/hosts cannot be changed. */
+  private final Map<String, Integer> numbers = new HashMap<>();
+
   private int revision = -1;
-  private List<Peer> peers = List.of();
-  private String ownAddress = "";
-  private String roster = "";
+  private volatile List<Peer> peers = List.of();
+  private volatile @Nullable Tunnel tunnel;
+  private Roster roster = new Roster(0, false, List.of());
   private boolean stale;
   private @Nullable LaunchDispatcher dispatcher;
 
@@ -39,15 +49,19 @@ final class Leader implements GangRole {
   }
 
   @Override
-  public Job open(Job plain, Path visibleSandbox) throws IOException {
-    InetAddress address = site.address();
-    Map<String, String> environment = folder.create(address, 0, visibleSandbox);
+  public void open(Sandbox.Place place, Runnable told) throws IOException {
+    folder.create(site.address(), place);
     synchronized (this) {
-      ownAddress = Contact.text(address);
+      tunnel = peers.stream().allMatch(Leader::hasTunnel) ? folder.view().tunnel() : null;
       show();
       dispatcher = LaunchDispatcher.open(folder.wires(), this::route);
+      dispatcher.sendRoster(List.copyOf(contacts.keySet()));
     }
-    return plain.as(GangFolder.withHelpers(plain.task()), environment);
+  }
+
+  @Override
+  public Job job(Job plain) throws IOException {
+    return plain.as(GangFolder.withHelpers(plain.task()), folder.environment());
   }
 
   @Override
@@ -78,7 +92,9 @@ final class Leader implements GangRole {
 
   @Override
   public List<String> consents() {
-    return notices.consents();
+    // The command never heard of a node that it cannot reach, and so cannot answer for it.
+    Stream<Peer> unused = peers.stream().filter(peer -> peer.askedToGo() && !canReach(peer));
+    return Stream.concat(notices.consents().stream(), unused.map(Peer::attemptKey)).toList();
   }
 
   @Override
@@ -107,17 +123,21 @@ final class Leader implements GangRole {
   private void show() throws IOException {
     Map<String, Peer> usable = new LinkedHashMap<>();
     peers.stream()
-        .filter(peer -> !notices.isLetGo(peer) && !peer.node().equals(site.node()))
+        .filter(
+            peer -> canReach(peer) && !notices.isLetGo(peer) && !peer.node().equals(site.node()))
         .forEach(peer -> usable.put(peer.node(), peer));
-    StringBuilder lines = new StringBuilder(site.node() + " " + ownAddress + "\n");
+    List<Roster.Node> nodes = new ArrayList<>();
+    nodes.add(node(site.node(), folder.machine(), tunnel == null ? 0 : tunnel.id()));
     for (Peer peer : usable.values()) {
       Contact contact = Contact.parse(peer.contact()).orElseThrow(() -> foreign(peer));
       contacts.put(peer.node(), contact);
-      lines.append(peer.node()).append(' ').append(Contact.text(contact.address())).append('\n');
+      nodes.add(node(peer.node(), contact.address(), contact.tunnelId().orElse(0)));
     }
     contacts.keySet().retainAll(usable.keySet());
-    boolean changed = !roster.contentEquals(lines);
-    roster = lines.toString();
+    boolean changed = !roster.nodes().equals(nodes);
+    if (changed) {
+      roster = new Roster(roster.serial() + 1, tunnel != null, nodes);
+    }
     // The lists first, so that a node is in them by the time that it is announced.
     folder.show(roster);
     if (changed && dispatcher != null) {
@@ -125,6 +145,24 @@ final class Leader implements GangRole {
     }
     notices.post(usable.values());
     stale = false;
+  }
+
+  private Roster.Node node(String name, InetAddress machine, int tunnelId) throws IOException {
+    if (tunnel == null) {
+      return Roster.Node.onMachine(name, machine);
+    }
+    numbers.putIfAbsent(name, numbers.size());
+    InetAddress address = Tunnel.address(requireNonNull(numbers.get(name)));
+    return new Roster.Node(name, new Tunnel.End(address, machine, tunnelId));
+  }
+
+  /** A node of an older executor cannot join a gang that began with a network of its own. */
+  private boolean canReach(Peer peer) {
+    return tunnel == null || hasTunnel(peer);
+  }
+
+  private static boolean hasTunnel(Peer peer) {
+    return Contact.parse(peer.contact()).filter(each -> each.tunnelId().isPresent()).isPresent();
   }
 
   private static IOException foreign(Peer peer) {

@@ -15,7 +15,7 @@ final class OpenMpi {
 
   private OpenMpi() {}
 
-  static Map<String, String> defaults(String launch, InetAddress address) throws IOException {
+  static Map<String, String> defaults(String launch, Optional<String> subnet) {
     Map<String, String> defaults = new HashMap<>();
     defaults.put(MCA + "plm_rsh_agent", launch);
     // Only the first node may launch.
@@ -32,7 +32,6 @@ final class OpenMpi {
     defaults.put(MCA + "btl_vader_single_copy_mechanism", "none");
     // The commands' user has no login shell to learn the remote syntax from.
     defaults.put("SHELL", "/bin/sh");
-    Optional<String> subnet = subnet(address);
     if (subnet.isPresent()) {
       defaults.put(MCA + "oob_tcp_if_include", subnet.get());
       defaults.put(MCA + "btl_tcp_if_include", subnet.get());
@@ -41,7 +40,7 @@ final class OpenMpi {
   }
 
   /** Open MPI takes only IPv4 ranges. */
-  private static Optional<String> subnet(InetAddress address) throws IOException {
+  static Optional<String> subnet(InetAddress address) throws IOException {
     if (!(address instanceof Inet4Address)) {
       return Optional.empty();
     }

@@ -23,7 +23,7 @@ final class OutgoingCall {
   private static final String BROKEN_PIPE = "141";
 
   /** The way to a node, and the roster to show there. */
-  record Route(Contact contact, String roster) {}
+  record Route(Contact contact, Roster roster) {}
 
   private final ResourceScope scope;
   private final Pipes pipes;
@@ -43,7 +43,7 @@ final class OutgoingCall {
     socket.connect(new InetSocketAddress(contact.address(), contact.port()), CONNECT_MILLIS);
     LaunchSocket wire = new LaunchSocket(socket);
     wire.send(LaunchSocket.SECRET, contact.secret());
-    wire.send(LaunchSocket.ROSTER, route.get().orElseThrow(EOFException::new).roster());
+    route.get().orElseThrow(EOFException::new).roster().send(wire);
   }
 
   void run() throws IOException {
@@ -95,7 +95,7 @@ final class OutgoingCall {
       throws IOException {
     try {
       wire.send(LaunchSocket.SECRET, route.contact().secret());
-      wire.send(LaunchSocket.ROSTER, route.roster());
+      route.roster().send(wire);
       wire.send(LaunchSocket.LINE, line);
       scope.start(() -> feed(wire));
       while (true) {

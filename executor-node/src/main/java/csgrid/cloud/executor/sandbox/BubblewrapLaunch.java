@@ -2,6 +2,8 @@ package csgrid.cloud.executor.sandbox;
 
 import csgrid.cloud.executor.linux.LoopbackNetwork;
 import csgrid.cloud.executor.linux.ThisThread;
+import csgrid.cloud.executor.network.CommandRules;
+import csgrid.cloud.executor.network.Tunnel;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.executor.process.Start;
@@ -111,6 +113,8 @@ final class BubblewrapLaunch implements Launch {
       environment.forEach((name, value) -> options.addAll(List.of("--setenv", name, value)));
       // Through a descriptor, since anyone may read a process's arguments.
       byte[] hidden = FileNames.toBytes(String.join("\0", options) + "\0");
+      Tunnel tunnel = member == null ? null : member.tunnel();
+      start.run(tunnel == null ? List.of() : tunnel.entry(), Map.of());
       start.run(List.of(machine.program(), "--args", start.pass(hidden), "--"), Map.of());
       start.run(TaskSteps.forBubblewrap(step.argv()), Map.of());
       return start;
@@ -296,7 +300,7 @@ final class BubblewrapLaunch implements Launch {
     }
     groups.remove(0);
     ThisThread.setGroups(groups);
-    if (member != null || place.hasNetwork()) {
+    if (member == null ? place.hasNetwork() : member.tunnel() == null) {
       ThisThread.leaveAbstractSockets();
     }
     return new StagedSources(place.scratch(), borrowed, machine.overlays());

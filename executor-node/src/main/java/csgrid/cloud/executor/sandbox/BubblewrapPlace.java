@@ -1,10 +1,14 @@
 package csgrid.cloud.executor.sandbox;
 
+import csgrid.cloud.executor.network.CommandRules;
+import csgrid.cloud.executor.network.Firewall;
+import csgrid.cloud.executor.network.Tunnel;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Capability;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -25,6 +29,8 @@ final class BubblewrapPlace implements Sandbox.Place {
   private @Nullable Path snapshot;
   private @Nullable BubblewrapLaunch launch;
   private @Nullable CommandRules rules;
+  private @Nullable Tunnel tunnel;
+  private String whyNoTunnel = "another of its nodes cannot join one, as an older executor cannot";
   private String notice = "";
 
   BubblewrapPlace(
@@ -80,6 +86,20 @@ final class BubblewrapPlace implements Sandbox.Place {
   }
 
   @Override
+  public @Nullable Tunnel openTunnel(InetAddress machineAddress) {
+    try {
+      tunnel = hasNetwork() || machine.firewall() == null ? null : Tunnel.open(machineAddress);
+    } catch (IOException e) {
+      whyNoTunnel = e.getMessage() + ". " + Tunnel.ADVICE;
+      if (machine.settings().kind() == SandboxKind.FULL) {
+        throw new IllegalArgumentException(
+            "this machine cannot keep a command to its own nodes: " + whyNoTunnel, e);
+      }
+    }
+    return tunnel;
+  }
+
+  @Override
   public Launch prepare(@Nullable MemberView member) throws IOException {
     connect(member);
     BubblewrapLaunch prepared = new BubblewrapLaunch(this, member, rules);
@@ -113,6 +133,9 @@ final class BubblewrapPlace implements Sandbox.Place {
     if (rules != null) {
       rules.close();
     }
+    if (tunnel != null) {
+      tunnel.close();
+    }
   }
 
   Optional<Path> snapshot() {
@@ -142,7 +165,7 @@ final class BubblewrapPlace implements Sandbox.Place {
     Firewall firewall = machine.firewall();
     if (hasNetwork()) {
       rules = firewall == null ? null : firewall.open(assignment.attemptKey());
-    } else if (member != null) {
+    } else if (member != null && member.tunnel() == null) {
       confine(member, firewall);
     }
   }
@@ -152,6 +175,10 @@ final class BubblewrapPlace implements Sandbox.Place {
     if (firewall != null) {
       try {
         rules = firewall.confine(assignment.task().commandId(), member.addresses());
+        notice =
+            "The command had firewall rules but no network of its own, because "
+                + whyNoTunnel
+                + ".";
         return;
       } catch (IOException e) {
         reason = e.getMessage() + ". " + Firewall.ADVICE;

@@ -1,6 +1,7 @@
 package csgrid.cloud.executor.sandbox;
 
 import csgrid.cloud.executor.linux.Processes;
+import csgrid.cloud.executor.network.Firewall;
 import csgrid.cloud.executor.process.Programs;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.protocol.message.Assignment;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.executor.linux.Descriptor;
 import csgrid.cloud.executor.linux.UserNamespaces;
+import csgrid.cloud.executor.network.Firewall;
 import csgrid.cloud.executor.process.Programs;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -1,5 +1,6 @@
 package csgrid.cloud.executor.sandbox;
 
+import csgrid.cloud.executor.network.Firewall;
 import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.settings.CommandSettings;

@@ -1,9 +1,11 @@
 package csgrid.cloud.executor.sandbox;
 
+import csgrid.cloud.executor.network.Tunnel;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Assignment;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +71,11 @@ public interface Sandbox {
      */
     default Set<TreePath> removedPaths() throws IOException {
       return Set.of();
+    }
+
+    /** A network for a member of a gang, or null if it is to have the machine's. */
+    default @Nullable Tunnel openTunnel(InetAddress machineAddress) {
+      return null;
     }
 
     /**

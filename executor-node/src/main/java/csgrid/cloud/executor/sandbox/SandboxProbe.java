@@ -1,6 +1,7 @@
 package csgrid.cloud.executor.sandbox;
 
 import csgrid.cloud.executor.cgroup.Cgroup;
+import csgrid.cloud.executor.network.Firewall;
 import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.Job;

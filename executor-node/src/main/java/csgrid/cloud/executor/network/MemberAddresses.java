@@ -1,4 +1,4 @@
-package csgrid.cloud.executor.sandbox;
+package csgrid.cloud.executor.network;
 
 import java.io.IOException;
 import java.net.InetAddress;

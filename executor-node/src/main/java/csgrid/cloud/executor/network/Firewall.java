@@ -1,4 +1,4 @@
-package csgrid.cloud.executor.sandbox;
+package csgrid.cloud.executor.network;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,8 +18,8 @@ import org.slf4j.LoggerFactory;
  * Bounds what a command that shares the machine's network can reach. The command gets a group id of
  * its own, which it cannot shed, and nftables rules follow the sockets of that group.
  */
-final class Firewall {
-  static final String ADVICE = "Install nftables (apt-get install nftables)";
+public final class Firewall {
+  public static final String ADVICE = "Install nftables (apt-get install nftables)";
 
   /**
    * The clouds' metadata services are link-local. Then come Azure's host agent, and AWS's services
@@ -31,9 +31,9 @@ final class Firewall {
   private static final List<String> LOOPBACK = List.of("127.0.0.0/8", "::1");
 
   /** A range that systemd and the distributions leave unused. */
-  static final int FIRST_GROUP = 0x7000_0000;
+  public static final int FIRST_GROUP = 0x7000_0000;
 
-  static final int GROUPS = 0x0ff0_0000;
+  public static final int GROUPS = 0x0ff0_0000;
 
   /** Marks for a connection from another member, and for one that met a service of this machine. */
   private static final int ARRIVED = FIRST_GROUP + GROUPS;
@@ -46,22 +46,26 @@ final class Firewall {
   private final List<String> blocked = new ArrayList<>(ALWAYS_BLOCKED);
   private final Optional<URI> identityEndpoint;
 
-  Firewall(List<String> alsoBlocked, Optional<URI> identityEndpoint) {
+  public Firewall(List<String> alsoBlocked, Optional<URI> identityEndpoint) {
     blocked.addAll(alsoBlocked);
     this.identityEndpoint = identityEndpoint;
   }
 
   /** Rules that allow everything but the blocked addresses. */
-  CommandRules open(String attemptKey) throws IOException {
+  public CommandRules open(String attemptKey) throws IOException {
     List<String> rules = new ArrayList<>(identityRules());
+    rules.add("command udp dport " + Tunnel.PORT + " goto refuse");
     // The host agent's address is also Azure's name server.
     rules.add("command meta l4proto { tcp, udp } th dport 53 accept");
     blocked.forEach(address -> rules.add("command " + to(address) + " goto refuse"));
-    return CommandRules.raise(groupFor(attemptKey), rules);
+    return new CommandRules(groupFor(attemptKey), rules);
   }
 
-  /** Rules that allow only a gang's members, which have one group where they share a machine. */
-  CommandRules confine(String commandId, MemberAddresses members) throws IOException {
+  /**
+   * Rules that allow only a gang's members, which have one group where they share a machine. They
+   * are for a gang that can have no {@link Tunnel}, as when one of its executors is older.
+   */
+  public CommandRules confine(String commandId, MemberAddresses members) throws IOException {
     int group = groupFor(commandId);
     int foreign = group - GROUPS;
     List<String> rules = new ArrayList<>(identityRules());
@@ -79,7 +83,7 @@ final class Firewall {
     String answer = "output ct direction reply ct mark { " + group + ", " + foreign + " } ";
     rules.add(answer + "tcp flags & syn == syn ct mark set " + foreign + " drop");
     rules.add(answer + "meta l4proto udp ct mark set " + foreign + " drop");
-    CommandRules raised = CommandRules.raise(group, rules);
+    CommandRules raised = new CommandRules(group, rules);
     try {
       guardOwnServices(raised, group);
       members.applyTo(raised);
@@ -104,7 +108,7 @@ final class Firewall {
         throw new IOException("net.ipv4.ip_local_port_range goes beyond " + (FIRST_GANG_PORT - 1));
       }
       String ports = FIRST_GANG_PORT + "-65535";
-      raised.extend(
+      raised.table.extend(
           List.of(
               "input { type filter hook input priority -150; }",
               "leaving { type nat hook postrouting priority 90; }"),
@@ -125,6 +129,10 @@ final class Firewall {
 
   static String to(String address) {
     return (address.contains(":") ? "ip6" : "ip") + " daddr " + address;
+  }
+
+  static String from(InetAddress address) {
+    return to(text(address)).replace("daddr", "saddr");
   }
 
   static String text(InetAddress address) {
@@ -148,7 +156,7 @@ final class Firewall {
   }
 
   /** In a container the executor may have too few ids. */
-  static boolean hasGroups() throws IOException {
+  public static boolean hasGroups() throws IOException {
     for (String range : Files.readAllLines(Path.of("/proc/self/gid_map"))) {
       String[] fields = range.strip().split(" +", -1);
       long offset = FIRST_GROUP - Long.parseLong(fields[0]);
