@@ -141,10 +141,7 @@ public final class SgaServer implements Closeable {
   /** Opens the HTTP API, and tells the clients of this computer of it through the folder. */
   public void listen(Listeners listeners) throws IOException {
     resources.add(listeners);
-    users.showLinks(
-        caller ->
-            List.of(
-                "Console: " + (caller.owner() ? listeners.ownersLink() : listeners.url() + "/")));
+    users.listenAt(listeners.url(), listeners.ownersLink());
     http = resources.add(new HttpApi(listeners, users, routes));
     listeners.publishIn(folder);
   }

@@ -17,4 +17,8 @@ public record SgaInfo(
     @Nullable String statusLink,
     @Nullable Double spentToday,
     List<MachineInfo> machines,
-    @Nullable String problem) {}
+    @Nullable String problem) {
+  public SgaInfo withMachines(List<MachineInfo> shown) {
+    return new SgaInfo(name, daemon, registered, statusUrl, statusLink, spentToday, shown, problem);
+  }
+}

@@ -40,6 +40,9 @@ public final class Lifecycle {
     void reopened(String submission);
 
     void ended(List<StoredCommand> commands) throws IOException;
+
+    /** These had ended before, and their files have now been written or have failed to be. */
+    void revised(List<StoredCommand> commands);
   }
 
   /** What happens in one transaction. */
@@ -104,6 +107,9 @@ public final class Lifecycle {
     if (!change.ended.isEmpty()) {
       listener.ended(change.ended);
     }
+    if (!change.revised.isEmpty()) {
+      listener.revised(change.revised);
+    }
   }
 
   /** The steps of one transaction. */
@@ -115,6 +121,10 @@ public final class Lifecycle {
     /** In order, so that a command is placed after its parents. */
     private final NavigableSet<Long> unplaced = new TreeSet<>();
 
+    /** Their children are looked for together, since most commands have none. */
+    private final List<Long> failed = new ArrayList<>();
+
+    private final List<StoredCommand> revised = new ArrayList<>();
     private Map<String, Long> generations = Map.of();
 
     private Change() {}
@@ -171,7 +181,15 @@ public final class Lifecycle {
       unplaced.addAll(state.edges().childrenOf(number, CommandState.BLOCKED));
     }
 
-    /** A result that could not be read has been, so the commands that it blocked may go on. */
+    /**
+     * Records a change to an ending. If its result could not be read before, its children go on.
+     */
+    public void revise(StoredCommand command) throws IOException {
+      record(command, false);
+      revised.add(command);
+      unblockChildren(command);
+    }
+
     public void unblockChildren(StoredCommand parent) throws IOException {
       unplaced.addAll(state.edges().childrenOf(parent.number(), CommandState.BLOCKED));
     }
@@ -199,16 +217,20 @@ public final class Lifecycle {
     }
 
     /**
-     * Records a command's end, or a change to it.
+     * Records a command's end.
      *
      * @param owed whether a remote client has yet to write its files
      */
     public void finish(StoredCommand command, boolean owed) throws IOException {
-      state.commands().finish(command, owed);
+      record(command, owed);
       ended.add(command);
+    }
+
+    private void record(StoredCommand command, boolean owed) throws IOException {
+      state.commands().finish(command, owed);
       cancelled.remove(command.number());
       if (!requireNonNull(command.ending()).succeeded()) {
-        unplaced.addAll(state.edges().childrenOf(command.number(), CommandState.WAITING));
+        failed.add(command.number());
         return;
       }
       meet(command);
@@ -228,14 +250,23 @@ public final class Lifecycle {
 
     /** A retry places all at once, since only it knows the snapshot that they must get. */
     private void placeSome() throws IOException {
+      findChildrenOfFailed();
       while (!unplaced.isEmpty()) {
         Row row = state.commands().find(requireNonNull(unplaced.pollFirst())).orElse(null);
         if (row != null && (row.state().isHeld() || row.state() == CommandState.BLOCKED)) {
           place(row);
+          findChildrenOfFailed();
         }
         if (reopened.isEmpty() && state.isTurnOver()) {
           return;
         }
+      }
+    }
+
+    private void findChildrenOfFailed() throws IOException {
+      if (!failed.isEmpty()) {
+        unplaced.addAll(state.edges().waitingFor(failed));
+        failed.clear();
       }
     }
 

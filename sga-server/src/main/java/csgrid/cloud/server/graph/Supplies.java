@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -165,7 +166,9 @@ public final class Supplies {
           if (placed == null) {
             placed = new PlacedSoftware(load(submission, command, sga), name);
             placed.software().warnings().forEach(warnings);
-            state.submissions().saveSoftware(submission.id(), key, placed);
+            if (!placed.software().equals(Software.none())) {
+              state.submissions().saveSoftware(submission.id(), key, placed);
+            }
           }
           return placed.software();
         });
@@ -190,8 +193,14 @@ public final class Supplies {
     return software;
   }
 
+  /**
+   * An SGA reads keys in any case. Only a variable that is spelt as usual goes with its command.
+   */
   private static boolean isSoftware(String key) {
-    return SOFTWARE.contains(key) || Parameters.isSecret(key);
+    String usual = key.strip().toLowerCase(Locale.ROOT);
+    return SOFTWARE.contains(usual)
+        || Parameters.isSecret(usual)
+        || (usual.startsWith(Parameters.ENV_PREFIX) && !key.startsWith(Parameters.ENV_PREFIX));
   }
 
   private static Map<String, String> withoutVariables(CommandSpec spec) {

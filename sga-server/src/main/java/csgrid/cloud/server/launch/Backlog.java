@@ -31,7 +31,7 @@ public final class Backlog {
    */
   boolean holds(StoredSubmission submission) throws IOException {
     Row edge =
-        submission.request().mode().graph()
+        !submission.request().sweep() || submission.request().mode().graph()
             ? null
             : state.commands().openFromLast(submission.id(), WINDOW).orElse(null);
     Sga sga = edge == null ? null : sgas.find(edge.command().sga()).orElse(null);

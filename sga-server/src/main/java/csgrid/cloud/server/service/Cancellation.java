@@ -15,6 +15,7 @@ import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,10 @@ final class Cancellation {
         parts.submissions.holding(
             ofOne.getKey(),
             () -> {
-              parts.lifecycle.changeWithoutWaiting(change -> cancel(ofOne.getValue(), change));
+              Iterator<Row> rest = ofOne.getValue().iterator();
+              while (rest.hasNext()) {
+                parts.lifecycle.changeWithoutWaiting(change -> cancel(rest, change));
+              }
               return true;
             });
       }
@@ -88,8 +92,9 @@ final class Cancellation {
     }
   }
 
-  private void cancel(List<Row> rows, Lifecycle.Change change) throws IOException {
-    for (Row seen : rows) {
+  private void cancel(Iterator<Row> rest, Lifecycle.Change change) throws IOException {
+    do {
+      Row seen = rest.next();
       boolean same = state.commands().is(seen.command(), seen.state());
       Row row = same ? seen : state.commands().find(seen.command().number()).orElse(seen);
       StoredCommand command = row.command();
@@ -102,7 +107,7 @@ final class Cancellation {
       if (!command.spec().writes().isEmpty()) {
         state.commands().giveUp(command.number());
       }
-    }
+    } while (rest.hasNext() && !state.isTurnOver());
   }
 
   /** Returns those whose tasks had ended already. */

@@ -118,9 +118,20 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
         () -> {
           long now = parts.state.mark();
           Tally all = parts.tally(finder.filter(Selection.ALL));
+          List<Row> oldest =
+              all.open() == 0
+                  ? List.of()
+                  : parts
+                      .state
+                      .commands()
+                      .page(
+                          finder.filter(Selection.ALL.only(Selection.State.OPEN)),
+                          CommandQuery.Order.SUBMITTED,
+                          0,
+                          SAMPLE);
           List<SgaInfo> sgas = new ArrayList<>();
           for (Sga sga : parts.sgas.all()) {
-            sgas.add(withOwnCommands(sga.describe()));
+            sgas.add(withOwnCommands(sga.describe(), oldest));
           }
           long running =
               sgas.stream()
@@ -128,15 +139,6 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
                   .flatMap(machine -> machine.commands().stream())
                   .distinct()
                   .count();
-          List<Row> oldest =
-              parts
-                  .state
-                  .commands()
-                  .page(
-                      finder.filter(Selection.ALL.only(Selection.State.OPEN)),
-                      CommandQuery.Order.SUBMITTED,
-                      0,
-                      SAMPLE);
           List<String> reasons = views.waitReasons(oldest).stream().limit(MOST_REASONS).toList();
           return new ServerStatus(
               now,
@@ -343,14 +345,19 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
   }
 
   /** An SGA knows a retry by an id of its own, and knows no users. */
-  private SgaInfo withOwnCommands(SgaInfo sga) throws IOException {
-    Set<String> all =
-        sga.machines().stream()
-            .flatMap(machine -> machine.commands().stream())
-            .map(Ids::commandOf)
-            .collect(Collectors.toSet());
-    Set<String> own =
-        user == null || all.isEmpty() ? all : parts.state.commands().ownedBy(user, all);
+  private SgaInfo withOwnCommands(SgaInfo sga, List<Row> oldest) throws IOException {
+    Set<String> own;
+    if (user != null && oldest.size() < SAMPLE) {
+      // These are all that the user has open, however busy others keep the machines.
+      own = oldest.stream().map(row -> row.command().id()).collect(Collectors.toSet());
+    } else {
+      Set<String> all =
+          sga.machines().stream()
+              .flatMap(machine -> machine.commands().stream())
+              .map(Ids::commandOf)
+              .collect(Collectors.toSet());
+      own = user == null ? all : parts.state.commands().ownedBy(user, all);
+    }
     List<MachineInfo> machines =
         sga.machines().stream()
             .map(
@@ -361,14 +368,6 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
                             .filter(own::contains)
                             .toList()))
             .toList();
-    return new SgaInfo(
-        sga.name(),
-        sga.daemon(),
-        sga.registered(),
-        sga.statusUrl(),
-        sga.statusLink(),
-        sga.spentToday(),
-        machines,
-        sga.problem());
+    return sga.withMachines(machines);
   }
 }

@@ -1,5 +1,7 @@
 package csgrid.cloud.server.service;
 
+import static java.util.Objects.requireNonNull;
+
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.Submission;
@@ -193,8 +195,7 @@ final class Parts implements AutoCloseable {
 
     @Override
     public void ended(List<StoredCommand> commands) throws IOException {
-      commands.forEach(
-          command -> events.accept(command.id() + ": " + CommandViews.summary(command)));
+      commands.forEach(this::tell);
       activity.changed();
       List<String> neverSent =
           commands.stream()
@@ -208,6 +209,18 @@ final class Parts implements AutoCloseable {
           commands.stream().map(StoredCommand::submission).distinct().toList()) {
         announceIfEnded(submission);
       }
+    }
+
+    @Override
+    public void revised(List<StoredCommand> commands) {
+      commands.stream()
+          .filter(command -> !requireNonNull(command.ending()).unfetched().isEmpty())
+          .forEach(this::tell);
+      activity.changed();
+    }
+
+    private void tell(StoredCommand command) {
+      events.accept(command.id() + ": " + CommandViews.summary(command));
     }
 
     @Override

@@ -49,6 +49,7 @@ final class Submitter {
   private final Parts parts;
   private final ServerState state;
 
+  /** Takes at least one command from the start of a slice, or says why not. */
   private interface Taker {
     Dispatcher.Outcome take(List<StoredCommand> slice) throws IOException;
   }
@@ -166,6 +167,9 @@ final class Submitter {
     Accepted add(List<CommandSpec> specs) throws IOException, ServiceException {
       read(specs);
       prepare();
+      if (!request.mode().graph() && !documents.isEmpty() && areAllUntied()) {
+        return hold();
+      }
       Linker linker = new Linker(state, submission, contents());
       if (!request.mode().graph()
           && !request.mode().reuse()
@@ -272,25 +276,39 @@ final class Submitter {
                           && Supplies.kindOf(each).equals(kind));
     }
 
+    private boolean areAllUntied() {
+      return commands.stream()
+          .map(StoredCommand::spec)
+          .allMatch(
+              spec -> spec.inputs().isEmpty() && spec.writes().isEmpty() && spec.after().isEmpty());
+    }
+
     /** Whether its SGA has enough of this sweep for now, or earlier commands are still held. */
     private boolean hasBacklog() throws IOException {
+      if (!request.sweep()) {
+        return false;
+      }
       Map<CommandState, Long> counts = counts(submission);
       return counts.getOrDefault(CommandState.OPEN, 0L) >= Backlog.WINDOW
           || counts.getOrDefault(CommandState.READY, 0L) > 0;
     }
 
+    /** Leaves them to the launcher, as commands that are ready. */
     private Accepted hold() throws IOException {
       Accepted accepted =
           bySlices(
               slice -> {
+                List<StoredCommand> inserted = new ArrayList<>();
                 state.transact(
                     () -> {
-                      for (StoredCommand command : slice) {
-                        state.commands().insert(command, request, CommandState.READY);
-                      }
+                      do {
+                        StoredCommand command = slice.get(inserted.size());
+                        insert(command, CommandState.READY);
+                        inserted.add(command);
+                      } while (inserted.size() < slice.size() && !state.isTurnOver());
                       state.submissions().setAnnounced(submission.id(), false);
                     });
-                return new Dispatcher.Outcome(slice, null);
+                return new Dispatcher.Outcome(inserted, null);
               });
       parts.launcher.wake(submission.id());
       state.sync();
@@ -305,8 +323,9 @@ final class Submitter {
     private Accepted bySlices(Taker taker) throws IOException {
       List<StoredCommand> taken = new ArrayList<>();
       try {
-        for (List<StoredCommand> slice : Slices.of(commands)) {
-          Dispatcher.Outcome outcome = taker.take(slice);
+        while (taken.size() < commands.size()) {
+          int end = Math.min(commands.size(), taken.size() + Slices.SIZE);
+          Dispatcher.Outcome outcome = taker.take(commands.subList(taken.size(), end));
           taken.addAll(outcome.accepted());
           if (outcome.refusal() != null) {
             throw outcome.refusal();
@@ -330,7 +349,7 @@ final class Submitter {
         CommandSpec spec = project == null ? given.spec() : given.spec().withFoldersOf(project);
         StoredCommand command =
             given.withSpec(spec.withFolders(linker.foldersOf(given.withSpec(spec))));
-        state.commands().insert(command, request, CommandState.DRAFT);
+        insert(command, CommandState.DRAFT);
         for (long source : sourcesOf(command, linker)) {
           state.edges().add(command.number(), source, true);
         }
@@ -340,10 +359,15 @@ final class Submitter {
           }
         }
         linker.declare(command);
-        if (documents.containsKey(command.number())) {
-          state.attachments().saveDocument(command.number(), documents.get(command.number()));
-        }
       } while (rest.hasNext() && !state.isTurnOver());
+    }
+
+    private void insert(StoredCommand command, CommandState as) throws IOException {
+      state.commands().insert(command, request, as);
+      String document = documents.get(command.number());
+      if (document != null) {
+        state.attachments().saveDocument(command.number(), document);
+      }
     }
 
     private Set<Long> sourcesOf(StoredCommand command, Linker linker)

@@ -60,7 +60,7 @@ final class Database implements Closeable {
   private static final int READERS = 16;
 
   private static final int READER_CACHE_KILOBYTES = 2_000;
-  private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
+  private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
   /** A file's name may hold halves of surrogate pairs, which UTF-8 would lose. */
   private static final ObjectWriter RECORDS =

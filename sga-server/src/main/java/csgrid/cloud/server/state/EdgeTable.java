@@ -54,8 +54,11 @@ public final class EdgeTable {
         child);
   }
 
-  public List<Long> childrenOf(long parent) throws IOException {
-    return database.numbers("SELECT child FROM edges WHERE parent = ?", parent);
+  public List<Long> waitingFor(Collection<Long> parents) throws IOException {
+    return database.numbers(
+        "SELECT child FROM json_each(?) given CROSS JOIN edges ON edges.parent = given.value CROSS"
+            + " JOIN commands ON number = child WHERE +state = 'WAITING'",
+        Database.json(parents));
   }
 
   public List<Long> childrenOf(long parent, CommandState state) throws IOException {

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 final class StoredBytes {
   private static final Logger LOG = LoggerFactory.getLogger(StoredBytes.class);
   private static final Duration SENT_FRESH = Duration.ofMinutes(10);
-  private static final Duration KEPT_FRESH = Duration.ofSeconds(1);
+  private static final Duration KEPT_FRESH = Duration.ofSeconds(5);
 
   /** Before a refusal the store is listed again, since collection may have made room. */
   private static final Duration FRESH_FOR_REFUSAL = Duration.ofSeconds(5);
@@ -49,7 +49,7 @@ final class StoredBytes {
     if (most != null) {
       long room = most - more;
       if (sent.current(SENT_FRESH) + kept.recent(KEPT_FRESH) > room
-          && sent.current(FRESH_FOR_REFUSAL) + kept.current(KEPT_FRESH) > room) {
+          && sent.current(FRESH_FOR_REFUSAL) + kept.current(Duration.ZERO) > room) {
         throw new StoreException(
             "You have stored %s, and these files would pass your limit of %s. Send less with --input or .sgaignore, fetch your results, wait until unused files expire, or ask an administrator to raise --max-stored"
                 .formatted(Amounts.size(recent()), Amounts.size(most)));

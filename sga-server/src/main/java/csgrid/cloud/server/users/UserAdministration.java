@@ -39,6 +39,7 @@ public final class UserAdministration implements UserService {
   private final UserFile users;
   private final AuditLog audit;
   private final Meter meter;
+  private final @Nullable String url;
 
   /** Tells what a user has used. */
   interface Meter {
@@ -46,7 +47,13 @@ public final class UserAdministration implements UserService {
   }
 
   UserAdministration(
-      Caller caller, ServerFolder folder, UserFile users, AuditLog audit, Meter meter) {
+      Caller caller,
+      ServerFolder folder,
+      UserFile users,
+      AuditLog audit,
+      Meter meter,
+      @Nullable String url) {
+    this.url = url;
     this.caller = caller;
     this.folder = folder;
     this.users = users;
@@ -70,7 +77,8 @@ public final class UserAdministration implements UserService {
         folder,
         new UserFile(folder),
         new AuditLog(folder, Clock.systemUTC()),
-        user -> new Account(user, Usage.NONE, null));
+        user -> new Account(user, Usage.NONE, null),
+        null);
   }
 
   @Override
@@ -159,7 +167,7 @@ public final class UserAdministration implements UserService {
           caller.requireAdmin("manage users");
           String token = newToken ? Tokens.next(ServerKey.of(folder).getPublic()) : null;
           String hash = token == null ? null : Tokens.hash(token);
-          return new SavedUser(users.update(all -> edit.apply(all, hash)), token);
+          return new SavedUser(users.update(all -> edit.apply(all, hash)), token, url);
         },
         saved -> describe(saved.user()) + (newToken ? ", with a new token" : ""));
   }
@@ -183,7 +191,7 @@ public final class UserAdministration implements UserService {
     option.accept("--max-stored", limits.maxStoredBytes());
     option.accept("--max-requests", limits.requestsPerSecond());
     user.folders().forEach(folder -> option.accept("--folder", folder));
-    user.urls().forEach(url -> option.accept("--url", url));
+    user.urls().forEach(prefix -> option.accept("--url", prefix));
     return text.toString();
   }
 

@@ -22,7 +22,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A running server's users. It tells who holds a token, and gives each caller their services. */
 public final class Users implements AutoCloseable {
@@ -33,7 +33,8 @@ public final class Users implements AutoCloseable {
   private final AuditLog audit;
   private final Budgets budgets;
   private final QueueLimit queue;
-  private volatile Function<Caller, List<String>> links = caller -> List.of();
+  private volatile @Nullable String url;
+  private volatile @Nullable String ownersLink;
 
   public Users(
       ServerFolder folder, UserFile file, Uploads uploads, LocalService service, SgaRegistry sgas)
@@ -61,9 +62,10 @@ public final class Users implements AutoCloseable {
     budgets.start();
   }
 
-  /** Sets the lines of a caller's status that tell where the console is. */
-  public void showLinks(Function<Caller, List<String>> lines) {
-    links = lines;
+  /** Lets callers be told where the server and its console are. */
+  public void listenAt(String address, String linkForOwner) {
+    ownersLink = linkForOwner;
+    url = address;
   }
 
   /** The owner's own token is not among these. */
@@ -85,7 +87,7 @@ public final class Users implements AutoCloseable {
 
   public UserService administration(Caller caller) {
     return new UserAdministration(
-        caller, folder, file, audit, user -> account(user, budgets.current()));
+        caller, folder, file, audit, user -> account(user, budgets.current()), url);
   }
 
   /** Applies a changed budget now, and not at the next round. */
@@ -103,7 +105,10 @@ public final class Users implements AutoCloseable {
   }
 
   List<String> notesFor(Caller caller) throws IOException, ServiceException {
-    List<String> notes = new ArrayList<>(links.apply(caller));
+    List<String> notes = new ArrayList<>();
+    if (url != null) {
+      notes.add("Console: " + (caller.owner() ? ownersLink : url + "/"));
+    }
     User user = file.named(caller.name()).orElseThrow();
     if (!user.limits().equals(Limits.NONE)) {
       notes.addAll(account(user, budgets.recent()).whatIsLeft());

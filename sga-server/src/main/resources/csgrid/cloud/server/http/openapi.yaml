@@ -862,6 +862,7 @@ components:
       properties:
         user: {$ref: "#/components/schemas/User"}
         token: {type: [string, "null"], description: If one was made. It is never shown again.}
+        url: {type: [string, "null"], description: The address at which the user signs in.}
     AuditPage:
       type: object
       properties:
@@ -870,7 +871,7 @@ components:
       type: object
       properties:
         time: {type: string, format: date-time}
-        user: {type: string, description: Empty if the token was not known.}
+        user: {type: string, description: Empty if the token was not known or the server acted by itself.}
         action: {type: string}
         detail: {type: string}
         refusal: {type: [string, "null"], description: Why it was not done.}
