@@ -2,6 +2,7 @@ package csgrid.cloud.server.graph;
 
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.server.api.ProjectSelection;
@@ -146,8 +147,8 @@ public final class ProjectSnapshots {
               project,
               () -> {
                 // During the wait, a result may have put a link in the project's place.
-                Path now = sender.open(request.project()).toRealPath();
-                return store.trees().snapshot(now, selection(now, request));
+                RealPath now = RealPath.of(sender.open(request.project()));
+                return store.trees().snapshot(now, selection(now.path(), request));
               });
       stored.warnings().forEach(warnings);
       tree = stored.hash();

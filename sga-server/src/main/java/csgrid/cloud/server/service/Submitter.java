@@ -177,6 +177,11 @@ final class Submitter {
           && sourcesOf(commands.get(0), linker).isEmpty()) {
         return hasBacklog() ? hold() : offerAtOnce();
       }
+      return addLinked(linker);
+    }
+
+    /** They are drafts until all are linked, and a graph's until all of it has come. */
+    private Accepted addLinked(Linker linker) throws IOException, ServiceException {
       boolean whole =
           !request.mode().graph() || drafts(submission) + commands.size() >= request.mode().size();
       long first = commands.get(0).number();
