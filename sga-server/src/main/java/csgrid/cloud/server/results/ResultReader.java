@@ -9,6 +9,7 @@ import csgrid.cloud.server.api.AttemptInfo;
 import csgrid.cloud.server.api.PathProblem;
 import csgrid.cloud.server.api.PathProblems;
 import csgrid.cloud.server.graph.Layers;
+import csgrid.cloud.server.graph.ResultSizes;
 import csgrid.cloud.server.graph.Reuse;
 import csgrid.cloud.server.sga.LogFiles;
 import csgrid.cloud.server.sga.Sga;
@@ -67,6 +68,7 @@ public final class ResultReader {
             .map(files -> new Attachments.FreshOutput(command.id(), files))
             .orElse(null);
     Ending ending = saveLogs(command, result, fresh, sga);
+    ResultSizes.note(state, command, result, outputs.of(command.id()));
     if (command.spec().document() != null) {
       Stager.Receipt receipt = deliver(submission, command, result, sga);
       Ending last = receipt.failure() == null ? ending : ending.failedBy(receipt.failure());

@@ -89,12 +89,22 @@ public final class ResultSummary {
           "The command did not run to its end (%s): %s".formatted(reason, detail));
     }
     int code = result.path("exit_code").asInt();
-    Ending exited = ending(result, Ending.Reason.EXITED, code, "Exit code " + code + where);
+    Ending exited =
+        ending(result, Ending.Reason.EXITED, code, "Exit code " + code + where + meaningOf(code));
     if (code == 0
         && !(result.path("missing_outputs").isEmpty() && result.path("lost_outputs").isEmpty())) {
       return exited.failedBy(detail);
     }
     return exited.withWarnings(detail.isEmpty() ? List.of() : List.of(detail));
+  }
+
+  /** Shells and the sandbox use these two codes when they cannot start a program. */
+  private static String meaningOf(int exitCode) {
+    return switch (exitCode) {
+      case 126 -> " (a program could not be run)";
+      case 127 -> " (a program was not found)";
+      default -> "";
+    };
   }
 
   private static Ending ending(JsonNode result, Ending.Reason reason, int code, String summary) {

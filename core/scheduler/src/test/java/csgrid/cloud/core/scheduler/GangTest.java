@@ -91,6 +91,28 @@ class GangTest {
   }
 
   @Test
+  void aMemberThatStoppedByItselfAfterTheFirstKeepsTheResultWhicheverIsHeardFirst() {
+    started(CALM, needs -> needs.withNodes(2));
+    ends("g", 1, Reason.TERMINATED);
+    assertThat(ends("g", 0, Reason.EXITED)).containsExactly("publish g");
+    assertThat(world.commands.get("g").outcome().reason()).isEqualTo(Reason.EXITED);
+  }
+
+  @Test
+  void aMemberThatStopsByItselfWhileTheFirstStillRunsCostsTheAttempt() {
+    started(CALM + "sga_max_attempts=1", needs -> needs.withNodes(2));
+    assertThat(ends("g", 1, Reason.TERMINATED)).containsExactly("WITHDRAW a1 m1");
+    ends("g", 0, Reason.WITHDRAWN);
+    assertThat(world.commands.get("g").outcome().detail()).contains("m2", "unasked");
+  }
+
+  @Test
+  void itsMachinesHearFromTheSgaWellWithinTheOrphanTimeout() {
+    started(CALM.replace("orphan_timeout=100h", "orphan_timeout=4m"), needs -> needs.withNodes(2));
+    assertThat(world.pass(60_000)).contains("probe m1", "probe m2");
+  }
+
+  @Test
   void aMemberThatLeavesUnaskedIsNamed() {
     world = new World(CALM + "sga_max_attempts=1");
     gang("g", 2);

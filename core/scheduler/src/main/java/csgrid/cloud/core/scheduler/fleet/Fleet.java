@@ -366,9 +366,11 @@ public final class Fleet {
 
   private void checkReady(Machine machine, long now) {
     boolean silent = now - machine.lastHeard >= limits.nodeTimeout() / 2;
-    // An idle machine that hears nothing takes the SGA for lost, and deletes itself.
+    // A machine that hears nothing takes the SGA for lost. It then deletes itself if it is idle,
+    // and gives up a gang that cannot go on.
     boolean lonely =
-        machine.commands.isEmpty()
+        (machine.commands.isEmpty()
+                || machine.commands.stream().anyMatch(each -> each.part != null))
             && now - Math.max(machine.idleSince, machine.lastProbeAt) >= limits.orphanTimeout() / 4;
     boolean doubted = silent || machine.readUpTo < machine.echoWantedFrom;
     if (lonely || (doubted && now - machine.lastProbeAt >= probeInterval())) {

@@ -191,7 +191,7 @@ public final class Gang {
   }
 
   /** Whether the command's own process has ended. */
-  private boolean isOver() {
+  boolean isOver() {
     GangPart head = head();
     return head.command.phase() == CommandPhase.RETURNING
         || (head.hasEnded() && !head.failure().isPresent());

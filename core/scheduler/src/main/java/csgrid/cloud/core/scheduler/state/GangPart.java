@@ -87,7 +87,9 @@ public final class GangPart {
     if (!own.reason().hasFiles()) {
       return Optional.of(rank == 0 ? own : own.withDetail("On " + node() + ": " + own.detail()));
     }
-    if (rank == 0 || command.attempt().wish() == Wish.TERMINATE) {
+    // A node whose first node has ended stops by itself while the SGA is away.
+    boolean outlivedFirst = rank > 0 && own.reason() == Reason.TERMINATED && gang.isOver();
+    if (rank == 0 || command.attempt().wish() == Wish.TERMINATE || outlivedFirst) {
       return Optional.empty();
     }
     return Optional.of(
