@@ -28,7 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class FullDiskTest {
   private static final int MIB = 1 << 20;
-  private static final String MOUNT = "mount -t tmpfs -o size=32m small \"$0\" && exec \"$@\"";
+  private static final String MOUNT =
+      "mount -t tmpfs -o size=32m,nr_inodes=1000 small \"$0\" && exec \"$@\"";
 
   @Test
   void aFullDiskIsNamedAndTheNextCommandRuns(@TempDir Path temp) throws Exception {
@@ -82,7 +83,8 @@ class FullDiskTest {
         cases.aCommandThatFillsTheDiskGetsTheCachesSpaceAndIsToldSo();
         cases.theCacheMakesWayForInputs();
         cases.aProjectThatCannotFitIsNotFetchedButHolesTakeNoRoom(Path.of(arguments[0]));
-        cases.aCommandThatFillsItsTmpIsToldSoAndSoIsItsNeighbour();
+        cases.theLargestIsEndedBeforeTheDiskIsFull();
+        cases.aCommandThatFillsItsTmpIsToldSoAndItsNeighbourRunsAgain();
       }
     }
 
@@ -140,7 +142,27 @@ class FullDiskTest {
       assertThat(requests).hasValueLessThan(5);
     }
 
-    private void aCommandThatFillsItsTmpIsToldSoAndSoIsItsNeighbour() throws IOException {
+    /** By its count of files, since so few bytes are not watched. */
+    private void theLargestIsEndedBeforeTheDiskIsFull() throws IOException {
+      String endless = endlessCommand();
+      Assignment neighbour = server.assign("spared", endless + "; echo whole >out");
+      node.begin(neighbour);
+      eventually(() -> isRunning(endless));
+      String many =
+          "cd $TMPDIR; while [ $(stat -fc %d .) -gt 60 ]; do i=x$i; touch $(seq -f $i%g 20); done;"
+              + " exec sleep 600";
+
+      Outcome outcome = node.run(server.assign("many", many));
+
+      assertThat(outcome.exitCode()).isEqualTo(137);
+      assertThat(outcome.detail()).containsPattern("nearly full.*: \\d{3} files");
+      processOf(endless).orElseThrow().destroy();
+      assertThat(node.outcome(neighbour).exitCode()).isZero();
+      assertThat(node.outcome(neighbour).detail()).doesNotContain("disk");
+      eventually(() -> node.work.scratch().toFile().list().length == 0);
+    }
+
+    private void aCommandThatFillsItsTmpIsToldSoAndItsNeighbourRunsAgain() throws IOException {
       String endless = endlessCommand();
       Assignment neighbour = server.assign("neighbour", endless + "; true");
       node.begin(neighbour);
@@ -154,6 +176,8 @@ class FullDiskTest {
       assertThat(outcome.detail()).containsPattern("disk was full.*temporary files took 3\\d MiB");
       assertThat(node.work.scratch().toFile().getUsableSpace()).isGreaterThan(30L * MIB);
       processOf(endless).orElseThrow().destroy();
+      assertThat(node.outcome(neighbour).reason()).isEqualTo(Outcome.Reason.NODE_FAULT);
+      assertThat(node.outcome(neighbour).exitCode()).isNull();
       assertThat(node.outcome(neighbour).detail())
           .contains("disk was full")
           .doesNotContain("temporary");

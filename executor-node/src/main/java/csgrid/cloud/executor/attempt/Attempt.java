@@ -1,5 +1,6 @@
 package csgrid.cloud.executor.attempt;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import csgrid.cloud.executor.cgroup.Cgroup;
@@ -8,6 +9,7 @@ import csgrid.cloud.executor.files.BackgroundCall;
 import csgrid.cloud.executor.files.FullDisk;
 import csgrid.cloud.executor.files.LogShipper;
 import csgrid.cloud.executor.files.NodeStore;
+import csgrid.cloud.executor.files.WorkDisk;
 import csgrid.cloud.executor.gang.GangRole;
 import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.process.CommandProcess;
@@ -20,6 +22,7 @@ import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;
 import csgrid.cloud.protocol.message.Checkpoints;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
+import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;
 import csgrid.cloud.protocol.output.DeclaredOutputs;
@@ -28,7 +31,6 @@ import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.EncodedResult;
 import csgrid.cloud.store.StoredOutputs;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -105,6 +107,11 @@ final class Attempt {
 
   String key() {
     return assignment.attemptKey();
+  }
+
+  /** Absent until the command has been started. */
+  @Nullable CommandProcess process() {
+    return process;
   }
 
   /** Ends its wait, and gives {@code work} a thread on which to call {@link #run}. */
@@ -307,27 +314,36 @@ final class Attempt {
     } finally {
       role.close();
     }
+    if (reason != Reason.WITHDRAWN && reason != Reason.NODE_FAULT) {
+      store.disk().look(place.sandboxFolder());
+      diskFull = store.disk().look(scratch) > timesFull;
+      reason = diskFull ? afterFullDisk(reason, place) : reason;
+    }
     if (reason == Reason.WITHDRAWN) {
       return draft.end(reason);
     } else if (reason == Reason.NODE_FAULT) {
-      Outcome cutShort = draft.end(reason);
+      Outcome cutShort = ImmutableOutcome.copyOf(draft.end(reason)).withExitCode(null);
       store.saveFailure(key(), cutShort);
       return cutShort;
-    }
-    store.disk().look(place.sandboxFolder());
-    diskFull = store.disk().look(scratch) > timesFull;
-    if (diskFull) {
-      // Storing the files may take long, and the neighbours need the space now.
-      long before = store.disk().freeBytes();
-      FileTrees.delete(place.temporaryFolder());
-      draft.remark(FullDisk.remark(store.disk().freeBytes() - before));
-    } else {
+    } else if (!diskFull) {
       processEnded.run();
     }
     draft.remark(files.remark());
     draft.remark(services.isolation().notice());
     draft.remark(place.notice());
     return returnFiles(reason, plain, place, backlog);
+  }
+
+  /** A command that others left no space may have missed a failed write, and must run again. */
+  private Reason afterFullDisk(Reason reason, Sandbox.Place place) throws IOException {
+    WorkDisk disk = store.disk();
+    boolean stands =
+        reason != Reason.EXITED || DiskWatch.filledItself(requireNonNull(process), disk);
+    // Storing the files may take long, and the neighbours need the space now.
+    long before = disk.freeBytes();
+    FileTrees.delete(place.temporaryFolder());
+    draft.remark(FullDisk.remark(disk.freeBytes() - before));
+    return stands ? reason : Reason.NODE_FAULT;
   }
 
   private Reason runProcess(Job job, Sandbox.Place place, Cgroup.Limits limits)
@@ -390,7 +406,7 @@ final class Attempt {
       draft.remark(saver.remark());
     }
     if (role.rank() > 0) {
-      nameLogsByRank(job);
+      job.nameLogsByRank(role.rank());
     }
     DeclaredOutputs declared = DeclaredOutputs.of(assignment.task());
     StoredOutputs outputs = files.storeChanges(job.logs(), declared);
@@ -403,17 +419,6 @@ final class Attempt {
         DeclaredOutputs.reported(draft.end(reason), missing, outputs.lost()),
         outputs.changes(),
         backlog);
-  }
-
-  /** Beyond the first node they hold only the agent's complaints. */
-  private void nameLogsByRank(Job job) throws IOException {
-    for (Path log : List.of(job.stdout(), job.stderr())) {
-      if (Files.size(log) == 0) {
-        Files.delete(log);
-      } else {
-        Files.move(log, log.resolveSibling(log.getFileName() + "." + role.rank()));
-      }
-    }
   }
 
   private Outcome save(Outcome outcome, ChangeSet changes, IntSupplier backlog)

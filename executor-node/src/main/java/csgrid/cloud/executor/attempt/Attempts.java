@@ -36,6 +36,7 @@ public final class Attempts {
   private final Executor threads;
   private final AttemptQueue queue = new AttemptQueue();
   private final Map<String, Attempt> active = new ConcurrentHashMap<>();
+  private final DiskWatch disk;
   private boolean leaving;
   private boolean closed;
 
@@ -50,6 +51,7 @@ public final class Attempts {
     this.scratch = scratch;
     this.sender = sender;
     this.threads = threads;
+    this.disk = new DiskWatch(services.store().disk(), threads);
   }
 
   /** Reports the attempts that an earlier executor left unfinished. */
@@ -111,6 +113,7 @@ public final class Attempts {
 
   public void sample() {
     active.values().forEach(Attempt::sample);
+    disk.look(active.values());
   }
 
   /** The machine is about to go. Each command that has checkpoints saves one more, and ends. */

@@ -1,8 +1,11 @@
 package csgrid.cloud.executor.files;
 
 import csgrid.cloud.executor.cache.NodeCache;
+import csgrid.cloud.executor.linux.DiskSpace;
+import csgrid.cloud.executor.process.DiskUnit;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The disk that a node's commands share: what it can hold, and when it was full. Thread-safe. */
@@ -10,18 +13,25 @@ public final class WorkDisk {
   /** A write that failed can leave a little space unused. */
   private static final long NEARLY_NOTHING_BYTES = 1 << 20;
 
+  private static final long FEW_FILES = 8;
+
   /** A disk that never had this much free, nor half its size, is itself at fault. */
   private static final long SOUND_BYTES = 1 << 30;
+
+  /** A smaller disk is left to fill, since a tenth of it would be written between two looks. */
+  private static final long SMALLEST_WATCHED_BYTES = 2L << 30;
 
   private final File folder;
   private final NodeCache cache;
   private final AtomicLong mostRoom = new AtomicLong();
+  private final AtomicLong mostFiles = new AtomicLong();
   private final AtomicLong timesFull = new AtomicLong();
 
   WorkDisk(Path folder, NodeCache cache) {
     this.folder = folder.toFile();
     this.cache = cache;
     capacity();
+    freeFiles();
   }
 
   public long freeBytes() {
@@ -30,9 +40,25 @@ public final class WorkDisk {
 
   /** Looks at the disk of {@code place}, and returns how often one was found full so far. */
   public long look(Path place) {
-    File file = place.toFile();
-    boolean full = file.getUsableSpace() < NEARLY_NOTHING_BYTES && file.getTotalSpace() > 0;
+    boolean full =
+        DiskSpace.at(place)
+            .filter(left -> left.freeBytes() < NEARLY_NOTHING_BYTES || left.freeFiles() < FEW_FILES)
+            .isPresent();
     return full ? timesFull.incrementAndGet() : timesFull.get();
+  }
+
+  /** That of which less than a tenth is left, even if the cache gave its space back. */
+  public Optional<DiskUnit> scarce() {
+    long bytes = capacity();
+    if (bytes >= SMALLEST_WATCHED_BYTES && freeBytes() + cache.spareBytes() < bytes / 10) {
+      return Optional.of(DiskUnit.BYTES);
+    }
+    return freeFiles() < mostFiles.get() / 10 ? Optional.of(DiskUnit.FILES) : Optional.empty();
+  }
+
+  /** The most that commands have ever had here. */
+  public long capacity(DiskUnit unit) {
+    return unit == DiskUnit.FILES ? mostFiles.get() : capacity();
   }
 
   /** Whether a command would have less than this even on an empty machine of this kind. */
@@ -51,6 +77,12 @@ public final class WorkDisk {
         "they do not fit on a node, whose disk has room for "
             + (capacity() >> 20)
             + " MiB. Send fewer files, or use machines with a larger disk");
+  }
+
+  private long freeFiles() {
+    long free = DiskSpace.at(folder.toPath()).map(DiskSpace::freeFiles).orElse(mostFiles.get());
+    mostFiles.accumulateAndGet(free, Math::max);
+    return free;
   }
 
   private boolean isSound() {

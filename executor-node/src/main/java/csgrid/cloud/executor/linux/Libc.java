@@ -96,6 +96,8 @@ final class Libc {
 
   static native int ioctl(int descriptor, long request, byte[] argument);
 
+  static native int statvfs(byte[] path, long[] facts);
+
   static native int lchown(byte[] path, int user, int group);
 
   static native int mount(

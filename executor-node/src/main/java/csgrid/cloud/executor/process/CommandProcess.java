@@ -175,6 +175,19 @@ public final class CommandProcess implements AutoCloseable {
     }
   }
 
+  /**
+   * What its files take of the disk, its inputs included. Any thread may call this and the next.
+   */
+  public long taken(DiskUnit unit) throws IOException {
+    return supervision.disk().taken(unit, supervision.commandsOwn());
+  }
+
+  /** Ends it as its own limit on disk would. The reason is a sentence for the user. */
+  public void endForDisk(String reason) {
+    supervision.disk().breakOff(reason);
+    kill();
+  }
+
   /** Until then the command could swap a file for a link while the executor works on it. */
   public boolean isGone() {
     return hasEnded() && !supervision.hasSurvivors();

@@ -4,9 +4,12 @@ import csgrid.cloud.executor.cgroup.Cgroup;
 import csgrid.cloud.protocol.message.Step;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.view.TaskSteps;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +73,17 @@ public record Job(
 
   public Path stderr() {
     return logs().resolve("sga-stderr.log");
+  }
+
+  /** For a gang's nodes beyond the first, whose logs hold only the agent's complaints. */
+  public void nameLogsByRank(int rank) throws IOException {
+    for (Path log : List.of(stdout(), stderr())) {
+      if (Files.size(log) == 0) {
+        Files.delete(log);
+      } else {
+        Files.move(log, log.resolveSibling(log.getFileName() + "." + rank));
+      }
+    }
   }
 
   @Override

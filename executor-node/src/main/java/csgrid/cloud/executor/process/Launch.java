@@ -10,12 +10,12 @@ public interface Launch {
   /** Whether the command's files have been given to another user. Any thread may ask. */
   boolean changesUser();
 
-  /**
-   * What the command may add to these folders, in bytes.
-   *
-   * @param stated false for the node's default, which only keeps the disk from filling
-   */
-  record DiskLimit(long bytes, boolean stated, List<Path> folders) {}
+  /** What the command may add to these folders, in bytes. {@link Long#MAX_VALUE} is no limit. */
+  record DiskLimit(long bytes, List<Path> folders) {
+    boolean isStated() {
+      return bytes < Long.MAX_VALUE;
+    }
+  }
 
   DiskLimit diskLimit();
 

@@ -90,8 +90,8 @@ final class Supervision {
     return step == null ? -1 : step.pid();
   }
 
-  boolean isPaused() {
-    return paused;
+  DiskBound disk() {
+    return disk;
   }
 
   /** While it is paused no step begins, and the executor leaves the command's files alone. */

@@ -96,7 +96,7 @@ final class BubblewrapLaunch implements Launch {
 
   @Override
   public DiskLimit diskLimit() {
-    return machine.settings().diskLimitFor(place.assignment, place, machine.diskLimit());
+    return machine.settings().diskLimitFor(place.assignment, place);
   }
 
   @Override

@@ -30,8 +30,7 @@ record BubblewrapSandbox(
     @Nullable Firewall firewall,
     SpareNetworks networks,
     Devices devices,
-    BooleanSupplier overlays,
-    long diskLimit)
+    BooleanSupplier overlays)
     implements Sandbox {
   /** {@code home} is a folder of its own, on the disk that holds the commands' files. */
   static BubblewrapSandbox open(
@@ -52,8 +51,7 @@ record BubblewrapSandbox(
         firewall,
         new SpareNetworks(),
         new Devices(settings.devices(), settings.drivers()),
-        new OverlayTrial(home.resolve("trial"), users),
-        SandboxSettings.spareDisk(home));
+        new OverlayTrial(home.resolve("trial"), users));
   }
 
   @Override

@@ -48,7 +48,7 @@ public record Isolation(
     if (settings.kind() == SandboxKind.NONE) {
       LOG.warn("sga_sandbox is none: commands have no limits, and reach all that this user can");
       return new Isolation(
-          new RealFolderSandbox(settings, scratch),
+          new RealFolderSandbox(settings),
           null,
           List.of(),
           settings.network() != CommandSettings.Network.OFF);

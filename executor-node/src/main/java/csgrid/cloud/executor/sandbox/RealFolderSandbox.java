@@ -19,12 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** Puts a command's files at the host's paths themselves, which other executors may share. */
 final class RealFolderSandbox implements Sandbox {
   private final SandboxSettings settings;
-  private final long diskLimit;
 
-  /** The folder is on the disk that holds the commands' files. */
-  RealFolderSandbox(SandboxSettings settings, Path folder) {
+  RealFolderSandbox(SandboxSettings settings) {
     this.settings = settings;
-    this.diskLimit = SandboxSettings.spareDisk(folder);
   }
 
   @Override
@@ -63,8 +60,7 @@ final class RealFolderSandbox implements Sandbox {
 
   private Launch launchIn(Place place, Assignment assignment) throws IOException {
     Files.createDirectory(place.temporaryFolder());
-    return new PlainLaunch(
-        place, assignment.cores(), settings.diskLimitFor(assignment, place, diskLimit));
+    return new PlainLaunch(place, assignment.cores(), settings.diskLimitFor(assignment, place));
   }
 
   private record PrivateCopy(RealFolderSandbox machine, Assignment assignment, Path scratch)

@@ -70,7 +70,7 @@ final class SandboxProbe {
       CommandGroups groups = CommandGroups.open();
       Cgroup group = groups.create(settings.limits());
       try {
-        runCommand(new RealFolderSandbox(settings, scratch), group);
+        runCommand(new RealFolderSandbox(settings), group);
         group.account();
       } finally {
         CommandGroups.remove(group);
@@ -110,7 +110,7 @@ final class SandboxProbe {
               "private files, processes or network",
               "bubblewrap does not work (" + FileFaults.describe(e) + ")",
               APP_ARMOR.forNamespaces().map(fix -> INSTALL + ". " + fix).orElse(INSTALL)));
-      return new RealFolderSandbox(settings, scratch);
+      return new RealFolderSandbox(settings);
     }
   }
 

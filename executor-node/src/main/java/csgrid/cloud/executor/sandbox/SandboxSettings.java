@@ -37,9 +37,6 @@ public record SandboxSettings(
     List<Path> drivers) {
   private static final long LARGEST_RESERVE_BYTES = 512 << 20;
 
-  /** A disk with less is left to fill, since a tenth of it would be written between two looks. */
-  private static final long SMALLEST_BOUNDED_DISK = 2L << 30;
-
   private static final Setting<String> USER =
       Setting.of(
           "sga_command_user",
@@ -77,20 +74,13 @@ public record SandboxSettings(
         lower ? askedMb << 20 : limits.memoryBytes(), limits.processes(), assignment.cores());
   }
 
-  /** The same for the disk. {@code spare} holds where neither states a limit. */
-  Launch.DiskLimit diskLimitFor(Assignment assignment, Sandbox.Place place, long spare) {
+  /** The same for the disk. */
+  Launch.DiskLimit diskLimitFor(Assignment assignment, Sandbox.Place place) {
     long askedMb = assignment.diskLimitMb();
     long asked = askedMb > 0 && askedMb < Long.MAX_VALUE >> 20 ? askedMb << 20 : Long.MAX_VALUE;
-    long least = Math.min(asked, diskLimit.orElse(Long.MAX_VALUE));
-    boolean stated = least < Long.MAX_VALUE;
     return new Launch.DiskLimit(
-        stated ? least : spare, stated, List.of(place.sandboxFolder(), place.temporaryFolder()));
-  }
-
-  /** Nine tenths of what is free. */
-  static long spareDisk(Path folder) {
-    long free = folder.toFile().getUsableSpace();
-    return free < SMALLEST_BOUNDED_DISK ? Long.MAX_VALUE : free / 10 * 9;
+        Math.min(asked, diskLimit.orElse(Long.MAX_VALUE)),
+        List.of(place.sandboxFolder(), place.temporaryFolder()));
   }
 
   boolean givesNetwork(Task task) {
