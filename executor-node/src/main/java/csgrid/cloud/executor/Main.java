@@ -82,6 +82,7 @@ public final class Main implements Callable<Integer> {
   public Integer call() throws IOException, SettingsException, InterruptedException {
     Logging.toStandardError(verbose);
     WarmUp.messages();
+    WarmUp.systemCalls();
     SettingsFiles files =
         SettingsFiles.read(Stream.of(config, customData).filter(Objects::nonNull).toList());
     Settings settings = new Settings(files.properties());

@@ -1,11 +1,13 @@
 package csgrid.cloud.executor;
 
+import csgrid.cloud.executor.linux.Descriptor;
 import csgrid.cloud.files.Json;
 import csgrid.cloud.protocol.channel.NodeConnector;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Order;
+import csgrid.cloud.protocol.view.SyscallFilter;
 import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +33,10 @@ final class WarmUp {
           Json.MAPPER.writerFor(ImmutableAttemptStatus.class);
           Json.MAPPER.writerFor(ImmutableOutcome.class);
         });
+  }
+
+  static void systemCalls() {
+    inBackground(() -> Descriptor.holding(SyscallFilter.program()).close());
   }
 
   static void connections(NodeConnector.Connection cloud) {

@@ -2,7 +2,7 @@ package csgrid.cloud.executor;
 
 import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.protocol.channel.ProjectContract;
+import csgrid.cloud.protocol.channel.SupervisorContract;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.NodeStatus;
 import csgrid.cloud.protocol.message.Order;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The executor as a node, in every kind of sandbox. */
 @Tag("slow")
-abstract class ControlContract extends ProjectContract {
+abstract class ControlContract extends SupervisorContract {
   @TempDir Path temp;
   TestServer server;
   TestNode node;
@@ -79,6 +79,11 @@ abstract class ControlContract extends ProjectContract {
   @Override
   protected void shortenGrace() throws Exception {
     restartWith(Map.of("sga_terminate_grace", "100ms"));
+  }
+
+  @Override
+  protected void tightenBounds() throws Exception {
+    restartWith(Map.of("sga_command_log_limit", "14", "sga_leftover_wait", "100ms"));
   }
 
   @Override

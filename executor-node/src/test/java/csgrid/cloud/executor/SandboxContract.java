@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.protocol.channel.NodeContract;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;
@@ -22,7 +21,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -115,31 +113,6 @@ abstract class SandboxContract extends ControlContract {
   }
 
   @Test
-  void noProcessOutlivesItsCommand() throws IOException {
-    String child = endlessCommand();
-    String daemon = endlessCommand();
-    String script =
-        "env -i sh -c ': >a; exec %s' & (setsid sh -c ': >b; exec %s' &); until [ -e a ] && [ -e b"
-            + " ]; do :; done";
-
-    assertThat(node.run(server.assign("c", script.formatted(child, daemon))).exitCode()).isZero();
-    assertThat(List.of(child, daemon)).noneMatch(NodeContract::isRunning);
-  }
-
-  @Test
-  void aLeftoverThatWritesTooLongIsKilledAndNamedWithItsFile() throws Exception {
-    restartWith(Map.of("sga_leftover_wait", "100ms"));
-    String endless = endlessCommand();
-    String line = "%s >cut & until grep -q ^sleep /proc/$!/comm; do :; done".formatted(endless);
-
-    Outcome outcome = node.run(server.assign("c", line));
-
-    assertThat(outcome.exitCode()).isZero();
-    assertThat(outcome.detail()).contains("sleep (" + server.onNode(sandboxOf("c")) + "/cut)");
-    assertThat(isRunning(endless)).isFalse();
-  }
-
-  @Test
   void foldersTooDeepToReturnFromCsgridsSandboxAreNotTheNodesFault() throws IOException {
     Outcome outcome = node.run(server.assign("c", "mkdir -p " + "d/".repeat(2100)));
 
@@ -148,38 +121,11 @@ abstract class SandboxContract extends ControlContract {
   }
 
   @Test
-  void outputsMayBeOpenedByName() throws IOException {
-    Assignment assignment = server.assign("c", "echo a; echo b >/dev/stdout && : >/dev/stderr");
-
-    assertThat(node.run(assignment).exitCode()).isZero();
-    assertThat(server.stdout(assignment)).isEqualTo("a\nb\n");
-  }
-
-  @Test
-  void logKeepsItsBeginningAndEndAndTheCommandGoesOn() throws Exception {
-    restartWith(Map.of("sga_command_log_limit", "14"));
-    Assignment assignment = server.assign("c", "seq 100000 999999 >&2 && seq 100000 999999");
-
-    assertThat(node.run(assignment).exitCode()).isZero();
-    String kept =
-        "100000\n\n[sga: 6299986 bytes cut here, because sga_command_log_limit is 14]\n999999\n";
-    assertThat(server.stdout(assignment)).isEqualTo(kept);
-    assertThat(server.returned(assignment).resolve(".cmds/logs/sga-stderr.log")).hasContent(kept);
-  }
-
-  @Test
   void removesFoldersNestedBeyondTheLongestPath() throws IOException {
     String line = "cd \"$HOME\" && mkdir -p " + ("d".repeat(200) + "/").repeat(30);
 
     assertThat(node.run(server.assign("c", line)).exitCode()).isZero();
     eventually(() -> FileTrees.list(node.work.scratch()).isEmpty());
-  }
-
-  @Test
-  void signalsBecomeExitCodes() throws IOException {
-    assertThat(node.run(server.assign("self", "kill -KILL $$")).exitCode()).isEqualTo(137);
-    assertThat(node.run(server.assign("group", "kill 0")).exitCode()).isEqualTo(143);
-    assertThat(node.run(server.assign("missing", "no-such-program")).exitCode()).isEqualTo(127);
   }
 
   @Test

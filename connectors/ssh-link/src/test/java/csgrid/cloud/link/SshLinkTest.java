@@ -2,7 +2,7 @@ package csgrid.cloud.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.protocol.channel.ProjectContract;
+import csgrid.cloud.protocol.channel.SupervisorContract;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.protocol.message.ImmutableTask;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
-class SshLinkTest extends ProjectContract {
+class SshLinkTest extends SupervisorContract {
   @TempDir Path temp;
   private SshStage stage;
 
@@ -146,6 +146,7 @@ class SshLinkTest extends ProjectContract {
     stage.restartLink(stage.settings.withTerminateGrace(Duration.ofSeconds(1)));
   }
 
+  @Override
   protected void tightenBounds() {
     stage.restartLink(stage.settings.withLogLimit(14).withLeftoverWait(Duration.ofMillis(100)));
   }

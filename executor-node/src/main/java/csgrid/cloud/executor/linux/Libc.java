@@ -20,6 +20,11 @@ final class Libc {
   static final int CLOSE_ON_EXEC = 0x80000;
   private static final int INTERRUPTED = 4;
 
+  static {
+    // Otherwise JNA runs ldconfig to find libraries, and this one is already loaded.
+    System.getProperties().putIfAbsent("jna.platform.library.path", "");
+  }
+
   static final NativeLibrary LIBRARY =
       NativeLibrary.getInstance(
           Platform.C_LIBRARY_NAME,
@@ -97,6 +102,8 @@ final class Libc {
   static native int ioctl(int descriptor, long request, byte[] argument);
 
   static native int statvfs(byte[] path, long[] facts);
+
+  static native long readlink(byte[] path, byte[] target, long size);
 
   static native int lchown(byte[] path, int user, int group);
 

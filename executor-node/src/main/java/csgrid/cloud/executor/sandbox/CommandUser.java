@@ -3,7 +3,7 @@ package csgrid.cloud.executor.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import csgrid.cloud.executor.linux.Owners;
+import csgrid.cloud.executor.linux.Inodes;
 import csgrid.cloud.files.FileTrees;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,7 +45,7 @@ public record CommandUser(String name, int uid, int gid) {
   /** Makes a file this user's, unless that is the executor's own. No link is followed. */
   void give(Path file) throws IOException {
     if (uid != EXECUTOR.uid()) {
-      Owners.change(file, uid, gid);
+      Inodes.changeOwner(file, uid, gid);
     }
   }
 

@@ -2,6 +2,7 @@ package csgrid.cloud.executor.sandbox;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import csgrid.cloud.executor.linux.Inodes;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.protocol.view.RootFiles;
 import java.io.IOException;
@@ -41,7 +42,7 @@ final class FolderFiles extends RootFiles {
 
   @Override
   protected Optional<String> linkTarget(String path) throws IOException {
-    return Files.isSymbolicLink(at(path))
+    return Inodes.isLink(at(path))
         ? Optional.of(FileNames.textOf(Files.readSymbolicLink(at(path))))
         : Optional.empty();
   }

@@ -83,10 +83,12 @@ public record Isolation(
 
   /** A sentence for each command's result, or nothing. */
   public String notice() {
-    return lacks.isEmpty()
-        ? ""
-        : lacks.stream()
-            .map(lack -> "no " + lack.part())
-            .collect(Collectors.joining("; ", "The sandbox was partial: ", "."));
+    if (lacks.isEmpty()) {
+      return "";
+    }
+    String end = CommandUser.executor().isRoot() ? "." : ". Only root can set all of it up.";
+    return lacks.stream()
+        .map(lack -> "no " + lack.part())
+        .collect(Collectors.joining("; ", "The sandbox was partial: ", end));
   }
 }

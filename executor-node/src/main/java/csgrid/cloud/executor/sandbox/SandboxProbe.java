@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** Finds which parts of the sandbox work here, by running a command in them. */
 final class SandboxProbe {
   private static final Logger LOG = LoggerFactory.getLogger(SandboxProbe.class);
-  private static final String OWN_USER = "user other than the executor's";
+  private static final String OWN_USER = "separate user account";
   private static final String BLOCK = "block on the cloud's metadata service";
   private static final String INSTALL =
       "Install version 0.5 or later (apt-get install bubblewrap), and allow namespaces";

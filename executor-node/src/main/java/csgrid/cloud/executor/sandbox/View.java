@@ -64,7 +64,7 @@ final class View {
     return targets;
   }
 
-  List<String> arguments() {
+  List<String> arguments() throws IOException {
     if (items.size() > MOST_ITEMS) {
       throw new IllegalArgumentException(
           "it has over " + MOST_ITEMS + " separate paths to be shown. Put them in fewer folders");
@@ -95,25 +95,14 @@ final class View {
     }
   }
 
-  private static boolean meetsLink(Path source, String rest) {
-    Path at = source;
-    if (!Files.isSymbolicLink(at) && !rest.isEmpty()) {
-      for (Path name : FileNames.toPath(rest)) {
-        at = at.resolve(name);
-        if (!Files.isDirectory(at, NOFOLLOW_LINKS)) {
-          break;
-        }
-      }
-    }
-    return Files.isSymbolicLink(at);
-  }
-
   /** Below an earlier mount, that one's files decide where a path leads. */
-  private static void checkWay(String target, Map<String, Path> mounted) {
+  private static void checkWay(String target, Map<String, Path> mounted) throws IOException {
     for (int end = target.length(); end > 0; end = target.lastIndexOf('/', end - 1)) {
       Path source = mounted.get(target.substring(0, end));
       if (source != null) {
-        if (meetsLink(source, target.substring(end))) {
+        String rest = target.substring(end);
+        if (Files.isSymbolicLink(source)
+            || !(rest.isEmpty() || new FolderFiles(source).isDirect(rest))) {
           throw new IllegalArgumentException(
               "nothing can be put at " + target + ", because a link lies on the way there");
         }

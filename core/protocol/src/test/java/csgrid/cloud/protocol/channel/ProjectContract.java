@@ -119,14 +119,6 @@ public abstract class ProjectContract extends NodeContract {
   }
 
   @Test
-  void aProgramThatIsMissingGives127AndIsNamed() throws IOException {
-    Assignment assignment = inProject("no-such-program");
-
-    assertThat(run(assignment).exitCode()).isEqualTo(127);
-    assertThat(log(assignment, "sga-stderr.log")).contains("no-such-program");
-  }
-
-  @Test
   void foldersTooDeepToReturnCostNeitherTheRestNorTheNode() throws IOException {
     Assignment assignment = inProject("sh", "-c", "echo kept >out; mkdir -p " + "d/".repeat(2100));
 
