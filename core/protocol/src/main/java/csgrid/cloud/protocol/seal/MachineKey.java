@@ -3,24 +3,12 @@ package csgrid.cloud.protocol.seal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.protocol.message.Order;
+import csgrid.cloud.protocol.secret.Ciphers;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
-import java.util.Arrays;
 import java.util.Optional;
-import javax.crypto.Cipher;
-import javax.crypto.Mac;
-import javax.crypto.spec.GCMParameterSpec;
-import javax.crypto.spec.SecretKeySpec;
 
 /** What one machine and its SGA alone know. Messages under it can be neither read nor forged. */
 public final class MachineKey {
-  private static final int NONCE_BYTES = 12;
-  private static final int TAG_BYTES = 16;
-  // Early releases of Java 8 allow no longer key.
-  private static final int AES_BYTES = 16;
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private final String text;
 
@@ -29,7 +17,7 @@ public final class MachineKey {
   }
 
   static MachineKey random() {
-    return new MachineKey(hex(randomBytes(32)));
+    return new MachineKey(hex(Ciphers.random(32)));
   }
 
   /** A key for that name, which tells nothing of this one. */
@@ -43,53 +31,20 @@ public final class MachineKey {
 
   /** Each {@code type} of message has a key of its own, so none can be passed off as another. */
   byte[] seal(Class<?> type, byte[] plain) {
-    byte[] nonce = randomBytes(NONCE_BYTES);
-    try {
-      byte[] sealed = cipher(Cipher.ENCRYPT_MODE, type, nonce).doFinal(plain);
-      return ByteBuffer.allocate(NONCE_BYTES + sealed.length).put(nonce).put(sealed).array();
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("Every Java has AES-GCM", e);
-    }
+    return Ciphers.seal(keyFor(type), "", plain);
   }
 
   /** Empty unless this key sealed exactly these bytes. */
   public Optional<byte[]> open(Class<?> type, byte[] sealed) {
-    if (sealed.length < NONCE_BYTES + TAG_BYTES) {
-      return Optional.empty();
-    }
-    try {
-      return Optional.of(
-          cipher(Cipher.DECRYPT_MODE, type, Arrays.copyOf(sealed, NONCE_BYTES))
-              .doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES));
-    } catch (GeneralSecurityException e) {
-      return Optional.empty();
-    }
+    return Ciphers.open(keyFor(type), "", sealed);
   }
 
-  private Cipher cipher(int mode, Class<?> type, byte[] nonce) throws GeneralSecurityException {
-    byte[] key = mac(type.equals(Order.class) ? "orders" : "statuses");
-    Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-    cipher.init(
-        mode,
-        new SecretKeySpec(key, 0, AES_BYTES, "AES"),
-        new GCMParameterSpec(TAG_BYTES * Byte.SIZE, nonce));
-    return cipher;
+  private byte[] keyFor(Class<?> type) {
+    return mac(type.equals(Order.class) ? "orders" : "statuses");
   }
 
   private byte[] mac(String label) {
-    try {
-      Mac mac = Mac.getInstance("HmacSHA256");
-      mac.init(new SecretKeySpec(text.getBytes(UTF_8), "HmacSHA256"));
-      return mac.doFinal(label.getBytes(UTF_8));
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("Every Java has HmacSHA256", e);
-    }
-  }
-
-  private static byte[] randomBytes(int count) {
-    byte[] bytes = new byte[count];
-    RANDOM.nextBytes(bytes);
-    return bytes;
+    return Ciphers.derive(text.getBytes(UTF_8), label);
   }
 
   private static String hex(byte[] bytes) {

@@ -31,18 +31,18 @@ public interface SealedSecrets {
   /** Encrypts the values. It makes the key file, for its owner alone, if there is none. */
   static SealedSecrets seal(Map<String, String> clear, Path keyFile) throws IOException {
     Path file = keyFile.toAbsolutePath();
-    Ciphers.ensureKeyFile(file);
-    String salt = Ciphers.newSalt();
-    String key = Ciphers.deriveKey(file, salt);
+    SecretsKey.ensureKeyFile(file);
+    String salt = SecretsKey.newSalt();
+    String key = SecretsKey.deriveKey(file, salt);
     ImmutableSealedSecrets.Builder sealed =
         ImmutableSealedSecrets.builder().keyFile(file.toString()).salt(salt);
-    clear.forEach((name, value) -> sealed.putValues(name, Ciphers.encrypt(key, name, value)));
+    clear.forEach((name, value) -> sealed.putValues(name, SecretsKey.encrypt(key, name, value)));
     return sealed.build();
   }
 
   /** The key that opens them. Only the server can find it. */
   default String readKey() throws IOException {
-    return Ciphers.deriveKey(Paths.get(keyFile()), salt());
+    return SecretsKey.deriveKey(Paths.get(keyFile()), salt());
   }
 
   /**
@@ -52,7 +52,7 @@ public interface SealedSecrets {
    */
   default Map<String, String> open(String key) {
     Map<String, String> clear = new TreeMap<>();
-    values().forEach((name, value) -> clear.put(name, Ciphers.decrypt(key, name, value)));
+    values().forEach((name, value) -> clear.put(name, SecretsKey.decrypt(key, name, value)));
     return clear;
   }
 }
