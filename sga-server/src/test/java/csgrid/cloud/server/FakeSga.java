@@ -3,8 +3,14 @@ package csgrid.cloud.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import csgrid.cloud.core.model.CommandPhase;
+import csgrid.cloud.core.model.CommandRecord;
+import csgrid.cloud.core.model.ImmutableCommandRecord;
+import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.protocol.message.ImmutableOutcome;
+import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Output;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.LogRequest;
@@ -13,6 +19,7 @@ import csgrid.cloud.server.api.SgaInfo;
 import csgrid.cloud.server.api.Stored;
 import csgrid.cloud.server.sga.Admission;
 import csgrid.cloud.server.sga.Demands;
+import csgrid.cloud.server.sga.InPlaceResult;
 import csgrid.cloud.server.sga.PlannedTask;
 import csgrid.cloud.server.sga.Progress;
 import csgrid.cloud.server.sga.Sga;
@@ -96,6 +103,17 @@ final class FakeSga implements Sga {
   /** Gives a task up, as one that can get no machine does. */
   void handBack(int index) throws IOException {
     end(task(index), HANDED_BACK, null, copy -> {});
+  }
+
+  /** Ends a task as a back end does when it is terminated in the queue. */
+  void endUntried(int index) {
+    Task task = task(index);
+    CommandRecord record =
+        ImmutableCommandRecord.copyOf(CommandRecord.queued(task, Needs.none(), 0))
+            .withPhase(CommandPhase.FINISHED)
+            .withVerdict(ImmutableOutcome.builder().reason(Outcome.Reason.TERMINATED).build());
+    results.put(task.commandId(), new InPlaceResult(this, record));
+    listener.ended(task.commandId());
   }
 
   void end(Task task, String reason, Integer exitCode, Work work) throws IOException {

@@ -33,6 +33,27 @@ class ResultsTest extends ServerFixture {
   }
 
   @Test
+  void aCommandThatIsCancelledInItsSgasQueueIsReleasedAndGetsNoFolder() throws Exception {
+    String id = submitOne();
+    first.endUntried(0);
+
+    CommandInfo command = done(id);
+
+    assertThat(command.cancelled()).isTrue();
+    assertThat(command.exitCode()).isEqualTo(143);
+    assertThat(Path.of(command.outputFolder())).doesNotExist();
+    await().until(() -> first.released.contains(id));
+  }
+
+  @Test
+  void theExitCodeForAMissingProgramIsExplained() throws Exception {
+    String id = submitOne();
+    first.end(0, 127, copy -> {});
+
+    assertThat(done(id).summary()).isEqualTo("Exit code 127 on n (a program was not found)");
+  }
+
+  @Test
   void aClashKeepsTheEditAndAppliesTheRest() throws Exception {
     String id = clash();
 

@@ -119,8 +119,7 @@ public final class Fetches {
           if (result.layer() != null) {
             change.keep(command, result.layer());
           }
-          change.finish(command, false);
-          change.unblockChildren(command);
+          change.revise(command);
         });
     return new Row(command, row.state(), row.ended(), row.delivered(), row.due());
   }

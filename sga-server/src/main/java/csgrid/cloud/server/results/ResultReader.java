@@ -61,6 +61,12 @@ public final class ResultReader {
     TaskResult result = sga.result(command.taskId());
     if (result.handedBack().isPresent()) {
       return ReadResult.of(handedBack(command, result.handedBack().get(), sga));
+    } else if (command.spec().document() == null && result.wasCancelledUntried()) {
+      // Like one that the server still held, it gets no folder. A cancelled sweep leaves many.
+      return ReadResult.of(
+          command.endedWith(
+              Ending.without(
+                  Ending.Reason.CANCELLED, "Terminated on request before it had a machine")));
     }
     Attachments.FreshOutput fresh =
         result

@@ -194,8 +194,7 @@ public final class ResultWriter {
           if (applied != null) {
             changes.note(submission, command, applied);
           }
-          change.finish(command, false);
-          change.unblockChildren(command);
+          change.revise(command);
         });
     if (requireNonNull(command.ending()).unfetched().isEmpty()) {
       release(List.of(command));

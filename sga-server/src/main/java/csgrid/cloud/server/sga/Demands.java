@@ -13,10 +13,6 @@ public record Demands(
     String program,
     Map<String, String> parameters,
     boolean movable) {
-  public Demands(String user, String program, Map<String, String> parameters, boolean movable) {
-    this(user, false, program, parameters, movable);
-  }
-
   public Demands withParameters(Map<String, String> others) {
     return new Demands(user, administrator, program, others, movable);
   }

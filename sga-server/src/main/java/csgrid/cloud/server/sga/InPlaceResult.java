@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The result of a task that one of our own back ends ran in the project itself. */
-record InPlaceResult(Sga sga, CommandRecord command) implements TaskResult {
+public record InPlaceResult(Sga sga, CommandRecord command) implements TaskResult {
   @Override
   public void saveOutput(Path folder) throws IOException {
     LogFiles.copy(sga, command.id(), command.attempts().size(), folder);

@@ -79,10 +79,7 @@ final class LinkedResult implements TaskResult {
                         log.kind() == Entry.Kind.FILE
                             && log.size() <= SMALL_BYTES
                             && files.containsKey(log.path().below(folder)));
-    if (command.attempts().isEmpty()) {
-      // A cancelled sweep leaves many of these, and a missing log reads as an empty one.
-      files.clear();
-    } else if (!command.publishesFiles() || !onlyTheTwo) {
+    if (!command.attempts().isEmpty() && !(command.publishesFiles() && onlyTheTwo)) {
       return Optional.empty();
     }
     for (Entry log : logs) {

@@ -2,6 +2,7 @@ package csgrid.cloud.server.sga;
 
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.files.Changes;
+import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
 import java.io.IOException;
@@ -36,6 +37,14 @@ public interface TaskResult {
   /** Why the SGA gave it up without running it, so that another may. */
   default Optional<String> handedBack() {
     return record().filter(CommandRecord::wasHandedBack).map(command -> command.outcome().detail());
+  }
+
+  /** Whether it is known to have been terminated before any machine was given it. */
+  default boolean wasCancelledUntried() {
+    return record()
+        .filter(command -> command.attempts().isEmpty())
+        .filter(command -> command.outcome().reason() == Outcome.Reason.TERMINATED)
+        .isPresent();
   }
 
   /** A result, and the tree that its task was given. */
