@@ -4,7 +4,6 @@ import csgrid.cloud.core.daemon.Resources;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.client.ServerFolder;
-import csgrid.cloud.server.http.Binding;
 import csgrid.cloud.server.http.CommandRoutes;
 import csgrid.cloud.server.http.HttpApi;
 import csgrid.cloud.server.http.Listeners;
@@ -47,7 +46,7 @@ public final class SgaServer implements Closeable {
 
   private final Resources resources;
   private final ServerFolder folder;
-  private final Consumer<String> events;
+
   private final List<SgaIdentity> identities;
   private final LocalService service;
   private final Users users;
@@ -63,7 +62,7 @@ public final class SgaServer implements Closeable {
       throws IOException, ServiceException {
     this.resources = resources;
     this.folder = folder;
-    this.events = events;
+
     SgaRegistry registry = new SgaRegistry(sgas);
     identities = sgas.stream().map(Sga::identity).toList();
     LastRun.refuseToStrandWork(folder, identities);
@@ -131,11 +130,6 @@ public final class SgaServer implements Closeable {
   /** The service as the server's owner has it. */
   public CommandService service() {
     return users.commands(Caller.OWNER);
-  }
-
-  /** Opens the HTTP API on loopback alone. */
-  public void listen() throws IOException {
-    listen(new Listeners(folder, Binding.LOOPBACK, events));
   }
 
   /** Opens the HTTP API, and tells the clients of this computer of it through the folder. */

@@ -85,7 +85,7 @@ class GraphTest extends GraphFixture {
   }
 
   @Test
-  void aCommandFindsTheFoldersAboveItsOutputsAndThoseOfTheProject() throws Exception {
+  void aCommandFindsTheFoldersThatItWouldFindInTheProject() throws Exception {
     Files.createDirectory(project.resolve("there"));
     graph(step("one", "f", "there new/a"), step("two", "f", "new/b"));
 
@@ -95,7 +95,7 @@ class GraphTest extends GraphFixture {
         0,
         copy -> {
           Files.writeString(copy.resolve("there/a"), "");
-          Files.writeString(copy.resolve("new/a"), "");
+          Files.writeString(Files.createDirectory(copy.resolve("new")).resolve("a"), "");
         });
 
     assertThat(List.of("there/a", "new/a", "new/b"))

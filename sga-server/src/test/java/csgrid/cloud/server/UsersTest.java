@@ -3,6 +3,7 @@ package csgrid.cloud.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.server.accounts.Limits;
@@ -30,6 +31,7 @@ import csgrid.cloud.store.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -216,6 +218,28 @@ class UsersTest extends LabFixture {
     second.end(1, 0, copy -> Files.copy(copy.resolve("f"), copy.resolve("copy")));
     waitFor(ana, named(id));
     assertThat(project.resolve("copy")).hasContent("submitted");
+  }
+
+  @Test
+  void logsAndUnfetchedResultsCountAsStored() throws Exception {
+    Connection ana = remote(addUser("ana"));
+    limit("ana", new Limits(null, null, null, 100_000L, null));
+    String id = ana.commands().submit(unsigned(false), copies(1)).ids().get(0);
+    first.end(0, 0, copy -> Files.write(copy.resolve("large"), new byte[200_000]));
+    done(id);
+
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> ana.users().me().usage().storedBytes() > 200_000);
+    assertRefused(
+        Kind.REFUSED,
+        "fetch your results",
+        () -> ana.commands().submit(unsigned(false), copies(1)));
+
+    ana.commands().fetch(new FetchRequest(named(id), null, false));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> ana.users().me().usage().storedBytes() < 100_000);
   }
 
   @Test

@@ -17,15 +17,7 @@ public interface CommandService {
   CommandPage commands(CommandQuery query) throws ServiceException;
 
   /** One command. A whole id costs a single look-up. */
-  default CommandInfo command(String id) throws ServiceException {
-    List<CommandInfo> found =
-        commands(new CommandQuery(Selection.of(List.of(id)), CommandQuery.Order.SUBMITTED, 0, 1))
-            .commands();
-    if (found.isEmpty()) {
-      throw new ServiceException(ServiceException.Kind.NOT_FOUND, "'" + id + "' has no command");
-    }
-    return found.get(0);
-  }
+  CommandInfo command(String id) throws ServiceException;
 
   /** A sweep's or graph's commands, or all that edges connect with a command: at most the limit. */
   GraphView graph(String id, int limit) throws ServiceException;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Some commands: those that meet every condition that is given.
  *
  * @param ids of commands and sweeps, whole or as four or more letters from after the dot
- * @param openAt a value of {@link ServerStatus#now} at which they had been submitted and had not
+ * @param openAt a value of the status's {@code now} at which they had been submitted and had not
  *     ended
  */
 public record Selection(

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * The server and its SGAs. The counts are of the commands that the caller may see.
  *
- * @param now the server's clock in microseconds, for {@link Selection#openAt}
+ * @param now the server's clock in microseconds, for a selection's {@code openAt}
  * @param running how many of the open commands are on a machine
  * @param waitReasons the commonest first, as found among the oldest open commands
  * @param notes lines for the user, such as what is left of a budget

@@ -1,7 +1,6 @@
 package csgrid.cloud.server.graph;
 
 import csgrid.cloud.files.PathPatterns;
-import csgrid.cloud.files.TreePath;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.state.DeclaredOutputs.Declaration;
 import csgrid.cloud.server.state.DeclaredOutputs.Writer;
@@ -96,15 +95,9 @@ public final class Linker {
     }
   }
 
-  /**
-   * The folders that it finds: those above its outputs, and each output that would be a folder
-   * already if the commands ran one by one.
-   */
+  /** The folders that it would find for its outputs if the commands ran one by one. */
   public List<String> foldersOf(StoredCommand command) throws IOException {
-    Set<String> present = new HashSet<>(command.spec().folders());
-    for (String path : command.spec().writes()) {
-      TreePath.parse(path).ancestors().forEach(folder -> present.add(folder.toString()));
-    }
+    Set<String> present = Set.copyOf(command.spec().folders());
     List<String> folders = new ArrayList<>();
     for (String folder : command.spec().foldersOnTheWay()) {
       if (present.contains(folder) || madeFolders.contains(folder)) {

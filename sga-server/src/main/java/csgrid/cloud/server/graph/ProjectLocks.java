@@ -19,11 +19,6 @@ public final class ProjectLocks {
 
   private final KeyedLocks records = new KeyedLocks();
 
-  /** What is done to a project. */
-  public interface Work<T> {
-    T run() throws IOException;
-  }
-
   private static final class Claim {
     final Path folder;
     final boolean writes;
@@ -43,19 +38,21 @@ public final class ProjectLocks {
    * Keeps a project in step with the record of what graphs have written there. Take it before
    * {@link #reading} or {@link #writing}.
    */
-  public <T> T inStep(StoredSubmission submission, Work<T> work) throws IOException {
-    return records.holding(submission.project(), work::run);
+  public <T> T inStep(StoredSubmission submission, KeyedLocks.Work<T, RuntimeException> work)
+      throws IOException {
+    return records.holding(submission.project(), work);
   }
 
-  public <T> T reading(Path project, Work<T> work) throws IOException {
+  public <T> T reading(Path project, KeyedLocks.Work<T, RuntimeException> work) throws IOException {
     return holding(project, false, work);
   }
 
-  public <T> T writing(Path project, Work<T> work) throws IOException {
+  public <T> T writing(Path project, KeyedLocks.Work<T, RuntimeException> work) throws IOException {
     return holding(project, true, work);
   }
 
-  private <T> T holding(Path project, boolean writes, Work<T> work) throws IOException {
+  private <T> T holding(Path project, boolean writes, KeyedLocks.Work<T, RuntimeException> work)
+      throws IOException {
     Claim claim = new Claim(Files.exists(project) ? project.toRealPath() : project, writes);
     try {
       acquire(claim);

@@ -41,7 +41,7 @@ public final class HttpApi implements AutoCloseable {
   private final AtomicLong calls = new AtomicLong();
 
   public HttpApi(Listeners listeners, Users users, List<RoutePackage> packages) {
-    Gate gate = new Gate(users, listeners.ownersToken());
+    RequestGate gate = new RequestGate(users, listeners.ownersToken());
     http =
         Javalin.create(
                 config -> {
@@ -80,7 +80,7 @@ public final class HttpApi implements AutoCloseable {
     }
   }
 
-  private void enter(Context call, Gate gate) throws IOException, ServiceException {
+  private void enter(Context call, RequestGate gate) throws IOException, ServiceException {
     PageFiles.HEADERS.forEach(call::header);
     if (!OpenRoutes.covers(call)) {
       gate.enter(call);

@@ -24,22 +24,22 @@ import java.util.stream.Stream;
 
 /** One call that cancels commands. */
 final class Cancellation {
-  private final Parts parts;
+  private final ServiceParts parts;
   private final ServerState state;
-  private final Outcomes outcomes;
+  private final AffectedCommands outcomes;
   private final Map<String, List<StoredCommand>> running = new LinkedHashMap<>();
 
-  private Cancellation(Parts parts, Filter filter) {
+  private Cancellation(ServiceParts parts, Filter filter) {
     this.parts = parts;
     this.state = parts.state;
-    this.outcomes = new Outcomes(filter);
+    this.outcomes = new AffectedCommands(filter);
   }
 
   /**
    * The last go first, or each freed machine would start a queued one, and children would be
    * blocked.
    */
-  static Affected of(Parts parts, CommandFinder finder, Selection selection)
+  static Affected of(ServiceParts parts, CommandFinder finder, Selection selection)
       throws IOException, ServiceException {
     Filter filter = finder.explicitFilter(selection);
     Cancellation call = new Cancellation(parts, filter);

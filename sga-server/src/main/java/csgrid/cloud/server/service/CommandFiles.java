@@ -32,10 +32,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives users the files of their commands: results that are due, copies, and checkpoints. */
 final class CommandFiles {
-  private final Parts parts;
+  private final ServiceParts parts;
   private final CommandFinder finder;
 
-  CommandFiles(Parts parts, CommandFinder finder) {
+  CommandFiles(ServiceParts parts, CommandFinder finder) {
     this.parts = parts;
     this.finder = finder;
   }
@@ -45,7 +45,7 @@ final class CommandFiles {
     Path into =
         request.into() == null ? null : SubmissionRules.absolute("The folder", request.into());
     boolean single = filter.commands().size() == 1 && filter.sweeps().isEmpty();
-    Outcomes outcomes = new Outcomes(filter);
+    AffectedCommands outcomes = new AffectedCommands(filter);
     // Forcing a whole sweep is for its clashes, and must not undo edits to its other results.
     Predicate<Row> wanted =
         row ->
@@ -142,7 +142,7 @@ final class CommandFiles {
         });
   }
 
-  private void fetch(Row seen, @Nullable Path folder, boolean force, Outcomes outcomes)
+  private void fetch(Row seen, @Nullable Path folder, boolean force, AffectedCommands outcomes)
       throws IOException {
     StoredSubmission submission = parts.state.submissions().of(seen.command());
 

@@ -42,10 +42,10 @@ final class CommandViews {
   private static final int LABEL_LENGTH = 40;
   private static final Progress UNKNOWN = new Progress("queued", "", "", 0);
 
-  private final Parts parts;
+  private final ServiceParts parts;
   private final ServerState state;
 
-  CommandViews(Parts parts) {
+  CommandViews(ServiceParts parts) {
     this.parts = parts;
     this.state = parts.state;
   }

@@ -12,6 +12,4 @@ import org.jspecify.annotations.Nullable;
  * @param sweepEnds hears of each submission whose last command has ended, by the id that {@code
  *     submit} gave. It must not block. It hears again after a retry, and may after a crash
  */
-public record Extensions(Senders senders, @Nullable Stager stager, Consumer<String> sweepEnds) {
-  public static final Extensions NONE = new Extensions(Senders.OWNER_ONLY, null, id -> {});
-}
+public record Extensions(Senders senders, @Nullable Stager stager, Consumer<String> sweepEnds) {}

@@ -61,9 +61,9 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
 
   private static final int MOST_REASONS = 3;
 
-  private final Parts parts;
+  private final ServiceParts parts;
   private final @Nullable String user;
-  private final Activity activity;
+  private final ServerActivity activity;
   private final CommandFinder finder;
   private final CommandViews views;
   private final CommandFiles files;
@@ -79,10 +79,10 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
       Path serverFolder,
       Extensions extensions,
       Consumer<String> events) {
-    this(new Parts(state, sgas, outputs, serverFolder, extensions, events), null);
+    this(new ServiceParts(state, sgas, outputs, serverFolder, extensions, events), null);
   }
 
-  private LocalService(Parts parts, @Nullable String user) {
+  private LocalService(ServiceParts parts, @Nullable String user) {
     this.parts = parts;
     this.user = user;
     activity = parts.activity;

@@ -28,9 +28,9 @@ import java.util.stream.Collectors;
 
 /** One call that runs commands again, and then those that they have blocked. */
 final class Retry {
-  private final Parts parts;
+  private final ServiceParts parts;
   private final ServerState state;
-  private final Outcomes outcomes;
+  private final AffectedCommands outcomes;
   private final long generation;
 
   /**
@@ -42,14 +42,14 @@ final class Retry {
   private final Set<Object> prepared = new HashSet<>();
   private final Set<Long> done = new HashSet<>();
 
-  private Retry(Parts parts, Filter filter) {
+  private Retry(ServiceParts parts, Filter filter) {
     this.parts = parts;
     this.state = parts.state;
-    this.outcomes = new Outcomes(filter);
+    this.outcomes = new AffectedCommands(filter);
     this.generation = state.mark();
   }
 
-  static Affected of(Parts parts, CommandFinder finder, Selection selection)
+  static Affected of(ServiceParts parts, CommandFinder finder, Selection selection)
       throws IOException, ServiceException {
     Filter filter = finder.explicitFilter(selection);
     Retry call = new Retry(parts, filter);

@@ -256,7 +256,7 @@ public final class CommandTable {
 
   /** The command at a place among a submission's open ones, counted from 1 at their end. */
   public Optional<Row> openFromLast(String submission, int place) throws IOException {
-    long open = count(Filter.ofSweep(submission)).getOrDefault(CommandState.OPEN, 0L);
+    long open = count(submission, CommandState.OPEN);
     return open < place
         ? Optional.empty()
         : database.first(
@@ -290,6 +290,13 @@ public final class CommandTable {
                 : " AND %1$s > ? ORDER BY %1$s LIMIT ?")
             .formatted(byEnd ? "ended" : "number");
     return database.select(Row::read, Row.COLUMNS + where + rest, arguments.toArray());
+  }
+
+  public long count(String submission, CommandState state) throws IOException {
+    return database.number(
+        "SELECT sum(total) FROM sweep_totals WHERE submission = ? AND state = ?",
+        submission,
+        state.name());
   }
 
   /** How many are in each state. */

@@ -83,11 +83,6 @@ final class Database implements Closeable {
     T read(ResultSet row) throws SQLException, IOException;
   }
 
-  /** Statements that take effect together. */
-  interface Work<E extends Exception> {
-    void run() throws IOException, E;
-  }
-
   private Database(Path file) throws IOException {
     this.file = file;
     this.writer = new Session(CACHE_KILOBYTES);
@@ -115,7 +110,7 @@ final class Database implements Closeable {
   }
 
   /** Within another transaction of the same thread, the work becomes part of that one. */
-  <E extends Exception> void transact(Work<E> work) throws IOException, E {
+  <E extends Exception> void transact(ServerState.Transaction<E> work) throws IOException, E {
     if (writing.isHeldByCurrentThread()) {
       work.run();
       return;

@@ -54,7 +54,7 @@ public final class ServerState implements Closeable {
 
   /** The changes outlast the process at once, and a power cut after the next {@link #sync}. */
   public <E extends Exception> void transact(Transaction<E> work) throws IOException, E {
-    database.<E>transact(work::run);
+    database.transact(work);
   }
 
   /** Long work asks this within a transaction, and if it is so goes on in another. */

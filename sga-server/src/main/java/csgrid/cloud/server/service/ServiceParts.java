@@ -46,13 +46,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The parts of one server's service, joined up. Every user's view of the service shares them. */
-final class Parts implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
+final class ServiceParts implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ServiceParts.class);
 
   final ServerState state;
   final SgaRegistry sgas;
   final OutputFolders outputs;
-  final Activity activity = new Activity();
+  final ServerActivity activity = new ServerActivity();
 
   /** For each submission, the lock of whoever changes where its commands are. */
   final KeyedLocks submissions = new KeyedLocks();
@@ -75,7 +75,7 @@ final class Parts implements AutoCloseable {
   private final Extensions extensions;
   private final Consumer<String> events;
 
-  Parts(
+  ServiceParts(
       ServerState state,
       SgaRegistry sgas,
       OutputFolders outputs,

@@ -15,13 +15,13 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Gathers the answer of one call that changes commands. */
-final class Outcomes {
+final class AffectedCommands {
   final List<String> warnings = new ArrayList<>();
   final Set<String> problems = new LinkedHashSet<>();
   private final Filter filter;
   private final Map<Long, Affected.Entry> entries = new TreeMap<>();
 
-  Outcomes(Filter filter) {
+  AffectedCommands(Filter filter) {
     this.filter = filter;
   }
 

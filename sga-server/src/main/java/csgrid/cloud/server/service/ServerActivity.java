@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Whether the server takes commands, and the place at which threads wait for commands to end. */
-final class Activity {
+final class ServerActivity {
   private boolean draining;
   private boolean closed;
   private int submitting;

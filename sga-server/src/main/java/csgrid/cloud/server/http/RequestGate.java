@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.codec.binary.StringUtils;
 
 /** Lets a request reach its handler only with a good token, and within its user's allowance. */
-final class Gate {
+final class RequestGate {
   private static final String RELEASE = "release";
   private static final int LARGE_BYTES = 64 << 10;
 
@@ -24,7 +24,7 @@ final class Gate {
   private final byte[] ownersToken;
   private final Map<String, RequestAllowance> allowances = new ConcurrentHashMap<>();
 
-  Gate(Users users, String ownersToken) {
+  RequestGate(Users users, String ownersToken) {
     this.users = users;
     this.ownersToken = ownersToken.getBytes(UTF_8);
   }
