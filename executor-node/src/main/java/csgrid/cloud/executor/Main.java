@@ -3,8 +3,8 @@ package csgrid.cloud.executor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import csgrid.cloud.executor.cache.NodeCache;
+import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.process.Programs;
-import csgrid.cloud.executor.sandbox.Isolation;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.protocol.channel.NodeConnector;

@@ -10,7 +10,7 @@ import csgrid.cloud.executor.departure.DepartingChannel;
 import csgrid.cloud.executor.departure.Departure;
 import csgrid.cloud.executor.files.NodeStore;
 import csgrid.cloud.executor.gang.GangHost;
-import csgrid.cloud.executor.sandbox.Isolation;
+import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.status.MachineGauge;
 import csgrid.cloud.executor.status.StatusSender;
 import csgrid.cloud.protocol.channel.NodeChannel;

@@ -3,7 +3,7 @@ package csgrid.cloud.executor;
 import static csgrid.cloud.protocol.channel.NodeContract.eventually;
 
 import csgrid.cloud.executor.cache.NodeCache;
-import csgrid.cloud.executor.sandbox.Isolation;
+import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.sandbox.SandboxKind;
 import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.protocol.channel.NodeChannel;

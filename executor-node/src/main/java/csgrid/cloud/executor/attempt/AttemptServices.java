@@ -2,8 +2,8 @@ package csgrid.cloud.executor.attempt;
 
 import csgrid.cloud.executor.files.NodeStore;
 import csgrid.cloud.executor.gang.GangHost;
+import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.process.Job;
-import csgrid.cloud.executor.sandbox.Isolation;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
 import csgrid.cloud.protocol.message.Capability;
 import java.util.Set;

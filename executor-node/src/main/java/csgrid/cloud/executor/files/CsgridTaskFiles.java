@@ -1,9 +1,9 @@
 package csgrid.cloud.executor.files;
 
 import csgrid.cloud.executor.cache.NodeCache;
-import csgrid.cloud.executor.sandbox.Folders;
-import csgrid.cloud.executor.sandbox.HostPaths;
+import csgrid.cloud.executor.sandbox.CsgridPaths;
 import csgrid.cloud.executor.sandbox.Sandbox;
+import csgrid.cloud.executor.sandbox.UntrustedFolders;
 import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Assignment;
@@ -21,7 +21,7 @@ import java.util.List;
 final class CsgridTaskFiles implements TaskFiles {
   private final Assignment assignment;
   private final Task task;
-  private final HostPaths paths;
+  private final CsgridPaths paths;
   private final NodeStore store;
   private final NodeCache.Session cache;
 
@@ -31,7 +31,7 @@ final class CsgridTaskFiles implements TaskFiles {
     }
     this.assignment = assignment;
     this.task = assignment.task();
-    this.paths = HostPaths.of(task);
+    this.paths = CsgridPaths.of(task);
     this.store = store;
     this.cache = cache;
   }
@@ -48,7 +48,7 @@ final class CsgridTaskFiles implements TaskFiles {
     Checkout checkout =
         paths.hasSeparateProgram() ? checkOutBesideProgram(place) : checkOut(folder);
     Path output = folder.resolve(paths.sandbox().relativize(paths.output()));
-    Folders.ensure(folder, output);
+    UntrustedFolders.ensure(folder, output);
     return new Copy() {
       @Override
       public CheckpointedFolder checkpoints(List<TreePath> saved) {
@@ -59,7 +59,7 @@ final class CsgridTaskFiles implements TaskFiles {
       public StoredOutputs storeChanges(Path logs, DeclaredOutputs outputs)
           throws IOException, InterruptedException {
         // The command may have left anything in the place of the folder, or of a log.
-        Folders.ensure(folder, output);
+        UntrustedFolders.ensure(folder, output);
         for (Path log : FileTrees.list(logs)) {
           Path target = output.resolve(log.getFileName());
           FileTrees.delete(target);

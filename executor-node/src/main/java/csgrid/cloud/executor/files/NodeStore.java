@@ -38,7 +38,7 @@ public final class NodeStore {
   private final NodeCache cache;
   private final WorkDisk disk;
   private final StoreRetry retry;
-  private final ResultWriter writer;
+  private final ResultBundler writer;
   private final Executor threads;
 
   /** The folder is any on the disk that commands work on. */
@@ -48,7 +48,7 @@ public final class NodeStore {
     this.cache = cache;
     this.disk = new WorkDisk(folder, cache);
     this.retry = new StoreRetry(retryTime);
-    this.writer = new ResultWriter(store.results(), retry, ResultWriter.LONGEST_WAIT);
+    this.writer = new ResultBundler(store.results(), retry, ResultBundler.LONGEST_WAIT);
     this.threads = threads;
   }
 

@@ -43,13 +43,13 @@ public record CommandUser(String name, int uid, int gid) {
   }
 
   /** Makes a file this user's, unless that is the executor's own. No link is followed. */
-  void give(Path file) throws IOException {
+  public void give(Path file) throws IOException {
     if (uid != EXECUTOR.uid()) {
       Inodes.changeOwner(file, uid, gid);
     }
   }
 
-  void giveAll(Path folder) throws IOException {
+  public void giveAll(Path folder) throws IOException {
     if (uid != EXECUTOR.uid()) {
       give(folder);
       if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {

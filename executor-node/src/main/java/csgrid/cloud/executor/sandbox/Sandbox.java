@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Sandbox {
   /** Reserves a place for an attempt at a command from CSGrid. */
-  Place reserve(Assignment assignment, HostPaths paths, Path scratch)
+  Place reserve(Assignment assignment, CsgridPaths paths, Path scratch)
       throws IOException, InterruptedException;
 
   /** Reserves a place for an attempt that works in a copy of the user's {@code project}. */

@@ -75,7 +75,7 @@ public record SandboxSettings(
   }
 
   /** The same for the disk. */
-  Launch.DiskLimit diskLimitFor(Assignment assignment, Sandbox.Place place) {
+  public Launch.DiskLimit diskLimitFor(Assignment assignment, Sandbox.Place place) {
     long askedMb = assignment.diskLimitMb();
     long asked = askedMb > 0 && askedMb < Long.MAX_VALUE >> 20 ? askedMb << 20 : Long.MAX_VALUE;
     return new Launch.DiskLimit(
@@ -83,11 +83,11 @@ public record SandboxSettings(
         List.of(place.sandboxFolder(), place.temporaryFolder()));
   }
 
-  boolean givesNetwork(Task task) {
+  public boolean givesNetwork(Task task) {
     return network.isGiven(task.network());
   }
 
-  void checkNetwork(Task task) {
+  public void checkNetwork(Task task) {
     if (task.network() && !givesNetwork(task)) {
       throw new IllegalArgumentException(
           "it asks for the network, which sga_command_network does not allow on this machine");

@@ -1,2 +1,2 @@
-/** What a command may see and reach, and the checks of what this machine can enforce. */
+/** What every kind of sandbox offers an attempt, and what the administrator allows a command. */
 package csgrid.cloud.executor.sandbox;

@@ -1,0 +1,2 @@
+/** Tries what this machine can enforce, and chooses its sandbox. */
+package csgrid.cloud.executor.isolation;

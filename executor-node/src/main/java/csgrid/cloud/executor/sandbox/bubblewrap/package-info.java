@@ -1,0 +1,2 @@
+/** The sandbox of namespaces and mounts, which bubblewrap builds for each step. */
+package csgrid.cloud.executor.sandbox.bubblewrap;
