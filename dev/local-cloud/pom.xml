@@ -16,6 +16,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>csgrid.cloud</groupId>
+      <artifactId>sga-files</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.qpid</groupId>
       <artifactId>proton-j</artifactId>
     </dependency>

@@ -1,5 +1,8 @@
 package csgrid.cloud.local;
 
+import java.util.regex.MatchResult;
+import java.util.Optional;
+import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.local.compute.ResourceGroup;
 import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.Folders;
@@ -60,7 +63,7 @@ public final class Azurite implements AutoCloseable {
     NodePackages packages = new NodePackages(System.getenv(), progress);
     command.add(packages.node().toString());
     Path main = packages.install("azurite").resolve(MAIN);
-    data = Folders.createPrivate(dir.toAbsolutePath());
+    data = PrivateFiles.folder(dir.toAbsolutePath());
     Files.deleteIfExists(data.resolve(REQUESTS));
     preload("lean.cjs");
     preload("count.cjs");
@@ -186,17 +189,9 @@ public final class Azurite implements AutoCloseable {
   }
 
   private String awaitAddress() throws IOException {
-    long deadline = System.nanoTime() + START_LIMIT.toNanos();
-    try {
-      while (!process.awaitExit(Duration.ofMillis(20)) && System.nanoTime() - deadline < 0) {
-        Matcher listening = LISTENING.matcher(process.output());
-        if (listening.find()) {
-          return listening.group(1);
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while Azurite was starting");
+    Optional<MatchResult> listening = process.awaitOutput(LISTENING, START_LIMIT);
+    if (listening.isPresent()) {
+      return listening.get().group(1);
     }
     throw new IOException(
         "Azurite did not start (it needs Node.js 20 or later). It said:\n" + process.lastOutput());

@@ -1,5 +1,6 @@
 package csgrid.cloud.local;
 
+import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.local.process.Folders;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -38,7 +39,7 @@ final class CloudFolder implements AutoCloseable {
   static CloudFolder claim(Path dir, Path... beside) throws IOException {
     Path real;
     try {
-      real = (Files.isDirectory(dir) ? dir : Folders.createPrivate(dir)).toRealPath();
+      real = (Files.isDirectory(dir) ? dir : PrivateFiles.folder(dir)).toRealPath();
     } catch (IOException e) {
       throw new IOException("Cannot make the folder " + dir + ". Choose another.", e);
     }

@@ -1,5 +1,6 @@
 package csgrid.cloud.local;
 
+import csgrid.cloud.files.PrivateFiles;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import csgrid.cloud.local.compute.ResourceGroup;
@@ -115,14 +116,14 @@ final class CloudSettings {
   /** CSGrid's own keys. It makes the folders that belong to the server. */
   static Properties host(Path dir, String sgaName) throws IOException {
     Properties host = new Properties();
-    Path root = Folders.createPrivate(dir.resolve("root"));
+    Path root = PrivateFiles.folder(dir.resolve("root"));
     host.setProperty("csbase_sga_name", sgaName);
     host.setProperty("csbase_platform_id", "Linux");
     host.setProperty("csbase_machine_time_seconds", "2");
     host.setProperty("csbase_log_level", "INFO");
-    host.setProperty("csbase_log_path", Folders.createPrivate(dir.resolve("logs")).toString());
+    host.setProperty("csbase_log_path", PrivateFiles.folder(dir.resolve("logs")).toString());
     host.setProperty(
-        "csbase_persistence_path", Folders.createPrivate(dir.resolve("persistence")).toString());
+        "csbase_persistence_path", PrivateFiles.folder(dir.resolve("persistence")).toString());
     host.setProperty("csbase_csfs_root_dir", root.toString());
     host.setProperty("csbase_project_root_directory", root.resolve("project").toString());
     host.setProperty("csbase_algorithm_root_directory", root.resolve("algorithms").toString());

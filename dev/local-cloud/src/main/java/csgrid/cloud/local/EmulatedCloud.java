@@ -1,5 +1,7 @@
 package csgrid.cloud.local;
 
+import csgrid.cloud.local.compute.ExecutorHost;
+import csgrid.cloud.local.compute.Machines;
 import csgrid.cloud.local.compute.MachineFaults;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,10 +30,12 @@ public interface EmulatedCloud extends AutoCloseable {
   /** Complete settings for the SGA, the host's keys included. */
   Path settingsFile();
 
-  /** The names of the machines that exist, booting ones and those being deleted included. */
-  List<String> machines();
+  Machines fleet();
 
-  int machinesCreated();
+  /** The names of the machines that exist, booting ones and those being deleted included. */
+  default List<String> machines() { return fleet().names(); }
+
+  default int machinesCreated() { return fleet().created(); }
 
   /** Disks and network interfaces that deleted machines left behind, and that would be billed. */
   List<String> leftovers();
@@ -54,16 +58,19 @@ public interface EmulatedCloud extends AutoCloseable {
    * Its metadata service announces that for the time of the {@code notice}, which may be zero.
    * Returns at once, with whether there is such a machine.
    */
-  boolean evict(String machine, Duration notice);
+  default boolean evict(String machine, Duration notice) { return fleet().evict(machine, notice); }
 
   /** Sends SIGKILL to a machine's executor. The machine stays. Returns whether one was running. */
-  boolean killExecutor(String machine);
+  default boolean killExecutor(String machine) { return fleet().host(machine).map(ExecutorHost::killExecutor).orElse(false); }
 
   /**
    * Kills a machine's executor, if it runs, and starts another on the same work folder. Returns
    * false if the machine is unknown, has not booted or is being deleted.
    */
-  boolean restartExecutor(String machine) throws IOException;
+  default boolean restartExecutor(String machine) throws IOException {
+    ExecutorHost host = fleet().host(machine).orElse(null);
+    return host != null && host.restartExecutor();
+  }
 
   /** Ends the machines, then the services. Safe to repeat. */
   @Override

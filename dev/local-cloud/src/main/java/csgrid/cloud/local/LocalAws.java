@@ -1,5 +1,6 @@
 package csgrid.cloud.local;
 
+import csgrid.cloud.local.compute.Machines;
 import csgrid.cloud.local.aws.Buckets;
 import csgrid.cloud.local.aws.Gateway;
 import csgrid.cloud.local.aws.InstanceFleet;
@@ -110,13 +111,8 @@ public final class LocalAws implements EmulatedCloud {
   }
 
   @Override
-  public List<String> machines() {
-    return fleet.names();
-  }
-
-  @Override
-  public int machinesCreated() {
-    return fleet.created();
+  public Machines fleet() {
+    return fleet;
   }
 
   @Override
@@ -141,22 +137,6 @@ public final class LocalAws implements EmulatedCloud {
   @Override
   public Queues broker() {
     return queues;
-  }
-
-  @Override
-  public boolean evict(String machine, Duration notice) {
-    return fleet.evict(machine, notice);
-  }
-
-  @Override
-  public boolean killExecutor(String machine) {
-    return fleet.host(machine).map(ExecutorHost::killExecutor).orElse(false);
-  }
-
-  @Override
-  public boolean restartExecutor(String machine) throws IOException {
-    ExecutorHost host = fleet.host(machine).orElse(null);
-    return host != null && host.restartExecutor();
   }
 
   public Instances instances() {

@@ -1,5 +1,6 @@
 package csgrid.cloud.local;
 
+import csgrid.cloud.local.compute.Machines;
 import static csgrid.cloud.local.CloudSettings.CONNECTION_STRING;
 import static csgrid.cloud.local.CloudSettings.MANAGED_IDENTITY;
 import static csgrid.cloud.local.CloudSettings.SERVICE_PRINCIPAL;
@@ -121,13 +122,8 @@ public final class LocalCloud implements EmulatedCloud {
   }
 
   @Override
-  public List<String> machines() {
-    return fleet.names();
-  }
-
-  @Override
-  public int machinesCreated() {
-    return fleet.created();
+  public Machines fleet() {
+    return fleet;
   }
 
   @Override
@@ -147,21 +143,6 @@ public final class LocalCloud implements EmulatedCloud {
 
   public ApiFaults apiFaults() {
     return apiFaults;
-  }
-
-  @Override
-  public boolean evict(String machine, Duration notice) {
-    return fleet.evict(machine, notice);
-  }
-
-  @Override
-  public boolean killExecutor(String machine) {
-    return fleet.killExecutor(machine);
-  }
-
-  @Override
-  public boolean restartExecutor(String machine) throws IOException {
-    return fleet.restartExecutor(machine);
   }
 
   @Override

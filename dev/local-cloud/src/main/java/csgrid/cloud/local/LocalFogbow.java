@@ -1,5 +1,7 @@
 package csgrid.cloud.local;
 
+import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.local.fogbow.Accounts;
 import csgrid.cloud.local.fogbow.Call;
 import csgrid.cloud.local.fogbow.Federation;
@@ -49,8 +51,8 @@ public final class LocalFogbow implements AutoCloseable {
     settingsFile = options.dir.resolve("fogbow.properties");
     parts.add(CloudFolder.claim(dir, settingsFile));
     Path disks = dir.resolve("disks");
-    Folders.deleteTree(disks);
-    Folders.createPrivate(disks);
+    FileTrees.delete(disks);
+    PrivateFiles.folder(disks);
     isolated = options.isolated && canIsolate(disks.resolve("trial"), options.progress);
     // Holding the port here keeps other clouds from using it on the VMs' addresses.
     ServerSocket sshPort = parts.add(new ServerSocket());

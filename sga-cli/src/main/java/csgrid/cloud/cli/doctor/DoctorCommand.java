@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.doctor;
 
+import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.cloud.Backend;
 import csgrid.cloud.cli.cloud.BackendOption;
 import csgrid.cloud.cli.common.ConfigFile;
@@ -61,8 +62,7 @@ public final class DoctorCommand implements Callable<Integer> {
       description = "How long --smoke waits for the command, and then for the deletion: 15m.")
   Duration timeout = Duration.ofMinutes(15);
 
-  @Option(names = "--json", description = "Print one JSON object.")
-  boolean json;
+  @Mixin JsonOption json = new JsonOption();
 
   public DoctorCommand(Interruption interruption) {
     this.interruption = interruption;
@@ -76,13 +76,13 @@ public final class DoctorCommand implements Callable<Integer> {
     try {
       settings = ConfigFile.read(config, slips::add);
     } catch (IOException | Failure e) {
-      Diagnosis unread = new Diagnosis(System.out, json, new Properties());
+      Diagnosis unread = new Diagnosis(System.out, json.wanted, new Properties());
       unread.add(Finding.failed("spelling", Failure.describe(e), "Correct " + config));
       unread.conclude(on.backend(null).connector());
       return 1;
     }
     Backend backend = on.backend(settings);
-    Diagnosis diagnosis = new Diagnosis(System.out, json, settings);
+    Diagnosis diagnosis = new Diagnosis(System.out, json.wanted, settings);
     for (String slip : slips) {
       diagnosis.add(new Finding("spelling", Finding.Status.WARNING, slip, ""));
     }

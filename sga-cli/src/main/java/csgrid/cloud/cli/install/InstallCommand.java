@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.install;
 
+import picocli.CommandLine.Mixin;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.cli.common.Distribution;
@@ -48,8 +49,7 @@ public final class InstallCommand implements Callable<Integer> {
   @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
   boolean dryRun;
 
-  @Option(names = "--json", description = "Print one JSON object.")
-  boolean json;
+  @Mixin JsonOption json = new JsonOption();
 
   @Parameters(
       paramLabel = "PLUGIN",
@@ -81,7 +81,7 @@ public final class InstallCommand implements Callable<Integer> {
     } catch (IOException e) {
       throw new Failure("Cannot change " + into + ": " + Failure.describe(e));
     }
-    if (json) {
+    if (json.wanted) {
       JsonOption.print(toJson(installation), System.out);
     } else {
       print(installation, existed);

@@ -1,5 +1,6 @@
 package csgrid.cloud.local.aws;
 
+import csgrid.cloud.files.PrivateFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.local.process.Folders;
@@ -25,7 +26,7 @@ public final class Buckets {
   /** Gives moto the objects that an earlier run left in the folder. */
   public Buckets(Moto moto, Path folder) throws IOException {
     this.moto = moto;
-    this.folder = Folders.createPrivate(folder);
+    this.folder = PrivateFiles.folder(folder);
     try (DirectoryStream<Path> kept = Files.newDirectoryStream(folder, "*.put")) {
       for (Path file : kept) {
         moto.operate("s3", HttpMessage.decode(Files.readAllBytes(file)));

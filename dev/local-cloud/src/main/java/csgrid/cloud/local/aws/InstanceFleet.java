@@ -1,5 +1,6 @@
 package csgrid.cloud.local.aws;
 
+import csgrid.cloud.local.compute.Machines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.local.compute.ExecutorHost;
@@ -24,7 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.GZIPInputStream;
 
 /** Runs an executor for each instance that moto has, from its user data. Thread-safe. */
-public final class InstanceFleet implements AutoCloseable {
+public final class InstanceFleet implements Machines, AutoCloseable {
   private static final System.Logger LOG = System.getLogger(InstanceFleet.class.getName());
   private static final long SWITCH_POLL_MILLIS = 200;
 
@@ -56,19 +57,22 @@ public final class InstanceFleet implements AutoCloseable {
         this::noticeShutdowns, 0, SWITCH_POLL_MILLIS, TimeUnit.MILLISECONDS);
   }
 
+  @Override
   public List<String> names() {
     return byId.values().stream().map(Instance::name).sorted().toList();
   }
 
+  @Override
   public int created() {
     return created.get();
   }
 
+  @Override
   public Optional<ExecutorHost> host(String name) {
     return named(name).map(Instance::host);
   }
 
-  /** Returns whether there is such a machine. */
+  @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
   public boolean evict(String name, Duration notice) {
     Instance instance = named(name).orElse(null);

@@ -1,5 +1,8 @@
 package csgrid.cloud.local.aws;
 
+import java.util.regex.Pattern;
+import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.FileTrees;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.local.MissingPrerequisiteException;
@@ -39,7 +42,7 @@ public final class Moto implements AutoCloseable {
   /** Starts the process, and does not wait for it. */
   public Moto(Path folder) throws IOException {
     Path program = find(System.getenv());
-    this.folder = Folders.createPrivate(folder);
+    this.folder = PrivateFiles.folder(folder);
     Files.deleteIfExists(folder.resolve("rights.log"));
     for (String file : List.of("sitecustomize.py", "images.json")) {
       Folders.writePrivate(folder.resolve(file), Resources.text("/csgrid/cloud/local/aws/" + file));
@@ -76,16 +79,8 @@ public final class Moto implements AutoCloseable {
   }
 
   public void awaitListening() throws IOException {
-    long deadline = System.nanoTime() + START_LIMIT.toNanos();
-    try {
-      while (!process.awaitExit(Duration.ofMillis(20)) && System.nanoTime() - deadline < 0) {
-        if (process.output().contains("Running on")) {
-          return;
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while moto was starting");
+    if (process.awaitOutput(Pattern.compile("Running on"), START_LIMIT).isPresent()) {
+      return;
     }
     throw new IOException(
         "Moto did not start (version "
@@ -153,7 +148,7 @@ public final class Moto implements AutoCloseable {
   public void close() throws IOException {
     // It holds nothing that is not kept elsewhere.
     process.kill().forEach(ProcessHandle::destroyForcibly);
-    Folders.deleteTree(sockets);
+    FileTrees.delete(sockets);
   }
 
   private Path socket() {

@@ -1,5 +1,6 @@
 package csgrid.cloud.local.aws;
 
+import csgrid.cloud.files.PrivateFiles;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.local.MissingPrerequisiteException;
@@ -39,7 +40,7 @@ public final class Seaweed implements AutoCloseable {
   private Seaweed(Path folder) throws IOException {
     Path program = find(System.getenv());
     Folders.writePrivate(
-        Folders.createPrivate(folder).resolve("keys.json"),
+        PrivateFiles.folder(folder).resolve("keys.json"),
         """
         {"identities": [{"name": "sga", "actions": ["Admin"],
           "credentials": [{"accessKey": "%s", "secretKey": "%s"}]}]}

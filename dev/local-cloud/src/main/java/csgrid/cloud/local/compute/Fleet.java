@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The machines of the resource group, from creation to deletion. Thread-safe. */
-public final class Fleet implements AutoCloseable {
+public final class Fleet implements Machines, AutoCloseable {
   record Put(Machine machine, boolean created, boolean replyLost) {}
 
   private final MachineImage image;
@@ -56,10 +56,12 @@ public final class Fleet implements AutoCloseable {
     return quota;
   }
 
+  @Override
   public synchronized List<String> names() {
     return List.copyOf(machines.keySet());
   }
 
+  @Override
   public synchronized int created() {
     return created;
   }
@@ -68,7 +70,7 @@ public final class Fleet implements AutoCloseable {
     return List.copyOf(leftovers);
   }
 
-  /** Returns whether there is such a machine. */
+  @Override
   @SuppressWarnings("FutureReturnValueIgnored") // The deletion reports its own failures.
   public synchronized boolean evict(String name, Duration notice) {
     Machine machine = machines.get(name);
@@ -84,13 +86,9 @@ public final class Fleet implements AutoCloseable {
     return true;
   }
 
-  public boolean killExecutor(String name) {
-    return find(name).map(machine -> machine.host().killExecutor()).orElse(false);
-  }
-
-  public boolean restartExecutor(String name) throws IOException {
-    Machine machine = find(name).orElse(null);
-    return machine != null && machine.host().restartExecutor();
+  @Override
+  public Optional<ExecutorHost> host(String name) {
+    return find(name).map(Machine::host);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A boot reports through its operation.

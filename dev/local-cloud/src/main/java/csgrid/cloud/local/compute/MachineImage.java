@@ -1,5 +1,7 @@
 package csgrid.cloud.local.compute;
 
+import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.Folders;
 import java.io.IOException;
@@ -36,10 +38,10 @@ public final class MachineImage {
   /** Clears away the machines of a cloud that was killed. */
   public void reset() throws IOException {
     for (String folder : List.of("machines", "disks")) {
-      Folders.deleteTree(dir.resolve(folder));
-      Folders.createPrivate(dir.resolve(folder));
+      FileTrees.delete(dir.resolve(folder));
+      PrivateFiles.folder(dir.resolve(folder));
     }
-    Files.createDirectories(Folders.createPrivate(dir.resolve("logs")).resolve("machines"));
+    Files.createDirectories(PrivateFiles.folder(dir.resolve("logs")).resolve("machines"));
   }
 
   ChildProcess boot(String name, byte[] customData, String ownSettings) throws IOException {
@@ -82,7 +84,7 @@ public final class MachineImage {
   }
 
   void removeDisk(String name) throws IOException {
-    Folders.deleteTree(disk(name));
+    FileTrees.delete(disk(name));
   }
 
   private Map<String, String> environment(Path disk) {

@@ -1,5 +1,9 @@
 package csgrid.cloud.local.process;
 
+import java.io.InterruptedIOException;
+import java.util.regex.Pattern;
+import java.util.regex.MatchResult;
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -18,6 +22,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class ChildProcess implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(10);
+  private static final Duration GLANCE = Duration.ofMillis(20);
   private static final int TAIL_LINES = 15;
 
   private final Process process;
@@ -70,6 +75,23 @@ public final class ChildProcess implements AutoCloseable {
   /** Returns whether the program ended within {@code limit}. */
   public boolean awaitExit(Duration limit) throws InterruptedException {
     return process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Waits for the program to print something. Empty if it ends first, or time runs out. */
+  public Optional<MatchResult> awaitOutput(Pattern sign, Duration limit) throws IOException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    try {
+      while (!awaitExit(GLANCE) && System.nanoTime() - deadline < 0) {
+        Optional<MatchResult> found = sign.matcher(output()).results().findFirst();
+        if (found.isPresent()) {
+          return found;
+        }
+      }
+      return Optional.empty();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while the local cloud was starting");
+    }
   }
 
   public int exitCode() {

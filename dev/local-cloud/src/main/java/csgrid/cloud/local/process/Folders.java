@@ -1,5 +1,6 @@
 package csgrid.cloud.local.process;
 
+import csgrid.cloud.files.FileTrees;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -13,9 +14,6 @@ import java.util.Set;
 
 /** File operations that the JDK lacks. */
 public final class Folders {
-  private static final Set<PosixFilePermission> OWNER_ONLY =
-      PosixFilePermissions.fromString("rwx------");
-
   private Folders() {}
 
   /** Where this user's copies of outside programs are kept. */
@@ -28,15 +26,7 @@ public final class Folders {
 
   /** Deletes a tree, read-only folders included, without following links. */
   public static void deleteTree(Path path) throws IOException {
-    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-      Files.setPosixFilePermissions(path, OWNER_ONLY);
-      try (DirectoryStream<Path> children = Files.newDirectoryStream(path)) {
-        for (Path child : children) {
-          deleteTree(child);
-        }
-      }
-    }
-    Files.deleteIfExists(path);
+    FileTrees.delete(path);
   }
 
   /** Writes a file that only its owner can read and that nobody sees half written. */
@@ -44,13 +34,5 @@ public final class Folders {
     Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), ".draft", null);
     Files.writeString(draft, text);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-  }
-
-  /** Makes a folder that only its owner can enter, or closes one that exists. */
-  public static Path createPrivate(Path folder) throws IOException {
-    if (!Files.isDirectory(folder)) {
-      Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
-    }
-    return Files.setPosixFilePermissions(folder, OWNER_ONLY);
   }
 }

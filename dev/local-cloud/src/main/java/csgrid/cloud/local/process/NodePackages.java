@@ -1,5 +1,6 @@
 package csgrid.cloud.local.process;
 
+import csgrid.cloud.files.FileTrees;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.local.MissingPrerequisiteException;
@@ -73,7 +74,7 @@ public final class NodePackages {
   /** The folder appears by one rename, so an interrupted install is never taken for a whole one. */
   private void installInto(Path folder, String name, String lock, Path npm) throws IOException {
     Path draft = cache().resolve(name + ".partial");
-    Folders.deleteTree(draft);
+    FileTrees.delete(draft);
     Files.createDirectory(draft);
     Files.writeString(draft.resolve("package-lock.json"), lock);
     Files.writeString(
@@ -97,7 +98,7 @@ public final class NodePackages {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("Interrupted while installing " + name);
     }
-    Folders.deleteTree(folder);
+    FileTrees.delete(folder);
     Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
   }
 

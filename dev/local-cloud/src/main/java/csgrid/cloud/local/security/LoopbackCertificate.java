@@ -1,5 +1,6 @@
 package csgrid.cloud.local.security;
 
+import csgrid.cloud.files.PrivateFiles;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import csgrid.cloud.local.process.Folders;
@@ -36,7 +37,7 @@ public record LoopbackCertificate(Path pemFile, Path keyFile, Path trustStore, S
   private static final Duration VALIDITY = Duration.ofDays(365);
 
   public static LoopbackCertificate create(Path folder) throws IOException {
-    Folders.createPrivate(folder);
+    PrivateFiles.folder(folder);
     try {
       KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
       generator.initialize(256);

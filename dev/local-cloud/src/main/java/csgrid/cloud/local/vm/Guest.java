@@ -1,5 +1,7 @@
 package csgrid.cloud.local.vm;
 
+import csgrid.cloud.local.process.Resources;
+import csgrid.cloud.files.FileTrees;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.local.process.Folders;
@@ -139,7 +141,7 @@ public final class Guest implements AutoCloseable {
   @Override
   public synchronized void close() throws IOException {
     halt();
-    Folders.deleteTree(disk);
+    FileTrees.delete(disk);
   }
 
   /** Kills every process and keeps the disk. */
@@ -156,9 +158,7 @@ public final class Guest implements AutoCloseable {
   }
 
   private static String script(String name) throws IOException {
-    try (InputStream in = Guest.class.getResourceAsStream(name + ".sh")) {
-      return new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8);
-    }
+    return Resources.text("/csgrid/cloud/local/vm/" + name + ".sh");
   }
 
   private List<String> bubblewrap() throws IOException {

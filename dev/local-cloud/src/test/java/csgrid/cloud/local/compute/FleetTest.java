@@ -57,18 +57,18 @@ class FleetTest {
       await().untilAsserted(() -> assertThat(log).hasContent("started"));
       Path kept = Files.writeString(dir.resolve("disks/node/work/record"), "kept");
 
-      assertThat(fleet.restartExecutor("node")).isTrue();
+      assertThat(fleet.host("node").orElseThrow().restartExecutor()).isTrue();
 
       assertThat(first.isAlive()).isFalse();
       await().untilAsserted(() -> assertThat(log).hasContent("started\nstarted"));
       ProcessHandle second = Processes.awaitPid(dir.resolve("machines/node.pid"));
       assertThat(kept).exists();
 
-      assertThat(fleet.killExecutor("node")).isTrue();
+      assertThat(fleet.host("node").orElseThrow().killExecutor()).isTrue();
 
       assertThat(second.isAlive()).isFalse();
       assertThat(fleet.names()).containsExactly("node");
-      assertThat(fleet.killExecutor("node")).isFalse();
+      assertThat(fleet.host("node").orElseThrow().killExecutor()).isFalse();
     }
   }
 
