@@ -3,8 +3,9 @@
 # load no locale. A server's collector, G1, is the only one with which Java 17 takes ready-made
 # objects from an archive.
 
-client_tuning="$brief_tuning -XX:+AlwaysActAsServerClassMachine -XX:ParallelGCThreads=2
-  -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xlog:disable
+client_tuning="$compiler_tuning $brief_tuning
+  -XX:+AlwaysActAsServerClassMachine -XX:ParallelGCThreads=2
+  -XX:-UsePerfData -Xlog:disable
   -Dpicocli.converters.excludes=.+
   -Djava.locale.providers=SPI -Dsun.reflect.inflationThreshold=10000 -Dhttp.maxConnections=32
   -XX:Tier3InvocationThreshold=2000 -XX:Tier3MinInvocationThreshold=1000 -XX:Tier3CompileThreshold=15000

@@ -32,13 +32,17 @@ if [ "$(locale charmap 2>/dev/null)" != UTF-8 ]; then
   export LC_ALL=C.UTF-8
 fi
 
-# The optimising compiler is kept for the very hottest code. At its usual thresholds it takes a
-# quarter of the CPU time of a start, and without it SHA-256 is eight times slower.
+# The optimising compiler is kept for the very hottest code, and for ciphers. At its usual
+# thresholds it takes a quarter of the CPU time of a start, and without it SHA-256 and AES are eight
+# times slower. The quick compiler's code keeps no profiles, which makes it quicker.
+compiler_tuning="-XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThreshold=20000
+  -XX:Tier4CompileThreshold=400000 -XX:Tier4BackEdgeThreshold=1000000 -XX:-C1UpdateMethodData
+  -XX:CompileCommand=quiet
+  -XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.*::*,0.01"
+
 # shellcheck disable=SC2034 # The scripts that source this file use it.
-java_tuning="-XX:+UseSerialGC -XX:-UsePerfData -XX:MetaspaceSize=128m
-  -Dpicocli.converters.excludes=java.sql..+,java.time..+
-  -XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThreshold=20000
-  -XX:Tier4CompileThreshold=400000 -XX:Tier4BackEdgeThreshold=1000000"
+java_tuning="$compiler_tuning -XX:+UseSerialGC -XX:-UsePerfData -XX:MetaspaceSize=128m
+  -Dpicocli.converters.excludes=java.sql..+,java.time..+"
 
 # For a JVM that ends soon and serves nobody else. It does not move its archive to a random address.
 # shellcheck disable=SC2034

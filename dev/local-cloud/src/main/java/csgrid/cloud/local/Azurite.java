@@ -1,7 +1,5 @@
 package csgrid.cloud.local;
 
-import java.util.regex.MatchResult;
-import java.util.Optional;
 import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.local.compute.ResourceGroup;
 import csgrid.cloud.local.process.ChildProcess;
@@ -11,7 +9,6 @@ import csgrid.cloud.local.process.Resources;
 import csgrid.cloud.local.security.LoopbackCertificate;
 import csgrid.cloud.local.security.Secrets;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +18,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

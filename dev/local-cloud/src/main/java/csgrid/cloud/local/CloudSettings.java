@@ -1,8 +1,8 @@
 package csgrid.cloud.local;
 
-import csgrid.cloud.files.PrivateFiles;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.local.compute.ResourceGroup;
 import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.local.security.Secrets;

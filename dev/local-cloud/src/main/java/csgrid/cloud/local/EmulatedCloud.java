@@ -1,8 +1,8 @@
 package csgrid.cloud.local;
 
 import csgrid.cloud.local.compute.ExecutorHost;
-import csgrid.cloud.local.compute.Machines;
 import csgrid.cloud.local.compute.MachineFaults;
+import csgrid.cloud.local.compute.Machines;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,9 +33,13 @@ public interface EmulatedCloud extends AutoCloseable {
   Machines fleet();
 
   /** The names of the machines that exist, booting ones and those being deleted included. */
-  default List<String> machines() { return fleet().names(); }
+  default List<String> machines() {
+    return fleet().names();
+  }
 
-  default int machinesCreated() { return fleet().created(); }
+  default int machinesCreated() {
+    return fleet().created();
+  }
 
   /** Disks and network interfaces that deleted machines left behind, and that would be billed. */
   List<String> leftovers();
@@ -58,10 +62,14 @@ public interface EmulatedCloud extends AutoCloseable {
    * Its metadata service announces that for the time of the {@code notice}, which may be zero.
    * Returns at once, with whether there is such a machine.
    */
-  default boolean evict(String machine, Duration notice) { return fleet().evict(machine, notice); }
+  default boolean evict(String machine, Duration notice) {
+    return fleet().evict(machine, notice);
+  }
 
   /** Sends SIGKILL to a machine's executor. The machine stays. Returns whether one was running. */
-  default boolean killExecutor(String machine) { return fleet().host(machine).map(ExecutorHost::killExecutor).orElse(false); }
+  default boolean killExecutor(String machine) {
+    return fleet().host(machine).map(ExecutorHost::killExecutor).orElse(false);
+  }
 
   /**
    * Kills a machine's executor, if it runs, and starts another on the same work folder. Returns

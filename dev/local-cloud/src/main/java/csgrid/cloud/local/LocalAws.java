@@ -1,6 +1,5 @@
 package csgrid.cloud.local;
 
-import csgrid.cloud.local.compute.Machines;
 import csgrid.cloud.local.aws.Buckets;
 import csgrid.cloud.local.aws.Gateway;
 import csgrid.cloud.local.aws.InstanceFleet;
@@ -9,9 +8,9 @@ import csgrid.cloud.local.aws.Instances;
 import csgrid.cloud.local.aws.Moto;
 import csgrid.cloud.local.aws.Queues;
 import csgrid.cloud.local.aws.TemplateStack;
-import csgrid.cloud.local.compute.ExecutorHost;
 import csgrid.cloud.local.compute.MachineFaults;
 import csgrid.cloud.local.compute.MachineImage;
+import csgrid.cloud.local.compute.Machines;
 import csgrid.cloud.local.http.WebServer;
 import csgrid.cloud.local.process.Folders;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package csgrid.cloud.local;
 
-import csgrid.cloud.local.compute.Machines;
 import static csgrid.cloud.local.CloudSettings.CONNECTION_STRING;
 import static csgrid.cloud.local.CloudSettings.MANAGED_IDENTITY;
 import static csgrid.cloud.local.CloudSettings.SERVICE_PRINCIPAL;
@@ -11,6 +10,7 @@ import csgrid.cloud.local.compute.ComputeApi;
 import csgrid.cloud.local.compute.Fleet;
 import csgrid.cloud.local.compute.MachineFaults;
 import csgrid.cloud.local.compute.MachineImage;
+import csgrid.cloud.local.compute.Machines;
 import csgrid.cloud.local.http.WebServer;
 import csgrid.cloud.local.roles.Authorizer;
 import csgrid.cloud.local.roles.BlobAuthorizer;

@@ -1,6 +1,5 @@
 package csgrid.cloud.cli.doctor;
 
-import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.cloud.Backend;
 import csgrid.cloud.cli.cloud.BackendOption;
 import csgrid.cloud.cli.common.ConfigFile;
@@ -8,6 +7,7 @@ import csgrid.cloud.cli.common.Display;
 import csgrid.cloud.cli.common.DurationConverter;
 import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.Interruption;
+import csgrid.cloud.cli.common.JsonOption;
 import csgrid.cloud.cli.demo.MockSession;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -81,7 +81,9 @@ public final class UserCommand {
       String token = saved.token();
       if (token != null && !json.wanted) {
         Display.print(
-            List.of(done + ". Give them this token for 'sga login URL'. It is shown only once:"),
+            List.of(
+                "%s. Give them this token for 'sga login %s'. It is shown only once:"
+                    .formatted(done, requireNonNullElse(saved.url(), "URL"))),
             System.err);
       }
       json.print(

@@ -5,7 +5,6 @@ import csgrid.cloud.server.accounts.User;
 import csgrid.cloud.server.accounts.UserService;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.Affected;
-import csgrid.cloud.server.api.CommandDocument;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.CommandPage;
 import csgrid.cloud.server.api.CommandQuery;
@@ -13,18 +12,13 @@ import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.DrainState;
 import csgrid.cloud.server.api.FetchRequest;
-import csgrid.cloud.server.api.FileList;
-import csgrid.cloud.server.api.GraphView;
-import csgrid.cloud.server.api.LogPiece;
-import csgrid.cloud.server.api.LogRequest;
+import csgrid.cloud.server.api.ForwardingService;
 import csgrid.cloud.server.api.ReportAnswer;
 import csgrid.cloud.server.api.Selection;
-import csgrid.cloud.server.api.ServerStatus;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.Submission;
 import csgrid.cloud.server.api.Tally;
 import csgrid.cloud.server.api.TallyRequest;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +29,7 @@ import java.util.stream.Stream;
  * A server that cannot see this disk, made to look like one that can. A submission sends its files
  * first. A call that waits, and a fetch, write the results that the server holds for this user.
  */
-public final class RemoteService implements CommandService {
+public final class RemoteService extends ForwardingService {
   private final CommandService server;
   private final FileCalls files;
   private final OwnSubmissions own;
@@ -56,6 +50,7 @@ public final class RemoteService implements CommandService {
       String url,
       Path cache,
       Path state) {
+    super(server);
     this.server = server;
     this.files = files;
     own = new OwnSubmissions(users, files);
@@ -88,11 +83,6 @@ public final class RemoteService implements CommandService {
   }
 
   @Override
-  public ServerStatus status() throws ServiceException {
-    return server.status();
-  }
-
-  @Override
   public CommandPage commands(CommandQuery query) throws ServiceException {
     CommandPage page = server.commands(query);
     // Some may have ended since the last wait, and whoever waits expects their files to be here.
@@ -104,31 +94,6 @@ public final class RemoteService implements CommandService {
               query.selection(), query.order(), query.after(), page.commands().size()));
     }
     return page;
-  }
-
-  @Override
-  public CommandInfo command(String id) throws ServiceException {
-    return server.command(id);
-  }
-
-  @Override
-  public GraphView graph(String id, int limit) throws ServiceException {
-    return server.graph(id, limit);
-  }
-
-  @Override
-  public FileList files(String id, FileList.Part part) throws ServiceException {
-    return server.files(id, part);
-  }
-
-  @Override
-  public InputStream open(String id, FileList.Part part, String path) throws ServiceException {
-    return server.open(id, part, path);
-  }
-
-  @Override
-  public CommandDocument document(String id) throws ServiceException {
-    return server.document(id);
   }
 
   @Override
@@ -164,11 +129,6 @@ public final class RemoteService implements CommandService {
     return request.selection().equals(Selection.ALL)
         ? server.fetch(request)
         : new RemoteFetch(server, own, fetcher, request).run();
-  }
-
-  @Override
-  public LogPiece log(LogRequest request) throws ServiceException {
-    return server.log(request);
   }
 
   @Override

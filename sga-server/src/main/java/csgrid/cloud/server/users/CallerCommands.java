@@ -5,18 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import csgrid.cloud.core.needs.Parameters;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.Affected;
-import csgrid.cloud.server.api.CommandDocument;
-import csgrid.cloud.server.api.CommandInfo;
-import csgrid.cloud.server.api.CommandPage;
-import csgrid.cloud.server.api.CommandQuery;
-import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.DrainState;
 import csgrid.cloud.server.api.FetchRequest;
-import csgrid.cloud.server.api.FileList;
-import csgrid.cloud.server.api.GraphView;
-import csgrid.cloud.server.api.LogPiece;
-import csgrid.cloud.server.api.LogRequest;
+import csgrid.cloud.server.api.ForwardingService;
 import csgrid.cloud.server.api.ReportAnswer;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServerStatus;
@@ -29,7 +21,6 @@ import csgrid.cloud.server.api.TallyRequest;
 import csgrid.cloud.server.service.LocalService;
 import csgrid.cloud.settings.Secret;
 import csgrid.cloud.text.Printable;
-import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The service as one caller may use it: their own commands, within their limits, on the record. */
-final class CallerCommands implements CommandService {
+final class CallerCommands extends ForwardingService {
   private static final int IDS_IN_RECORD = 5;
 
   private final Caller caller;
@@ -50,6 +41,7 @@ final class CallerCommands implements CommandService {
   /** {@code service} already shows only what the caller may see. */
   CallerCommands(
       Caller caller, LocalService service, Users users, QueueLimit queue, AuditLog audit) {
+    super(service);
     this.caller = caller;
     this.service = service;
     this.users = users;
@@ -116,41 +108,6 @@ final class CallerCommands implements CommandService {
   }
 
   @Override
-  public CommandPage commands(CommandQuery query) throws ServiceException {
-    return service.commands(query);
-  }
-
-  @Override
-  public CommandInfo command(String id) throws ServiceException {
-    return service.command(id);
-  }
-
-  @Override
-  public GraphView graph(String id, int limit) throws ServiceException {
-    return service.graph(id, limit);
-  }
-
-  @Override
-  public FileList files(String id, FileList.Part part) throws ServiceException {
-    return service.files(id, part);
-  }
-
-  @Override
-  public InputStream open(String id, FileList.Part part, String path) throws ServiceException {
-    return service.open(id, part, path);
-  }
-
-  @Override
-  public CommandDocument document(String id) throws ServiceException {
-    return service.document(id);
-  }
-
-  @Override
-  public Tally tally(TallyRequest request) throws ServiceException {
-    return service.tally(request);
-  }
-
-  @Override
   public Affected cancel(Selection selection) throws ServiceException {
     return audit.recording(
         caller, "cancel", "", () -> service.cancel(selection), CallerCommands::describe);
@@ -188,11 +145,6 @@ final class CallerCommands implements CommandService {
           return service.fetch(request);
         },
         fetched -> describe(fetched) + (into == null ? "" : ", into " + into));
-  }
-
-  @Override
-  public LogPiece log(LogRequest request) throws ServiceException {
-    return service.log(request);
   }
 
   @Override

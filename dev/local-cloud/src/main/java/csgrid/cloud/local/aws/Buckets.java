@@ -1,9 +1,8 @@
 package csgrid.cloud.local.aws;
 
-import csgrid.cloud.files.PrivateFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.files.PrivateFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.DirectoryStream;

@@ -1,10 +1,10 @@
 package csgrid.cloud.local.aws;
 
-import csgrid.cloud.local.compute.Machines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.local.compute.ExecutorHost;
 import csgrid.cloud.local.compute.MachineImage;
+import csgrid.cloud.local.compute.Machines;
 import csgrid.cloud.local.http.WebServer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,10 +1,9 @@
 package csgrid.cloud.local.aws;
 
-import java.util.regex.Pattern;
-import csgrid.cloud.files.PrivateFiles;
-import csgrid.cloud.files.FileTrees;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.local.MissingPrerequisiteException;
 import csgrid.cloud.local.http.Loopback;
 import csgrid.cloud.local.process.ChildProcess;
@@ -12,7 +11,6 @@ import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.local.process.Resources;
 import csgrid.cloud.local.process.SearchPath;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.URLEncoder;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
@@ -23,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Moto's server, with signatures and policies enforced. It listens on a socket in a private folder,

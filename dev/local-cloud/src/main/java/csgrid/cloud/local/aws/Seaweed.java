@@ -1,8 +1,8 @@
 package csgrid.cloud.local.aws;
 
-import csgrid.cloud.files.PrivateFiles;
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.local.MissingPrerequisiteException;
 import csgrid.cloud.local.http.Loopback;
 import csgrid.cloud.local.process.ChildProcess;

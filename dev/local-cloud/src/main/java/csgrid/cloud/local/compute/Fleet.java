@@ -2,7 +2,6 @@ package csgrid.cloud.local.compute;
 
 import csgrid.cloud.local.compute.MachineFaults.Fault;
 import csgrid.cloud.local.compute.MachineFaults.Kind;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,12 +1,9 @@
 package csgrid.cloud.local.process;
 
-import java.io.InterruptedIOException;
-import java.util.regex.Pattern;
-import java.util.regex.MatchResult;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +11,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /**
  * A program that cannot outlive this JVM. It runs in a session of its own where {@code setsid}

@@ -1,8 +1,8 @@
 package csgrid.cloud.local.process;
 
-import csgrid.cloud.files.FileTrees;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.local.MissingPrerequisiteException;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -1,13 +1,11 @@
 package csgrid.cloud.local.vm;
 
-import csgrid.cloud.local.process.Resources;
-import csgrid.cloud.files.FileTrees;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.local.process.Resources;
 import csgrid.cloud.local.process.SearchPath;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
