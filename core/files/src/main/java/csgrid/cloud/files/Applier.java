@@ -139,7 +139,7 @@ final class Applier {
     unsynced.add(step.path.parent());
     if (step.clearing == Clearing.KEEP_ASIDE) {
       aside.take(step.path, project.real(step.path), local);
-      report.countKeptAside();
+
     } else if (step.clearing == Clearing.REMOVE_EMPTY_FOLDER) {
       Files.delete(local);
     }

@@ -14,7 +14,6 @@ public final class ApplyReport {
 
   private final SortedMap<TreePath, String> clashes = new TreeMap<>();
   private final SortedMap<TreePath, String> failures = new TreeMap<>();
-  private int keptAside;
 
   ApplyReport() {}
 
@@ -39,11 +38,6 @@ public final class ApplyReport {
     return paths;
   }
 
-  /** How many paths this call moved to the folder for deleted files. */
-  public int keptAside() {
-    return keptAside;
-  }
-
   /** A few lines for the user, which are safe to print. */
   public List<String> describe() {
     List<String> lines = new ArrayList<>();
@@ -65,10 +59,6 @@ public final class ApplyReport {
 
   void fail(TreePath path, String reason) {
     failures.putIfAbsent(path, reason);
-  }
-
-  void countKeptAside() {
-    keptAside++;
   }
 
   /**

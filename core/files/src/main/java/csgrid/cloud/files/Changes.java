@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -141,14 +140,6 @@ public final class Changes {
 
   public Contents contents() {
     return contents;
-  }
-
-  /** The same paths and new versions, as changes to what a project is known to hold at each. */
-  public Changes rebased(Function<TreePath, Optional<FileVersion>> held) {
-    NavigableMap<TreePath, PathChange> moved = new TreeMap<>(byPath);
-    moved.replaceAll(
-        (path, change) -> new PathChange(path, held.apply(path).orElse(null), change.after));
-    return new Changes(base, moved, contents, replacesUpToMillis);
   }
 
   /**

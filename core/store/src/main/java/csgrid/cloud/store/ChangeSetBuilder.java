@@ -8,13 +8,13 @@ import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Containers;
+import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.DamageList;
 import csgrid.cloud.store.content.Embedding;
 import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
 import csgrid.cloud.store.content.Packer;
 import csgrid.cloud.store.content.StreamUpload;
-import csgrid.cloud.store.content.Upload;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
@@ -149,7 +149,7 @@ public final class ChangeSetBuilder {
     for (Map.Entry<Area, List<LocalFile>> some : byArea.entrySet()) {
       Area area = some.getKey();
       stored.addAll(
-          Upload.ofProject(sinkFor(area), workers, area, base, unread, embedding)
+          ContentUpload.ofProject(sinkFor(area), workers, area, base, unread, embedding)
               .run(some.getValue()));
     }
     for (Item item : stored) {

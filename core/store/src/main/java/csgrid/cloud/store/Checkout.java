@@ -4,9 +4,9 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Containers;
+import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
-import csgrid.cloud.store.content.Upload;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
@@ -53,7 +53,9 @@ public final class Checkout {
     List<LocalFile> files =
         unread.inFolder(FolderScan.forHost(RealPath.exact(folder), path, unread));
     Map<TreePath, Item> now =
-        Item.byPath(new Upload(containers, workers, Area.RESULTS, original, unread).run(files));
+        Item.byPath(
+            ContentUpload.ofSandbox(containers, workers, Area.RESULTS, original, unread)
+                .run(files));
     List<Item> changed = new ArrayList<>();
     for (Item item : now.values()) {
       if (!item.path().equals(path) && isChanged(item)) {

@@ -4,10 +4,10 @@ import csgrid.cloud.files.ApplyReport;
 import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Containers;
+import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.DamageList;
 import csgrid.cloud.store.content.Embedding;
 import csgrid.cloud.store.content.LocalFile;
-import csgrid.cloud.store.content.Upload;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.StoreException;
@@ -90,7 +90,7 @@ public final class CheckpointedFolder {
     DamageList damage = new DamageList(containers.results);
     List<Item> items =
         new ArrayList<>(
-            Upload.ofProject(
+            ContentUpload.ofProject(
                     (hash, bytes) -> containers.put(Area.RESULTS, hash, () -> bytes, damage),
                     workers,
                     Area.RESULTS,

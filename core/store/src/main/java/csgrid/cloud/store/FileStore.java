@@ -7,6 +7,7 @@ import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.CachedContainers;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.ContentCache;
+import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.DamageList;
 import csgrid.cloud.store.content.Download;
 import csgrid.cloud.store.content.FolderScan;
@@ -14,7 +15,6 @@ import csgrid.cloud.store.content.LocalFile;
 import csgrid.cloud.store.content.LocalFiles;
 import csgrid.cloud.store.content.Packer;
 import csgrid.cloud.store.content.SandboxMirror;
-import csgrid.cloud.store.content.Upload;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
@@ -133,7 +133,8 @@ public final class FileStore implements Closeable {
         throw Edit.conflict(old);
       }
     }
-    Upload upload = new Upload(containers, workers, Area.FILES, previous, LocalFile.FAIL);
+    ContentUpload upload =
+        ContentUpload.ofSandbox(containers, workers, Area.FILES, previous, LocalFile.FAIL);
     Edit edit = Edit.of(upload.run(files));
     edit.resent.addAll(upload.resent);
     writer.apply(edit);

@@ -9,12 +9,12 @@ import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.DamageList;
 import csgrid.cloud.store.content.Embedding;
 import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
 import csgrid.cloud.store.content.StreamUpload;
-import csgrid.cloud.store.content.Upload;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
@@ -159,8 +159,8 @@ public final class TreeBuilder {
 
   public TreeBuilder addLocal(RealPath local, TreePath at) throws IOException {
     List<LocalFile> files = FolderScan.exact(local, inside(at), Selection.all(), LocalFile.FAIL);
-    Upload upload =
-        Upload.ofProject(
+    ContentUpload upload =
+        ContentUpload.ofProject(
             this::send,
             pages.workers,
             Area.FILES,

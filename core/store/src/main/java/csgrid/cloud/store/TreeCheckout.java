@@ -1,15 +1,13 @@
 package csgrid.cloud.store;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileMetadata;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.MappedWrites;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.LocalFile;
-import csgrid.cloud.store.content.LocalFiles;
-import csgrid.cloud.store.content.Unpacker;
+import csgrid.cloud.store.content.TreeWriter;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.object.Workers;
 import java.io.IOException;
@@ -17,13 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -137,34 +132,14 @@ public final class TreeCheckout {
     }
   }
 
-  void fill(Containers source) throws IOException {
-    Map<Path, Item> files = new LinkedHashMap<>();
-    Deque<Item> folders = new ArrayDeque<>();
-    for (Item item : manifest.items.values()) {
-      if (item.isFolder()) {
-        Files.createDirectory(local(item.path()));
-        folders.push(item);
-      } else if (item.entry.kind() == Entry.Kind.LINK) {
-        FileMetadata.makeLink(local(item.path()), item.entry);
-      } else {
-        files.put(local(item.path()), item);
-      }
-    }
-    LocalFile.Faults fail =
-        (file, fault) -> {
-          throw LocalFiles.naming("fetch", folder.relativize(file), fault);
-        };
-    new Unpacker(source, workers, fail).write(files);
-    for (Map.Entry<Path, Item> file : files.entrySet()) {
-      FileMetadata.set(file.getKey(), file.getValue().entry);
-    }
-    for (Item item : folders) {
-      FileMetadata.set(local(item.path()), item.entry);
-    }
+  void fill() throws IOException {
+    TreeWriter.fill(containers, workers, manifest.items.values(), folder, false);
+    List<Item> files = new ArrayList<>(manifest.items.values());
+    files.removeIf(item -> item.entry.kind() != Entry.Kind.FILE);
     // Reading a few small files again is quicker than waiting for the disk's clock to tick.
     if (files.size() > FEW_FILES
-        || files.values().stream().mapToLong(item -> item.entry.size()).sum() > FEW_BYTES) {
-      settle(files.values().stream().map(Item::path).collect(Collectors.toList()));
+        || files.stream().mapToLong(item -> item.entry.size()).sum() > FEW_BYTES) {
+      settle(files.stream().map(Item::path).collect(Collectors.toList()));
     }
   }
 

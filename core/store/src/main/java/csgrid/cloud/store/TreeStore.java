@@ -17,7 +17,7 @@ import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.ContentCache;
 import csgrid.cloud.store.content.ItemStream;
 import csgrid.cloud.store.content.LocalFiles;
-import csgrid.cloud.store.content.ReadOnlyCopy;
+import csgrid.cloud.store.content.TreeWriter;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Holes;
 import csgrid.cloud.store.format.Item;
@@ -43,7 +43,6 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -218,11 +217,6 @@ public final class TreeStore {
     return Item.bytesByObject(pages.open(tree).all());
   }
 
-  /** Whether {@link #freeTemporary} could take anything that a tree needs. */
-  public boolean holdsTemporary(String tree) throws IOException {
-    return !temporaryAreas(tree, PathPatterns.all()).isEmpty();
-  }
-
   /**
    * Deletes the whole of each temporary output of which patterns match any file. No tree can give
    * those files afterwards. It is safe to repeat.
@@ -255,7 +249,7 @@ public final class TreeStore {
   public void unpack(String tree, Path folder, ContentCache cache) throws IOException {
     Containers source = new CachedContainers(containers, cache, false);
     try {
-      ReadOnlyCopy.fill(source, workers, pages.open(tree, source).all(), realFolder(folder));
+      TreeWriter.fill(source, workers, pages.open(tree, source).all(), realFolder(folder), true);
     } catch (FileSystemException e) {
       throw LocalFiles.isTooLong(e) ? LocalFiles.naming("fetch", tree, e) : e;
     }
@@ -295,19 +289,6 @@ public final class TreeStore {
     return changes(new Manifest(sandbox, snapshots.walk(snapshot, sandbox)), result, sandbox);
   }
 
-  /** What a command would have done to turn one tree, or nothing, into another. */
-  public Changes changesBetween(@Nullable String before, String after) throws IOException {
-    PagedTree old = pages.open(before);
-    PagedTree now = pages.open(after);
-    List<Item> written = now.outside(new HashSet<>(old.pageObjects())::contains);
-    Map<TreePath, Item> gone = Item.byPath(old.outside(new HashSet<>(now.pageObjects())::contains));
-    written.forEach(item -> gone.remove(item.path()));
-    ChangeSet change =
-        new ChangeSet(written, new ArrayList<>(gone.keySet()), Collections.emptyList());
-    return StoredContents.changes(
-        containers, workers, Manifest.around(old, change, PROJECT), change, PROJECT);
-  }
-
   /** What patterns match in a tree, as if a command had written it all in an empty project. */
   public Changes changesAdding(String tree, PathPatterns patterns) throws IOException {
     PagedTree paged = pages.open(tree);
@@ -335,7 +316,7 @@ public final class TreeStore {
     Manifest manifest = manifest(source, tree);
     TreeCheckout checkout = new TreeCheckout(source, workers, manifest, realFolder(folder));
     try {
-      checkout.fill(source);
+      checkout.fill();
     } catch (FileSystemException e) {
       throw LocalFiles.isTooLong(e) ? LocalFiles.naming("fetch", "the project", e) : e;
     }

@@ -114,7 +114,7 @@ class ApplyTest extends ProjectFixture {
   void aDeletedFileIsKeptAside() throws Exception {
     user("mkdir d; echo precious >d/f");
 
-    assertThat(apply(run(snapshot(), "rm -r d")).keptAside()).isEqualTo(1);
+    assertThat(apply(run(snapshot(), "rm -r d")).isComplete()).isTrue();
 
     assertThat(project()).isEmptyDirectory();
     assertThat(aside().resolve("d/f")).hasContent("precious");

@@ -58,7 +58,7 @@ final class UploadSender {
       Path project = Path.of(submission.project()).toRealPath();
       trees.put(
           submission.project(),
-          snapshot(project, ProjectSelection.of(project, submission), warnings));
+          snapshot(project, project, ProjectSelection.of(project, submission), warnings));
     } catch (IOException e) {
       throw cannotSend("The project's files", e);
     }
@@ -112,18 +112,19 @@ final class UploadSender {
   /** A file travels as a tree that holds only it. */
   private String sendWhole(Path path, List<String> warnings) throws IOException, ServiceException {
     if (Files.isDirectory(path)) {
-      return snapshot(path, csgrid.cloud.files.Selection.all(), warnings);
+      return snapshot(path, path, csgrid.cloud.files.Selection.all(), warnings);
     }
     TreePath only = TreePath.of(String.valueOf(path.getFileName()));
     return snapshot(
-        requireNonNull(path.getParent()), (other, isFolder) -> other.equals(only), warnings);
+        path, requireNonNull(path.getParent()), (other, isFolder) -> other.equals(only), warnings);
   }
 
+  /** A file that is sent alone has a memory of its own, since its folder may be the project. */
   private String snapshot(
-      Path folder, csgrid.cloud.files.Selection selection, List<String> warnings)
+      Path sent, Path folder, csgrid.cloud.files.Selection selection, List<String> warnings)
       throws IOException, ServiceException {
     Path memory =
-        memories.resolve(DigestUtils.sha256Hex(url + "\n" + own.user().name() + "\n" + folder));
+        memories.resolve(DigestUtils.sha256Hex(url + "\n" + own.user().name() + "\n" + sent));
     StoredTree tree = TreeSender.send(folder, selection, files, memory);
     warnings.addAll(tree.warnings());
     return tree.hash();

@@ -53,7 +53,7 @@ final class ChunkSink extends OutputStream {
   /** Writes a whole chunk whose hash is known to be right. */
   void writeChecked(byte[] chunk) throws IOException {
     checkLength(chunk.length);
-    LocalFiles.write(channel, start, chunk);
+    SparseFiles.writeAll(channel, start, chunk, 0, chunk.length);
   }
 
   /** Whether the chunk is now in the file. It may be asked once. */

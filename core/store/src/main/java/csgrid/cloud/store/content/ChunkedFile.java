@@ -51,7 +51,7 @@ final class ChunkedFile implements Closeable {
               if (!Files.isRegularFile(here, NOFOLLOW_LINKS)) {
                 Files.deleteIfExists(here);
               }
-              return LocalFiles.openPartial(here, StandardOpenOption.CREATE, 0600);
+              return PartialFiles.open(here, StandardOpenOption.CREATE, 0600);
             });
     this.resumedBytes = channel.size();
     this.worthKeeping = resumedBytes > 0;
@@ -59,9 +59,9 @@ final class ChunkedFile implements Closeable {
   }
 
   static ChunkedFile open(Containers containers, Item item, RealPath target) throws IOException {
-    RealPath partial = LocalFiles.partial(target, target.name() + "/" + item.content.hash);
+    RealPath partial = PartialFiles.named(target, target.name() + "/" + item.content.hash);
     if (!IN_USE.add(partial)) {
-      partial = LocalFiles.uniquePartial(target);
+      partial = PartialFiles.unique(target);
     }
     try {
       return new ChunkedFile(containers, item, containers.chunks(item), target, partial);
@@ -111,7 +111,7 @@ final class ChunkedFile implements Closeable {
   private void commit() throws IOException {
     try (Handle folder = target.parent().openFolder()) {
       try {
-        LocalFiles.commit(folder, partial, item.entry, target);
+        PartialFiles.commit(folder, partial, item.entry, target);
       } catch (IOException e) {
         throw FileFaults.named(e);
       }

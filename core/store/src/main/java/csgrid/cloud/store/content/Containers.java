@@ -13,9 +13,14 @@ import csgrid.cloud.store.object.ObjectStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -179,14 +184,28 @@ public class Containers {
         });
   }
 
-  /** Files with the same key are fetched by the same request. */
-  static String windowOf(Item file) {
+  /**
+   * Groups files of at most one chunk by the request that fetches them. Each group's first file
+   * reaches furthest, and so brings all the others.
+   */
+  static <T> Collection<List<T>> byRequest(Collection<T> files, Function<T, Item> itemOf) {
+    Map<String, List<T>> windows = new LinkedHashMap<>();
+    for (T file : files) {
+      windows.computeIfAbsent(windowOf(itemOf.apply(file)), key -> new ArrayList<>()).add(file);
+    }
+    for (List<T> window : windows.values()) {
+      window.sort(Comparator.comparingLong(file -> -offsetOf(itemOf.apply(file).content)));
+    }
+    return windows.values();
+  }
+
+  private static String windowOf(Item file) {
     return file.entry.size() == 0 || file.content instanceof Content.Embedded
         ? ""
         : objectOf(file.content) + "@" + offsetOf(file.content) / WINDOW_BYTES;
   }
 
-  static long offsetOf(Content content) {
+  private static long offsetOf(Content content) {
     if (content instanceof Content.Inline) {
       return ((Content.Inline) content).offset;
     }

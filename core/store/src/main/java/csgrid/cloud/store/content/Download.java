@@ -8,6 +8,7 @@ import csgrid.cloud.files.FileMetadata;
 import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.OpenFolders;
 import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.SparseFiles;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
@@ -19,15 +20,15 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 
 /**
  * Writes items to a local folder. Each file appears whole or not at all, and no link is followed.
@@ -40,6 +41,9 @@ public final class Download {
   private final TreePath source;
   private final RealPath target;
 
+  /** Nothing need be looked for in the folders that this download has made. */
+  private final Set<TreePath> made = new HashSet<>();
+
   public Download(Containers containers, Workers workers, TreePath source, RealPath target) {
     this.containers = containers;
     this.workers = workers;
@@ -50,23 +54,24 @@ public final class Download {
   /** The items come parents first, and the target's parent exists. */
   public void run(List<Item> items) throws IOException {
     List<Item> newFolders = new ArrayList<>();
-    Map<String, List<Item>> windows = new LinkedHashMap<>();
+    List<Item> small = new ArrayList<>();
     List<Item> large = new ArrayList<>();
     List<Item> links = new ArrayList<>();
     for (Item item : items) {
       if (item.isFolder()) {
         if (makeFolder(localOf(item))) {
           newFolders.add(item);
+          made.add(item.path());
         }
       } else if (item.entry.kind() == Entry.Kind.LINK) {
         links.add(item);
       } else if (item.content instanceof Content.Chunked) {
         large.add(item);
       } else {
-        windows.computeIfAbsent(Containers.windowOf(item), key -> new ArrayList<>()).add(item);
+        small.add(item);
       }
     }
-    workers.forEach(windows.values(), this::writeSmall);
+    workers.forEach(Containers.byRequest(small, item -> item), this::writeSmall);
     writeLarge(large);
     try (OpenFolders folders = new OpenFolders()) {
       for (Item link : links) {
@@ -106,26 +111,31 @@ public final class Download {
   }
 
   private void writeSmall(List<Item> window) throws IOException {
-    // The last file's request reaches furthest, and so brings all the others.
-    window.sort(Comparator.comparingLong(item -> -Containers.offsetOf(item.content)));
+
     try (OpenFolders folders = new OpenFolders()) {
       for (Item item : window) {
         replace(
             item,
             folders,
             (partial, local) -> {
-              byte[] bytes =
-                  LocalFiles.readIfEqual(
-                      folders.reach(local), 0, (int) item.entry.size(), item.content.hash);
+              byte[] bytes = bytesOf(item, folders.reach(local));
               try (FileChannel out =
-                  LocalFiles.openPartial(
+                  PartialFiles.open(
                       folders.reach(partial), StandardOpenOption.CREATE_NEW, item.entry.mode())) {
-                LocalFiles.write(out, 0, bytes != null ? bytes : containers.bytesOf(item));
+                SparseFiles.writeAll(out, 0, bytes, 0, bytes.length);
               }
-              LocalFiles.commit(folders.get(local.parent()), partial, item.entry, local);
+              PartialFiles.commit(folders.get(local.parent()), partial, item.entry, local);
             });
       }
     }
+  }
+
+  private byte[] bytesOf(Item item, Path old) throws IOException {
+    byte[] bytes =
+        made.contains(item.path().parent())
+            ? null
+            : LocalFiles.readIfEqual(old, 0, (int) item.entry.size(), item.content.hash);
+    return bytes != null ? bytes : containers.bytesOf(item);
   }
 
   private void writeLink(Item item, OpenFolders folders) throws IOException {
@@ -140,7 +150,7 @@ public final class Download {
 
   private void replace(Item item, OpenFolders folders, Writer writer) throws IOException {
     RealPath local = fileOf(item);
-    RealPath partial = LocalFiles.uniquePartial(local);
+    RealPath partial = PartialFiles.unique(local);
     try {
       writer.write(partial, local);
     } catch (IOException e) {
@@ -176,7 +186,9 @@ public final class Download {
   private RealPath fileOf(Item item) throws StoreException {
     RealPath local = localOf(item);
     // java.io.File answers without an exception when nothing is there, which is the usual case.
-    if (local.path().toFile().isDirectory() && !Files.isSymbolicLink(local.path())) {
+    if (!made.contains(item.path().parent())
+        && local.path().toFile().isDirectory()
+        && !Files.isSymbolicLink(local.path())) {
       throw new StoreException(
           "'"
               + local

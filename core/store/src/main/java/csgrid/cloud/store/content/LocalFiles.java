@@ -1,16 +1,10 @@
 package csgrid.cloud.store.content;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.Handle;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.SparseFiles;
 import csgrid.cloud.files.Staging;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.Workers;
@@ -21,29 +15,15 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributeView;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Names and faults of the local file system. */
+/** Names and reads local files, and puts their faults in words. */
 public final class LocalFiles {
-  /** From the highest bit of a mode to the lowest. */
-  private static final List<PosixFilePermission> BITS = Arrays.asList(PosixFilePermission.values());
 
   /** For each thread, the JDK keeps a native buffer as large as its largest read or write. */
   private static final int SLICE_BYTES = 128 << 10;
@@ -84,49 +64,6 @@ public final class LocalFiles {
       }
     }
     return target.toString();
-  }
-
-  /** The name under which {@code target} is written before it is whole. */
-  static RealPath partial(RealPath target, String key) {
-    return target.parent().child(Paths.get(Staging.nameFor(Hash.of(key.getBytes(UTF_8)))));
-  }
-
-  static RealPath uniquePartial(RealPath target) {
-    return partial(target, UUID.randomUUID().toString());
-  }
-
-  /** Opens a partial file, which nobody may read who will not be able to read the whole one. */
-  static FileChannel openPartial(Path partial, StandardOpenOption creation, int mode)
-      throws IOException {
-    Set<OpenOption> options = new HashSet<>();
-    Collections.addAll(options, creation, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
-    Set<PosixFilePermission> bits = EnumSet.noneOf(PosixFilePermission.class);
-    for (int bit = 0; bit < BITS.size(); bit++) {
-      if (((mode | 0600) & (0400 >> bit)) != 0) {
-        bits.add(BITS.get(bit));
-      }
-    }
-    return FileChannel.open(partial, options, PosixFilePermissions.asFileAttribute(bits));
-  }
-
-  static void write(FileChannel channel, long offset, byte[] bytes) throws IOException {
-    SparseFiles.writeAll(channel, offset, bytes, 0, bytes.length);
-  }
-
-  /** Gives a whole file its mode and time, and then its name. */
-  static void commit(Handle folder, RealPath partial, Entry entry, RealPath target)
-      throws IOException {
-    Path here = folder.path().resolve(partial.name());
-    FileTime time = FileTime.fromMillis(entry.modifiedMillis());
-    Files.getFileAttributeView(here, BasicFileAttributeView.class, NOFOLLOW_LINKS)
-        .setTimes(time, FileTime.fromMillis(System.currentTimeMillis()), null);
-    if (FileStatus.of(here).mode() != entry.mode()) {
-      // A change of mode by name would follow a link.
-      try (Handle file = folder.open(partial.name())) {
-        Files.setAttribute(file.path(), "unix:mode", entry.mode());
-      }
-    }
-    Files.move(here, folder.path().resolve(target.name()), StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Reads exactly {@code length} bytes, never through a link. */

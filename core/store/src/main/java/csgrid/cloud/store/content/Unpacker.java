@@ -16,8 +16,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -35,25 +33,22 @@ public final class Unpacker {
   }
 
   public void write(Map<Path, Item> files) throws IOException {
-    Map<String, List<Map.Entry<Path, Item>>> windows = new LinkedHashMap<>();
+    List<Map.Entry<Path, Item>> small = new ArrayList<>();
     try (Workers.Batch batch = workers.batch()) {
       for (Map.Entry<Path, Item> file : files.entrySet()) {
         if (file.getValue().content instanceof Content.Chunked) {
           guarded(file.getKey(), () -> writeLarge(file.getKey(), file.getValue(), batch));
         } else {
-          windows
-              .computeIfAbsent(Containers.windowOf(file.getValue()), key -> new ArrayList<>())
-              .add(file);
+          small.add(file);
         }
       }
-      workers.forEach(windows.values(), this::writeSmall);
+      workers.forEach(Containers.byRequest(small, Map.Entry::getValue), this::writeSmall);
       batch.await();
     }
   }
 
   private void writeSmall(List<Map.Entry<Path, Item>> window) throws IOException {
-    // The last file's request reaches furthest, and so brings all the others.
-    window.sort(Comparator.comparingLong(file -> -Containers.offsetOf(file.getValue().content)));
+
     for (Map.Entry<Path, Item> file : window) {
       guarded(
           file.getKey(),

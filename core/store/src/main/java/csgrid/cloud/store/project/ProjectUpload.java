@@ -10,11 +10,11 @@ import csgrid.cloud.files.MappedWrites;
 import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.Embedding;
 import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
 import csgrid.cloud.store.content.LocalFiles;
-import csgrid.cloud.store.content.Upload;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.ChangeWriter;
 import csgrid.cloud.store.format.Frames;
@@ -147,8 +147,8 @@ public final class ProjectUpload implements LocalFile.Faults {
       Optional.ofNullable(last.get(path)).ifPresent(old -> previous.put(path, old.item));
     }
     Set<RealPath> exposed = new MappedWrites().expose(quiet);
-    Upload upload =
-        Upload.ofProject(this::send, workers, Area.FILES, previous, this, Embedding.none());
+    ContentUpload upload =
+        ContentUpload.ofProject(this::send, workers, Area.FILES, previous, this, Embedding.none());
     for (Item item : upload.run(files)) {
       LocalFile file = requireNonNull(suspects.get(item.path()));
       boolean isTrusted =

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,15 +21,17 @@ import java.util.List;
 import java.util.Map;
 
 /** Writes a tree to an empty local folder. */
-public final class ReadOnlyCopy {
-  private ReadOnlyCopy() {}
+public final class TreeWriter {
+  private TreeWriter() {}
 
   /**
-   * Large files that are equal in all but their path become hard links, as an image's often were.
+   * Writes the items, which come parents first.
    *
-   * @param items parents first
+   * @param readOnly lets large files that are equal in all but their path become hard links, as an
+   *     image's often were
    */
-  public static void fill(Containers source, Workers workers, List<Item> items, Path folder)
+  public static void fill(
+      Containers source, Workers workers, Collection<Item> items, Path folder, boolean readOnly)
       throws IOException {
     Map<Path, Item> files = new LinkedHashMap<>();
     Map<List<Object>, Path> firsts = new HashMap<>();
@@ -43,7 +46,10 @@ public final class ReadOnlyCopy {
         FileMetadata.makeLink(local, entry);
       } else {
         List<Object> key = Arrays.asList(item.content.hash, entry.at(TreePath.ROOT));
-        Path first = entry.size() > Layout.MAX_PACKED_BYTES ? firsts.putIfAbsent(key, local) : null;
+        Path first =
+            readOnly && entry.size() > Layout.MAX_PACKED_BYTES
+                ? firsts.putIfAbsent(key, local)
+                : null;
         if (first == null) {
           files.put(local, item);
         } else {

@@ -25,7 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the content of some local files. It hashes every file, and sends only what is new. */
-public final class Upload {
+public final class ContentUpload {
   /**
    * Arrays this large make the collector mark the whole heap. Idle workers end, and free theirs.
    */
@@ -38,11 +38,10 @@ public final class Upload {
   private final Map<TreePath, Item> previous;
   private final LocalFile.Faults faults;
 
-  /** Null where an unchanged file's content is known to be sound. */
+  /** Null for a project, whose last tree was checked as a whole, and whose holes are not stored. */
   private final @Nullable DamageList damage;
 
-  private boolean forProject;
-  private Embedding embedding = Embedding.none();
+  private final Embedding embedding;
 
   /** The unchanged files that were sent again, because their stored content is damaged. */
   public final Set<TreePath> resent = new HashSet<>();
@@ -50,48 +49,53 @@ public final class Upload {
   private final Set<Hash> sent = ConcurrentHashMap.newKeySet();
   private final Map<TreePath, Item> stored = new TreeMap<>();
 
-  /** Files that equal their entry in {@code previous} keep its content, wherever that is. */
-  public Upload(
+  private ContentUpload(
+      Packer.Sink sink,
+      Workers workers,
+      Area area,
+      Map<TreePath, Item> previous,
+      LocalFile.Faults faults,
+      @Nullable DamageList damage,
+      Embedding embedding) {
+    this.sink = sink;
+    this.workers = workers;
+    this.area = area;
+    this.previous = previous;
+    this.faults = faults;
+    this.damage = damage;
+    this.embedding = embedding;
+  }
+
+  /**
+   * Stores every chunk. Files that equal their entry in {@code previous} keep its content, wherever
+   * that is.
+   */
+  public static ContentUpload ofSandbox(
       Containers containers,
       Workers workers,
       Area area,
       Map<TreePath, Item> previous,
       LocalFile.Faults faults) {
     DamageList listed = new DamageList(containers.results);
-    this.sink = (hash, bytes) -> containers.put(area, hash, bytes, listed);
-    this.workers = workers;
-    this.area = area;
-    this.previous = previous;
-    this.faults = faults;
-    this.damage = area.inResults ? null : listed;
+    return new ContentUpload(
+        (hash, bytes) -> containers.put(area, hash, bytes, listed),
+        workers,
+        area,
+        previous,
+        faults,
+        listed,
+        Embedding.none());
   }
 
-  private Upload(
-      Packer.Sink sink,
-      Workers workers,
-      Area area,
-      Map<TreePath, Item> previous,
-      LocalFile.Faults faults) {
-    this.sink = sink;
-    this.workers = workers;
-    this.area = area;
-    this.previous = previous;
-    this.faults = faults;
-    this.damage = null;
-  }
-
-  /** An upload that stores no holes. CSGrid's files need them, for executors that know of none. */
-  public static Upload ofProject(
+  /** Stores no holes. CSGrid's files need them, for executors that know of none. */
+  public static ContentUpload ofProject(
       Packer.Sink sink,
       Workers workers,
       Area area,
       Map<TreePath, Item> previous,
       LocalFile.Faults faults,
       Embedding embedding) {
-    Upload upload = new Upload(sink, workers, area, previous, faults);
-    upload.embedding = embedding;
-    upload.forProject = true;
-    return upload;
+    return new ContentUpload(sink, workers, area, previous, faults, null, embedding);
   }
 
   /** Returns the items, parents first, when all their content is stored. */
@@ -197,7 +201,7 @@ public final class Upload {
     Item old = sameSized(file);
     if (old == null || !old.content.hash.equals(hash)) {
       return false;
-    } else if (damage != null && damage.affects(old, chunks)) {
+    } else if (damage != null && !area.inResults && damage.affects(old, chunks)) {
       resent.add(old.path());
       return false;
     }
@@ -238,7 +242,8 @@ public final class Upload {
         readFault = e;
         return;
       }
-      boolean zeros = forProject && chunks.length > 1 && SparseFiles.isZero(bytes, 0, bytes.length);
+      boolean zeros =
+          damage == null && chunks.length > 1 && SparseFiles.isZero(bytes, 0, bytes.length);
       chunks[index] = Holes.hashOf(bytes);
       hashed.incrementAndGet();
       if (zeros && index == chunks.length - 1) {
