@@ -24,7 +24,7 @@ public final class ContentHash {
 
   private ContentHash() {}
 
-  static Hash of(Path file) throws IOException {
+  public static Hash of(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
       return of(in);
     }

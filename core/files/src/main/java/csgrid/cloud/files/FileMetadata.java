@@ -26,7 +26,7 @@ public final class FileMetadata {
   }
 
   /** Sets the permission bits alone, so that a folder keeps the setgid bit it has inherited. */
-  static void setMode(Path file, int mode) throws IOException {
+  public static void setMode(Path file, int mode) throws IOException {
     int old = (Integer) Files.getAttribute(file, "unix:mode");
     if ((old & 0777) != mode) {
       Files.setAttribute(file, "unix:mode", (old & SPECIAL_BITS) | mode);

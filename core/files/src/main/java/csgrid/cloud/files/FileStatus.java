@@ -77,7 +77,7 @@ public final class FileStatus {
     return new FileStatus(Files.readAttributes(file, ATTRIBUTES, NOFOLLOW_LINKS));
   }
 
-  static @Nullable FileStatus ifPresent(Path file) throws IOException {
+  public static @Nullable FileStatus ifPresent(Path file) throws IOException {
     try {
       return of(file);
     } catch (NoSuchFileException absent) {
@@ -135,11 +135,11 @@ public final class FileStatus {
     return device;
   }
 
-  int owner() {
+  public int owner() {
     return owner;
   }
 
-  int group() {
+  public int group() {
     return group;
   }
 
@@ -152,7 +152,7 @@ public final class FileStatus {
   }
 
   /** Unlike {@link #isSameAs}, this still holds when another hard link to the file has gone. */
-  boolean hasBytesOf(FileStatus other) {
+  public boolean hasBytesOf(FileStatus other) {
     return size == other.size
         && device == other.device
         && inode == other.inode

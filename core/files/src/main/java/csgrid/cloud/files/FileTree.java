@@ -22,12 +22,12 @@ public final class FileTree {
     return Collections.unmodifiableNavigableMap(versions);
   }
 
-  @Nullable FileVersion find(TreePath path) {
+  public @Nullable FileVersion find(TreePath path) {
     return versions.get(path);
   }
 
   /** The paths at or below one. */
-  List<TreePath> subtree(TreePath top) {
+  public List<TreePath> subtree(TreePath top) {
     List<TreePath> found = new ArrayList<>();
     for (TreePath path : versions.tailMap(top).keySet()) {
       if (!path.startsWith(top)) {

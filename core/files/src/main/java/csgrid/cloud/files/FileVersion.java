@@ -44,7 +44,7 @@ public final class FileVersion {
   }
 
   /** Java cannot make a link with a doubled slash, which means the same as a single one. */
-  boolean linksTo(String target) {
+  public boolean linksTo(String target) {
     String own = entry.linkTarget();
     return own.equals(target) || own.replaceAll("/+", "/").equals(target.replaceAll("/+", "/"));
   }

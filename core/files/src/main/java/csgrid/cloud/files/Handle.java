@@ -121,7 +121,7 @@ public final class Handle implements Closeable {
   }
 
   /** Where it is now, which is elsewhere if someone has moved it. */
-  RealPath place() throws IOException {
+  public RealPath place() throws IOException {
     return RealPath.exact(channel == null ? path.toRealPath() : Files.readSymbolicLink(path));
   }
 

@@ -1,2 +1,2 @@
-/** Paths, trees of files, and how a set of changes reaches a folder. It needs no store. */
+/** Names and describes files and trees of files. Nothing here needs a store. */
 package csgrid.cloud.files;

@@ -14,7 +14,7 @@ public final class ChangeSet {
   private final List<TreePath> removed;
   private final List<Refusal> refused;
 
-  ChangeSet(List<Item> items, List<TreePath> removed, List<Refusal> refused) {
+  public ChangeSet(List<Item> items, List<TreePath> removed, List<Refusal> refused) {
     this.items = Collections.unmodifiableList(new ArrayList<>(items));
     this.removed = Collections.unmodifiableList(new ArrayList<>(removed));
     this.refused = Collections.unmodifiableList(new ArrayList<>(refused));

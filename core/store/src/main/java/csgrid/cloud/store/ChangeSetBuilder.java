@@ -54,7 +54,7 @@ public final class ChangeSetBuilder {
   private final ResultBudget budget = new ResultBudget();
   private Function<TreePath, Area> areaOf = path -> Area.RESULTS;
 
-  ChangeSetBuilder(Containers containers, Workers workers) {
+  public ChangeSetBuilder(Containers containers, Workers workers) {
     this.containers = containers;
     this.workers = workers;
     this.damage = new DamageList(containers.results);
@@ -122,7 +122,7 @@ public final class ChangeSetBuilder {
   }
 
   /** The folders that the base has are passed over, since their local modes mean nothing. */
-  void addLocal(Path local, TreePath at, Map<TreePath, Item> base) throws IOException {
+  public void addLocal(Path local, TreePath at, Map<TreePath, Item> base) throws IOException {
     if (Files.exists(local, NOFOLLOW_LINKS)) {
       RealPath real = RealPath.ofName(local);
       UnreadPaths unread = new UnreadPaths(real.path());
@@ -138,7 +138,7 @@ public final class ChangeSetBuilder {
   }
 
   /** Adds the files that differ from the base, and those that lie in something removed. */
-  void upload(List<LocalFile> files, Map<TreePath, Item> base, UnreadPaths unread)
+  public void upload(List<LocalFile> files, Map<TreePath, Item> base, UnreadPaths unread)
       throws IOException {
     Set<TreePath> gone = new HashSet<>(removed);
     Map<Area, List<LocalFile>> byArea = new LinkedHashMap<>();

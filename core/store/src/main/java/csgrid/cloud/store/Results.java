@@ -57,7 +57,7 @@ public final class Results {
     return prefixes;
   }
 
-  void save(String attemptKey, byte[] outcomeJson, ChangeSet changes) throws IOException {
+  public void save(String attemptKey, byte[] outcomeJson, ChangeSet changes) throws IOException {
     save(Collections.singletonList(EncodedResult.of(attemptKey, outcomeJson, changes)));
   }
 
@@ -123,7 +123,7 @@ public final class Results {
   }
 
   /** Replaces an attempt's checkpoint at one stroke. All its content must be stored already. */
-  void saveCheckpoint(String attemptKey, ChangeSet changes) throws IOException {
+  public void saveCheckpoint(String attemptKey, ChangeSet changes) throws IOException {
     container.put(checkpoint(attemptKey), ResultFormat.encode(new byte[0], changes));
   }
 

@@ -15,16 +15,16 @@ import java.util.List;
 import java.util.Set;
 
 /** Notes what a command left that cannot be read, so that the rest can still be returned. */
-final class UnreadPaths implements LocalFile.Faults {
-  final List<Refusal> refused = new ArrayList<>();
+public final class UnreadPaths implements LocalFile.Faults {
+  public final List<Refusal> refused = new ArrayList<>();
 
   /** Those of them that held data. */
-  final List<Refusal> lost = new ArrayList<>();
+  public final List<Refusal> lost = new ArrayList<>();
 
   private final Set<String> names = new HashSet<>();
   private final Path folder;
 
-  UnreadPaths(Path folder) {
+  public UnreadPaths(Path folder) {
     this.folder = folder;
   }
 
@@ -39,7 +39,7 @@ final class UnreadPaths implements LocalFile.Faults {
   }
 
   /** Nothing, if the command has put something else in the place of its folder. */
-  List<LocalFile> inFolder(List<LocalFile> scanned) {
+  public List<LocalFile> inFolder(List<LocalFile> scanned) {
     if (scanned.isEmpty() || scanned.get(0).status.isFolder()) {
       return scanned;
     }
@@ -48,7 +48,7 @@ final class UnreadPaths implements LocalFile.Faults {
   }
 
   /** The old paths that are known to be gone. What could not be read may still be there. */
-  List<TreePath> removed(Collection<TreePath> old, Set<TreePath> present, TreePath top) {
+  public List<TreePath> removed(Collection<TreePath> old, Set<TreePath> present, TreePath top) {
     List<TreePath> removed = new ArrayList<>();
     for (TreePath path : old) {
       if (!present.contains(path) && !hides(path, top)) {

@@ -1,0 +1,2 @@
+/** Chooses paths by users' patterns. */
+package csgrid.cloud.files.pattern;
