@@ -84,7 +84,8 @@ public final class GitPatterns implements Selection {
         return Arrays.asList(
             TextFiles.read(open.path(), MAX_FILE_MEGABYTES).split("\r\n|\r|\n", -1));
       } catch (IOException e) {
-        throw new IOException(FileFaults.describe(e).replace(open.path().toString(), file.toString()), e);
+        throw new IOException(
+            FileFaults.describe(e).replace(open.path().toString(), file.toString()), e);
       }
     }
   }

@@ -278,6 +278,12 @@ public final class FileStore implements Closeable {
     return new Checkout(source, workers, path, folder.path(), visibleFolder.normalize(), items);
   }
 
+  void prefetch(List<Item> files) throws IOException {
+    if (!files.isEmpty()) {
+      containers.prefetch(files, workers);
+    }
+  }
+
   /** Stores entries that carry their bytes. Those too large for a log go in packs. */
   void storeTogether(List<Item> items) throws IOException {
     Map<Hash, byte[]> packs = new HashMap<>();

@@ -74,6 +74,7 @@ public final class HostFiles implements Closeable {
         run -> {
           Optional<Item> file = run.file(remote);
           if (file.isPresent()) {
+            store.prefetch(run.filesAhead(file.get()));
             store.download(Collections.singletonList(file.get()), local);
           }
           return file.map(found -> true);

@@ -11,11 +11,11 @@ import java.util.Set;
  * Bounds the memory that one result costs the server. A result is counted as it is written and
  * again as it is read, so that a node and the server refuse the same ones.
  */
-final class ResultBudget {
-  static final int MAX_BYTES = 64 << 20;
-  static final int MAX_OUTCOME_BYTES = 1 << 20;
-  static final int MAX_ENTRIES = 250_000;
-  static final int MAX_PATH_CHARACTERS = 32_000_000;
+public final class ResultBudget {
+  public static final int MAX_BYTES = 64 << 20;
+  public static final int MAX_OUTCOME_BYTES = 1 << 20;
+  public static final int MAX_ENTRIES = 250_000;
+  public static final int MAX_PATH_CHARACTERS = 32_000_000;
 
   /** Publishing makes missing parents, so a few deep paths could stand for millions of entries. */
   private final Set<TreePath> folders = new HashSet<>();

@@ -112,6 +112,24 @@ class HostFilesTest extends StoreFixture {
   }
 
   @Test
+  void aRunOfCopiesDownFetchesTheNextPacksTogether() throws Exception {
+    for (int i = 10; i < 70; i++) {
+      Trees.write(local("in/" + i), Trees.random(i, 100_000));
+    }
+    store.upload(local("in"), SANDBOX.resolve("d"));
+
+    for (int i = 10; i < 70; i++) {
+      if (i == 20) {
+        files.resetCounters();
+      }
+      host.download(SANDBOX.resolve("d/" + i), local("out/" + i));
+    }
+
+    assertThat(files.requests()).isEmpty();
+    assertThat(Trees.describe(local("out"))).isEqualTo(Trees.describe(local("in")));
+  }
+
+  @Test
   void noCommandStartsOnACopyThatWasCutShortUntilTheHostHasSeenWhatIsMissing() throws Exception {
     copyUp(0, 9);
     host.walk(SANDBOX.resolve("d"));

@@ -10,6 +10,7 @@ import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.ObjectPart;
 import csgrid.cloud.store.object.ObjectStore;
+import csgrid.cloud.store.object.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -153,6 +154,19 @@ public class Containers {
       throw new StoreException("its chunks do not match its size");
     }
     return bytes;
+  }
+
+  /** Fills the cache with small files in parallel. A fault is left for whoever reads the file. */
+  public void prefetch(List<Item> files, Workers workers) throws IOException {
+    workers.forEach(
+        byRequest(files, file -> file),
+        window -> {
+          try {
+            bytesOf(window.get(0));
+          } catch (StoreException damaged) {
+            // The files before it in its pack may still be sound.
+          }
+        });
   }
 
   /** Reads a file of at most one chunk. */

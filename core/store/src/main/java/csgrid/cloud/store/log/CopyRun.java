@@ -31,6 +31,7 @@ public final class CopyRun {
   private static final int CALLS_BEFORE_HOLD = 8;
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final int MAX_UNSENT_BYTES = 4 << 20;
+  private static final int READ_AHEAD_BYTES = 8 << 20;
   private static final int BYTES_OF_A_RECORD = 128;
 
   /** Stores files that were accepted earlier. It is safe to repeat. */
@@ -61,6 +62,7 @@ public final class CopyRun {
   private long pauseNanos;
   private long lastCallAt = System.nanoTime();
   private long heldAt;
+  private TreePath readUpTo = TreePath.ROOT;
 
   public CopyRun(LogTree tree, TreePath folder, Sender sender) {
     this.tree = tree;
@@ -116,6 +118,20 @@ public final class CopyRun {
     return state == State.OPEN && !unsent.containsKey(path)
         ? log.latest().find(path).filter(item -> !item.isFolder())
         : Optional.empty();
+  }
+
+  /**
+   * The files that the host will probably ask for after this one. None is named twice, so a host
+   * that asks in another order costs little.
+   */
+  public synchronized List<Item> filesAhead(Item file) {
+    TreePath path = file.path();
+    if (state != State.OPEN || !Listing.isSmall(file) || path.compareTo(readUpTo) <= 0) {
+      return Collections.emptyList();
+    }
+    List<Item> files = log.latest().smallFilesFrom(path, READ_AHEAD_BYTES);
+    readUpTo = files.isEmpty() ? path : files.get(files.size() - 1).path();
+    return files;
   }
 
   /** Returns once nothing at, above or below a path is waiting to be stored. */
@@ -199,6 +215,7 @@ public final class CopyRun {
   private void free() {
     unsent.clear();
     unsentBytes = 0;
+    readUpTo = TreePath.ROOT;
     tree.held.remove(folder);
     state = State.FREE;
     notifyAll();

@@ -2,6 +2,7 @@ package csgrid.cloud.store.log;
 
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Item;
+import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.TreeRecord;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,6 +54,26 @@ public final class Listing {
       found.add(item);
     }
     return found;
+  }
+
+  /** The small files from a path on, as far as they have some bytes together. */
+  synchronized List<Item> smallFilesFrom(TreePath path, long bytes) {
+    List<Item> found = new ArrayList<>();
+    long left = bytes;
+    for (Item item : items.tailMap(path, true).values()) {
+      if (left <= 0) {
+        break;
+      }
+      if (isSmall(item)) {
+        found.add(item);
+        left -= item.entry.size();
+      }
+    }
+    return found;
+  }
+
+  static boolean isSmall(Item item) {
+    return item.entry.size() > 0 && item.entry.size() <= Layout.MAX_PACKED_BYTES;
   }
 
   public synchronized void apply(TreeRecord change) {
