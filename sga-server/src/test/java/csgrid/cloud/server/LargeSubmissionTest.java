@@ -65,6 +65,17 @@ class LargeSubmissionTest extends GraphFixture {
   }
 
   @Test
+  void tooManyPairsOfCommandsAreRefusedAtOnce() throws Exception {
+    String sweep = service.submit(submission(true), copies(11)).sweep();
+    Submission huge =
+        submission(true).withMode(new Submission.Mode(1_000_000, false, false, false));
+    List<CommandSpec> later = List.of(copies(1).get(0).withAfter(List.of(sweep)));
+
+    assertThatThrownBy(() -> service.submit(huge, later)).hasMessageContaining("10000000 pairs");
+    assertThat(service.submit(submission(true), later).ids()).hasSize(1);
+  }
+
+  @Test
   void aFaultLateInACallLeavesNoneOfItsCommands() throws Exception {
     String sweep = service.submit(submission(true), List.of(step("a", "f", "x"))).sweep();
     List<CommandSpec> more = new ArrayList<>();

@@ -12,6 +12,9 @@ public final class ApiLimits {
 
   public static final int IDS_PER_CALL = 10_000;
 
+  /** A sweep's commands times those that come after it. */
+  public static final int EDGES_AFTER_SWEEP = 10_000_000;
+
   /** One command's words and values as JSON, so that its order fits in one message. */
   public static final int COMMAND_BYTES = 200_000;
 

@@ -187,11 +187,7 @@ public final class Lifecycle {
     public void revise(StoredCommand command) throws IOException {
       record(command, false);
       revised.add(command);
-      unblockChildren(command);
-    }
-
-    public void unblockChildren(StoredCommand parent) throws IOException {
-      unplaced.addAll(state.edges().childrenOf(parent.number(), CommandState.BLOCKED));
+      unplaced.addAll(state.edges().childrenOf(command.number(), CommandState.BLOCKED));
     }
 
     /** Lets a command's readers start, before its files are in the project. */

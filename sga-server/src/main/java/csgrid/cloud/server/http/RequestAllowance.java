@@ -7,19 +7,30 @@ import java.util.concurrent.Semaphore;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One user's share of the server: so many calls a second, so many at once, and few large ones. */
+/** One user's share of the server: so many calls a second, so many at once, and few costly ones. */
 final class RequestAllowance {
   /** Calls that wait hold a thread, and all users together must not hold them all. */
   static final int MOST_AT_ONCE = 100;
 
   private static final int LARGE_AT_ONCE = 8;
+  private static final int SEARCHES_AT_ONCE = 2;
   private static final int BURST_SECONDS = 5;
 
   private final LongSupplier nanos;
   private final Semaphore large = new Semaphore(LARGE_AT_ONCE, true);
+  private final Semaphore searches = new Semaphore(SEARCHES_AT_ONCE, true);
   private double used;
   private long usedAt;
   private int underWay;
+
+  /** What a call takes most of. */
+  enum Cost {
+    /** Memory, for a large body. */
+    MEMORY,
+    /** A processor and a connection to the database. */
+    SEARCH,
+    LITTLE
+  }
 
   RequestAllowance(LongSupplier nanos) {
     this.nanos = nanos;
@@ -27,17 +38,22 @@ final class RequestAllowance {
   }
 
   /**
-   * Admits a call, and returns what to run when it is over. One with a large body waits for its
-   * turn, since bodies are held in memory.
+   * Admits a call, and returns what to run when it is over. A costly one waits for its turn among
+   * that user's own.
    *
    * @param perSecond null for a user with no limit
    */
-  Runnable admit(@Nullable Long perSecond, boolean isLarge) throws ServiceException {
+  Runnable admit(@Nullable Long perSecond, Cost cost) throws ServiceException {
     begin(perSecond);
-    if (isLarge) {
-      large.acquireUninterruptibly();
+    if (cost == Cost.LITTLE) {
+      return this::end;
     }
-    return () -> end(isLarge);
+    Semaphore turns = cost == Cost.MEMORY ? large : searches;
+    turns.acquireUninterruptibly();
+    return () -> {
+      turns.release();
+      end();
+    };
   }
 
   private synchronized void begin(@Nullable Long perSecond) throws ServiceException {
@@ -62,10 +78,7 @@ final class RequestAllowance {
     underWay++;
   }
 
-  private synchronized void end(boolean wasLarge) {
+  private synchronized void end() {
     underWay--;
-    if (wasLarge) {
-      large.release();
-    }
   }
 }

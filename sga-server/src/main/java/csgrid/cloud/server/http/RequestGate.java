@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
+import csgrid.cloud.server.http.RequestAllowance.Cost;
 import csgrid.cloud.server.users.Caller;
 import csgrid.cloud.server.users.Users;
 import io.javalin.http.Context;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.codec.binary.StringUtils;
 
@@ -19,6 +21,7 @@ import org.apache.commons.codec.binary.StringUtils;
 final class RequestGate {
   private static final String RELEASE = "release";
   private static final int LARGE_BYTES = 64 << 10;
+  private static final Set<String> SEARCHES = Set.of("/v1/commands", "/v1/report");
 
   private final Users users;
   private final byte[] ownersToken;
@@ -31,13 +34,12 @@ final class RequestGate {
 
   void enter(Context call) throws IOException, ServiceException {
     Caller caller = identify(call);
-    boolean isLarge =
-        call.req().getContentLengthLong() > LARGE_BYTES || call.header("Transfer-Encoding") != null;
     call.attribute(
         RELEASE,
         allowances
             .computeIfAbsent(caller.name(), name -> new RequestAllowance(System::nanoTime))
-            .admit(caller.owner() ? null : users.limitsOf(caller).requestsPerSecond(), isLarge));
+            .admit(
+                caller.owner() ? null : users.limitsOf(caller).requestsPerSecond(), costOf(call)));
     Calls.admit(call, caller, users.commands(caller));
   }
 
@@ -46,6 +48,16 @@ final class RequestGate {
     if (release != null) {
       release.run();
     }
+  }
+
+  private static Cost costOf(Context call) {
+    if (call.req().getContentLengthLong() > LARGE_BYTES
+        || call.header("Transfer-Encoding") != null) {
+      return Cost.MEMORY;
+    }
+    return SEARCHES.contains(call.path()) || call.path().endsWith("/graph")
+        ? Cost.SEARCH
+        : Cost.LITTLE;
   }
 
   private Caller identify(Context call) throws IOException, ServiceException {

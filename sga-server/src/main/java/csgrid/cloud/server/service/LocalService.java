@@ -56,6 +56,9 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
   /** A client that waits for a large selection may take this share of a thread for counting. */
   private static final int REST_PER_COUNT = 5;
 
+  /** Every command's end wakes all who wait, and a sweep can end hundreds in a second. */
+  private static final int REST_AFTER_OTHERS_MILLIS = 25;
+
   /** How many of the oldest open commands are asked why they wait. */
   private static final int SAMPLE = 100;
 
@@ -231,16 +234,19 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
     return answer(
         () -> {
           Filter filter = finder.filter(request.selection());
-          while (true) {
+          for (boolean woken = false; ; woken = true) {
             long seen = activity.changes();
             long began = System.nanoTime();
             Tally tally = parts.tally(filter);
             if (wait > 0 && tally.open() > 0) {
               TimeUnit.NANOSECONDS.sleep((System.nanoTime() - began) * REST_PER_COUNT);
             }
-            if (tally.ended() != request.ended()
-                || tally.open() == 0
-                || !activity.awaitChange(seen, deadline)) {
+            if (tally.ended() != request.ended() || tally.open() == 0) {
+              return tally;
+            } else if (woken) {
+              Thread.sleep(REST_AFTER_OTHERS_MILLIS);
+            }
+            if (!activity.awaitChange(seen, deadline)) {
               return tally;
             }
           }

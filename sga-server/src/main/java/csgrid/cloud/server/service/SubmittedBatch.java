@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import csgrid.cloud.core.needs.Parameters;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.server.api.Accepted;
+import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.Plan;
 import csgrid.cloud.server.api.ServiceException;
@@ -302,12 +303,28 @@ final class SubmittedBatch {
             place(command.spec()) + "It cannot come after '" + name + "'. " + e.getMessage(),
             e);
       }
+      refuseTooManyEdges(name);
     }
     return named.isEmpty()
         ? requireNonNull(earlier.get(name)).stream()
             .filter(number -> number < command.number())
             .toList()
         : named;
+  }
+
+  /** Each command gets an edge from each of those that it comes after. */
+  private void refuseTooManyEdges(String name) throws ServiceException {
+    long parents = requireNonNull(earlier.get(name)).size();
+    long children = commands.stream().filter(each -> each.spec().after().contains(name)).count();
+    if (!request.mode().graph() && children == commands.size()) {
+      children = Math.max(children, request.mode().size());
+    }
+    if (parents * children > ApiLimits.EDGES_AFTER_SWEEP) {
+      throw new ServiceException(
+          Kind.TOO_LARGE,
+          "%d commands cannot each come after the %d of '%s', since that is more than %d pairs. Submit one command after that sweep, and these after that command"
+              .formatted(children, parents, name, ApiLimits.EDGES_AFTER_SWEEP));
+    }
   }
 
   private Accepted answer(
