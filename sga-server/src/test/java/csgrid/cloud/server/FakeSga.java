@@ -16,7 +16,6 @@ import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.LogRequest;
 import csgrid.cloud.server.api.MachineInfo;
 import csgrid.cloud.server.api.SgaInfo;
-import csgrid.cloud.server.api.Stored;
 import csgrid.cloud.server.sga.Admission;
 import csgrid.cloud.server.sga.Demands;
 import csgrid.cloud.server.sga.InPlaceResult;

@@ -4,7 +4,6 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.result.ResultFile;
 import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.server.api.Stored;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -9,7 +9,6 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.server.api.LogRequest;
-import csgrid.cloud.server.api.Stored;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.TreeStore;
 import java.io.IOException;

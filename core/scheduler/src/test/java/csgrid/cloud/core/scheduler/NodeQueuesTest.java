@@ -85,6 +85,17 @@ class NodeQueuesTest {
   }
 
   @Test
+  void commandsThatTakeFarLongerThanTheirProgramUsedToDoNotHoldUpOthersForLong() {
+    start("sga_max_machines=1", 100);
+    for (int i = 1; i <= 4; i++) {
+      assertThat(world.pass(2000)).noneMatch(effect -> effect.startsWith("RECALL"));
+      world.finish("c" + i);
+    }
+
+    assertThat(world.pass(2000)).filteredOn(effect -> effect.startsWith("RECALL")).hasSize(95);
+  }
+
+  @Test
   void aMachineThatIsFreeFirstGetsHalfOfThem() {
     start("sga_max_machines=2", 5);
     world.boot("m2");

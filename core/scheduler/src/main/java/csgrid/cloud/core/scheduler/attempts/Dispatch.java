@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps each attempt's node in step with what is wanted of it, and follows the node's news. */
 public final class Dispatch {
-  private static final int KEYS_IN_A_GROUP = 64;
+  /** Only results of one group share a bundle, and looking for one reads the group's bundles. */
+  private static final int KEYS_IN_A_GROUP = 256;
+
   private static final String IN_GROUP = "--";
 
   private final Limits limits;

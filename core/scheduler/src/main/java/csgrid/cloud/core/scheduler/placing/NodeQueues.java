@@ -18,9 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends brief commands to wait on busy machines, so that no core stands idle while messages travel.
- * It takes them back when their machine stalls, or when another has room.
+ * It takes them back when their machine stalls or falls behind, or when another has room.
  */
 public final class NodeQueues {
+  /** Well above the work that is sent ahead, so it passes only if the run times were misjudged. */
+  private static final long LONGEST_WAIT_MILLIS = 10_000;
+
   private final ClockAndNames clock;
   private final WaitingLine line;
   private final Fleet fleet;
@@ -73,7 +76,7 @@ public final class NodeQueues {
       if (machine.ahead.isEmpty()) {
         continue;
       }
-      if (machine.draining || machine.hasStalled(clock.now())) {
+      if (machine.draining || machine.hasStalled(clock.now()) || isOverdue(machine.ahead.get(0))) {
         machine.ahead.forEach(dispatch::recall);
       } else if (nobodyWaits && machine.ahead.stream().noneMatch(Dispatch::isRecalled)) {
         longest.merge(
@@ -88,6 +91,10 @@ public final class NodeQueues {
     if (machine.hasStalled(clock.now())) {
       dispatch.recall(command);
     }
+  }
+
+  private boolean isOverdue(Command waiting) {
+    return clock.now() - waiting.attempt().assignedAt() >= LONGEST_WAIT_MILLIS;
   }
 
   private void share(Machine busy) {
