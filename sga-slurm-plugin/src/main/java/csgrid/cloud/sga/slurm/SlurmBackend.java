@@ -12,7 +12,6 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableAcceptance;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
-import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Intent;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.protocol.message.Task;
@@ -123,7 +122,7 @@ final class SlurmBackend implements Backend {
           if (refusal.isPresent()) {
             break;
           }
-          command = CommandRecord.queued(task, withUser(needs, task), System.currentTimeMillis());
+          command = CommandRecord.queued(task, needs, System.currentTimeMillis());
           fresh.put(command.id(), command);
         }
         accepted.add(command);
@@ -308,24 +307,5 @@ final class SlurmBackend implements Backend {
       throw new IOException(reason);
     }
     return requireNonNull(commands);
-  }
-
-  /**
-   * CSGrid's id holds only the start of the user's name. Where it copies files, the sandbox is
-   * USER/PROJECT/COMMAND, which the needs have been read from. Otherwise it is USER/PROJECT.
-   */
-  static Needs withUser(Needs needs, Task task) {
-    List<String> sandbox = task.sandbox().segments();
-    boolean holdsOutput = task.outputFolder().depth() > sandbox.size();
-    boolean copied = sandbox.contains(task.commandId().replaceAll("[@.]", "_"));
-    if (task.project() != null || (holdsOutput && copied)) {
-      return needs;
-    }
-    boolean inProject = holdsOutput && sandbox.size() >= 2;
-    return ImmutableNeeds.copyOf(needs)
-        .withUser(
-            inProject
-                ? sandbox.get(sandbox.size() - 2)
-                : task.commandId().replaceFirst("(?s)@.*", ""));
   }
 }

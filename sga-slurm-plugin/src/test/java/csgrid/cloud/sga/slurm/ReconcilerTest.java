@@ -202,20 +202,6 @@ class ReconcilerTest {
     }
   }
 
-  @Test
-  void usersWhoseIdsBeginAlikeStayApart() {
-    Needs stated = ImmutableNeeds.builder().user("stated").build();
-    for (String user : List.of("alice", "alicia")) {
-      String project = "projects/" + user + "/sandbox";
-      Task shared = Tasks.fromCsgrid("alic@sand.X", "/r", project, project + "/.cmds/d/logs", ":");
-      assertThat(SlurmBackend.withUser(stated, shared).user()).isEqualTo(user);
-    }
-    String copy = "sandbox/stated/p/stat_p_X";
-    Task copied = Tasks.fromCsgrid("stat@p.X", "/r", copy, copy + "/.cmds/stat_p_X/logs", ":");
-    assertThat(SlurmBackend.withUser(stated, copied)).isEqualTo(stated);
-    assertThat(SlurmBackend.withUser(stated, Tasks.inProject("a@b", "/p", ":"))).isEqualTo(stated);
-  }
-
   private void start() throws IOException {
     SlurmSettings settings = Tasks.settings();
     commands = new OpenCommands(journal, heard, Decision::whyWaiting);
