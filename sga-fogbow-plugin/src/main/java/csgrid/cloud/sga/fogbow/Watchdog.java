@@ -26,7 +26,7 @@ final class Watchdog {
     this.serverBoot = ServerBoot.id();
   }
 
-  /** User data for the case that the SGA never logs in. */
+  /** User data, which watches from the start, even if the SGA never logs in. */
   String bootScript() {
     return script("boot", settings.bootTimeout().plus(settings.orphanTimeout()));
   }
@@ -36,7 +36,7 @@ final class Watchdog {
     ScriptResult result = host.run(script("renew", settings.orphanTimeout()), CALL_LIMIT);
     if (result.exitCode() != 0 && !warned.getAndSet(true)) {
       LOG.warn(
-          "Machine {} cannot power itself off if the server is lost: {}",
+          "If the server is lost, machine {} powers off only if its site runs user data: {}",
           name,
           result.stderr().trim());
     }

@@ -16,21 +16,15 @@ home=$HOME
 [ "$action" != boot ] || eval "home=~$login"
 state=$home/.sga/.watchdog
 
-await_server() {
-  while [ ! -e "$state/lease" ]; do
-    [ $((wait -= 1)) -ge 0 ] || exec "$@"
-    sleep 1
-  done
-}
-
 # Results that nobody has fetched are kept for as long as they took to make, up to a day.
 watch() {
-  quiet=0 worked=0 seen='' step=$((wait < 50 ? 1 : 5))
+  quiet=0 worked=0 seen='' step=1
   while [ "$quiet" -le $((wait + worked)) ]; do
     sleep "$step"
     quiet=$((quiet + step))
     if read -r seconds stamp <"$state/lease" && [ "$stamp" != "$seen" ]; then
-      quiet=0 seen=$stamp wait=$seconds
+      case $seconds in '' | 0* | *[!0-9]*) continue ;; esac
+      quiet=0 seen=$stamp wait=$seconds step=$((seconds < 50 ? 1 : 5))
     fi
     if grep -qs '/[.]sga/[^./][^/]*/' /proc/[0-9]*/cmdline; then
       quiet=0 worked=$((worked < 86400 ? worked + step : worked))
@@ -44,7 +38,13 @@ watch() {
 trap '' HUP
 case $action in
   now) exec "$@" ;;
-  boot) (exec </dev/null >/dev/null 2>&1 && await_server "$@") & ;;
+  boot)
+    # Cloud-init runs user data only once, but what lies here at every boot.
+    again=/var/lib/cloud/scripts/per-boot
+    [ ! -d $again ] || cp "$0" $again/sga-watchdog 2>/dev/null
+    # As root it needs no sudo, and neither a command nor a lack of memory kills it.
+    (exec </dev/null >/dev/null 2>&1 && echo -1000 >/proc/self/oom_score_adj; watch "$@") &
+    ;;
   renew)
     # In place, which a full disk allows.
     mkdir -p "$state" && echo "$wait $(cat /proc/uptime)" 1<>"$state/lease" || exit

@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import csgrid.cloud.local.LocalFogbow;
+import csgrid.cloud.local.fogbow.Site;
+import csgrid.cloud.local.fogbow.Site.UserData;
 import csgrid.cloud.local.vm.Vm;
 import csgrid.cloud.ssh.SshHost;
 import java.io.IOException;
@@ -70,6 +72,22 @@ class WatchdogTest {
     cloud.sshFaults().neverStartNextSshd();
 
     soon(boot("m")::isOff);
+  }
+
+  @Test
+  void theScriptInTheUserDataGoesOnWatchingAndIsInstalledForTheNextBoot() throws Exception {
+    LocalFogbow.Builder builder = LocalFogbow.builder(dir);
+    start(builder.site(Site.of("p", "c").keeping(UserData.NONE)), "sga_orphan_timeout=1h");
+    assumeTrue(cloud.isolatesMachines() || System.getenv("CI") != null, "It needs bubblewrap");
+    Vm vm = boot("m");
+    Path perBoot = Files.createDirectories(vm.file("/var/lib/cloud/scripts/per-boot"));
+    String script = new Watchdog(client.settings()).bootScript();
+    Files.writeString(vm.file("/user-data"), script);
+
+    client.run("m", "sh /user-data; mkdir -p .sga/.watchdog; echo 1 once >.sga/.watchdog/lease");
+
+    soon(vm::isOff);
+    assertThat(perBoot.resolve("sga-watchdog")).hasContent(script);
   }
 
   @Test
