@@ -5,10 +5,12 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.status.logs.LiveLogs;
+import csgrid.cloud.files.Handle;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.link.attempt.LinkSettings;
 import csgrid.cloud.link.attempt.MachineSession;
-import csgrid.cloud.link.results.LinkStorage;
-import csgrid.cloud.link.results.OutputMap;
+import csgrid.cloud.link.mapped.OutputMap;
+import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.trees.HostLogs;
@@ -78,12 +80,13 @@ public final class RemoteLogs implements LiveLogs {
     if (!file.isPresent()) {
       return Optional.empty();
     }
-    try (FileChannel channel = FileChannel.open(file.get(), NOFOLLOW_LINKS)) {
+    try (FileChannel channel =
+        RealPath.exact(file.get()).inFolder(here -> FileChannel.open(here, NOFOLLOW_LINKS))) {
       long size = channel.size();
       ByteBuffer bytes = ByteBuffer.allocate((int) Math.max(0, Math.min(most, size - offset)));
       int count = Math.max(0, channel.read(bytes, offset));
       return Optional.of(new Piece(Arrays.copyOf(bytes.array(), count), size));
-    } catch (NoSuchFileException e) {
+    } catch (NoSuchFileException | Handle.LinkException e) {
       return Optional.empty();
     }
   }

@@ -4,7 +4,7 @@ import csgrid.cloud.link.attempt.LinkSettings;
 import csgrid.cloud.link.attempt.MachineSession;
 import csgrid.cloud.link.attempt.RemoteAttempt;
 import csgrid.cloud.link.attempt.StepThread;
-import csgrid.cloud.link.results.LinkStorage;
+import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;

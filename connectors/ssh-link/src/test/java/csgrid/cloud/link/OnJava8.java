@@ -1,7 +1,7 @@
 package csgrid.cloud.link;
 
 import csgrid.cloud.link.attempt.LinkSettings;
-import csgrid.cloud.link.results.LinkStorage;
+import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;

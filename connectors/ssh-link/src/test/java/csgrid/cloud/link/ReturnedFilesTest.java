@@ -22,7 +22,6 @@ import csgrid.cloud.ssh.FaultyProxy;
 import csgrid.cloud.ssh.OpenSshServer;
 import csgrid.cloud.store.OddNames;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -200,10 +199,15 @@ class ReturnedFilesTest {
 
   @Test
   void inputsTooLargeOrTooDeepAreRefusedBeforeAnyIsSent() throws Exception {
-    stage = new SshStage(temp);
-    try (RandomAccessFile huge = new RandomAccessFile(stage.project("huge") + "/f", "rw")) {
-      huge.setLength(2 * Files.getFileStore(temp).getTotalSpace());
-    }
+    Path bin = Files.createDirectory(temp.resolve("bin"));
+    Files.setAttribute(
+        Files.writeString(bin.resolve("df"), "echo header; echo disk 2048 0 2048 0% /"),
+        "unix:mode",
+        0755);
+    stage =
+        new SshStage(
+            temp, OpenSshServer.startAfter(temp.resolve("sshd"), "export PATH=" + bin + ":$PATH"));
+    Files.writeString(stage.project("huge").resolve("f"), "x".repeat(3 << 20));
     Files.createDirectories(stage.project("deep").resolve("d/".repeat(300)));
 
     Outcome huge = stage.run(stage.assign("huge", "true"));
@@ -211,7 +215,7 @@ class ReturnedFilesTest {
 
     assertThat(List.of(huge, deep)).extracting(Outcome::reason).containsOnly(Outcome.Reason.FAILED);
     assertThat(huge.detail()).contains("has room for", "disk_gb");
-    assertThat(deep.detail()).contains("256 levels");
+    assertThat(deep.detail()).contains("256");
     assertThat(stage.root).isEmptyDirectory();
   }
 
@@ -253,7 +257,7 @@ class ReturnedFilesTest {
     Outcome outcome = stage.run(assignment);
 
     assertThat(outcome.reason()).isEqualTo(Outcome.Reason.FAILED);
-    assertThat(outcome.detail()).contains("projects/c", "read when the machine is ready");
+    assertThat(outcome.detail()).contains("projects/c", "gone or unreadable");
     assertThat(stage.run(stage.assign("next", "true")).exitCode()).isZero();
   }
 
@@ -277,7 +281,7 @@ class ReturnedFilesTest {
   @Test
   void inputsThatTheDiskCannotHoldFailTheirCommandAndTheNextOneRuns() throws IOException {
     stage = new SshStage(temp, OpenSshServer.startWithSmallDisk(temp.resolve("sshd")));
-    Files.write(stage.project("c").resolve("big"), new byte[4 << 20]);
+    Files.writeString(stage.project("c").resolve("big"), "x".repeat(4 << 20));
     Outcome outcome = stage.run(stage.assign("c", "true"));
 
     assertThat(outcome.reason()).isEqualTo(Outcome.Reason.FAILED);

@@ -4,6 +4,8 @@ import static csgrid.cloud.files.Shell.quote;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import csgrid.cloud.files.Entry;
+import csgrid.cloud.files.TreePath;
 import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.tar.Fetched;
@@ -13,6 +15,7 @@ import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.Trees;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -55,7 +58,7 @@ class TarCopyTest extends OnSharedServer {
     new TarUpload()
         .add(in, "/in")
         .add(new byte[] {1}, 0700, "x/made")
-        .addFolder("empty")
+        .add(Entry.folder(TreePath.of("empty"), 0755, 0), false, InputStream::nullInputStream)
         .sendTo(host, "" + there);
     Fetched fetched = fetch("tar -C " + quote(there + "/in") + " --format=posix -cf - .");
 
@@ -124,7 +127,7 @@ class TarCopyTest extends OnSharedServer {
           .isInstanceOf(StoreException.class)
           .hasMessageContaining(name);
     }
-    assertThatThrownBy(() -> new TarUpload().addFolder("a/../..")).hasMessageContaining("'..'");
+    assertThatThrownBy(() -> new TarUpload().add(dir, "a/../..")).hasMessageContaining("'..'");
     assertThatThrownBy(
             () -> new TarUpload().add(new byte[8 << 20], 0644, "x").sendTo(host, dir + "/file/d"))
         .isInstanceOf(ScriptFailedException.class)

@@ -90,15 +90,15 @@ class FogbowCrashIT {
       try (HostProcess host = new HostProcess(DIST, folder.resolve("host"), "fogbow", settings)) {
         Gate gate = new Gate();
         host.start();
-        host.execute(host.prepare("p", "[ -e second ] || " + gate.script() + "; echo ran >>runs"));
+        host.execute(host.prepare("p", gate.script() + "; echo ran >>runs"));
         gate.awaitArrival();
         Vm vm = cloud.orders().get(0).vm();
 
         host.kill();
         gate.open();
         await().atMost(PATIENCE).until(vm::isOff);
-        Files.createFile(host.project("p").resolve("second"));
         host.start();
+        gate.open();
 
         List<Ended> ended = new ArrayList<>();
         await().atMost(PATIENCE).until(() -> ended.addAll(host.takeDone()));

@@ -79,12 +79,12 @@ class FogbowIT {
   }
 
   @Test
-  void eachCommandGetsAFreshMachineAndItsFilesAsTheyAreByThen() throws Exception {
+  void eachCommandGetsAFreshMachineAndItsFilesAsTheyWereSubmitted() throws Exception {
     use(Map.of());
     project.write("in", "at submission");
     Hold boot = cloud.faults().holdNextOrder(FogbowFaults.Stage.CREATING);
-    Command first = submit("cp in out; touch ~/mark; echo said; exit 3");
-    project.write("in", "when ready");
+    Command first = submit("cp in out; echo mine >in; touch ~/mark; echo said; exit 3");
+    project.write("in", "edited since");
     boot.release();
     JsonNode result = finish(first);
     JsonNode next =
@@ -93,7 +93,9 @@ class FogbowIT {
                 CommandRequest.of(project, shell, "test ! -e ~/mark")
                     .withParameter("sga_nodes", "1")));
 
-    assertThat(project.read("out")).isEqualTo("when ready");
+    assertThat(project.read("out")).isEqualTo("at submission");
+    assertThat(project.read("in")).isEqualTo("edited since");
+    assertThat(result.path("refused").findValuesAsText("path")).containsExactly("in");
     assertThat(first.output("sga-stdout.log")).isEqualTo("said\n");
     assertThat(result.path("exit_code").asInt()).isEqualTo(3);
     assertThat(next.path("exit_code").asInt(-1)).isZero();

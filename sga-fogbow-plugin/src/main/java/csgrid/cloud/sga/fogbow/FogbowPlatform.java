@@ -15,13 +15,13 @@ import csgrid.cloud.core.scheduler.settings.Limits;
 import csgrid.cloud.core.storage.CollectingBackend;
 import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.link.LinkedMachines;
-import csgrid.cloud.link.MappedFiles;
 import csgrid.cloud.link.RemoteLogs;
 import csgrid.cloud.link.SshLink;
 import csgrid.cloud.link.attempt.LinkSettings;
-import csgrid.cloud.link.results.CleanupBackend;
-import csgrid.cloud.link.results.LinkStorage;
-import csgrid.cloud.link.results.LinkWorkspace;
+import csgrid.cloud.link.mapped.LinkWorkspace;
+import csgrid.cloud.link.mapped.MappedFiles;
+import csgrid.cloud.link.storage.CleanupBackend;
+import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.collection.CollectionRules;
@@ -112,7 +112,7 @@ public final class FogbowPlatform implements Platform {
         .journal(journal)
         .store(store)
         .logs(new RemoteLogs(link, storage, linkSettings))
-        .files(new MappedFiles())
+        .files(new MappedFiles(store.trees()))
         .tenants(parameters -> admit(tokens, parameters))
         .putTransferProperties("sga_file_maps", "true")
         .build();

@@ -3,13 +3,16 @@ package csgrid.cloud.transfer.ssh;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.script.ScriptResult;
 import csgrid.cloud.ssh.script.ShellScript;
+import csgrid.cloud.ssh.tar.LinkRule;
 import csgrid.cloud.ssh.tar.TarDownload;
 import csgrid.cloud.ssh.tar.TarUpload;
+import csgrid.cloud.store.Links;
 import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.transfer.RemoteTree;
@@ -24,6 +27,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.regex.Matcher;
@@ -37,6 +41,8 @@ final class SshTree implements RemoteTree {
   /** The segments of sandbox/USER/PROJECT/COMMAND. Below them a command may have left links. */
   private static final int SANDBOX_DEPTH = 4;
 
+  private static final TreePath SANDBOXES = TreePath.of("sandbox");
+  private static final String LINK = "link to ";
   private static final int REFUSALS_SHOWN = 10;
   private static final Pattern LISTED =
       Pattern.compile("(-?\\d{1,15}) \\S+ [\\d:]+\\.(\\d{3})\\d* \\S+ (.*)", Pattern.DOTALL);
@@ -83,8 +89,10 @@ final class SshTree implements RemoteTree {
       below = FileNames.toPath(mirrored.name()).resolve(below);
       base = parent;
     }
+    LinkRule links = (name, target) -> safeTarget(remote.parent().resolve(name), target);
     List<Refusal> refused =
-        TarDownload.fetchTree(host, about(remote, "send"), remote.name(), base, below).refused();
+        TarDownload.fetchTree(host, about(remote, "send"), remote.name(), base, below, links)
+            .refused();
     if (!refused.isEmpty()) {
       throw new StoreException(
           "Left out "
@@ -124,13 +132,19 @@ final class SshTree implements RemoteTree {
       listing.orThrow("read " + this);
     }
     Map<TreePath, Long> times = new LinkedHashMap<>();
+    TreePath path = remote;
     for (String record : FileNames.fromBytes(listing.stdout()).split("//\n", -1)) {
-      if (record.isEmpty()) {
+      // The host would ask for each link that is listed, and a refusal might end its copying.
+      if (record.startsWith(LINK)
+          && !safeTarget(path, record.substring(LINK.length())).isPresent()) {
+        times.remove(path);
+      }
+      if (record.isEmpty() || record.startsWith(LINK)) {
         continue;
       }
       Matcher parts = LISTED.matcher(record);
-      TreePath path = parts.matches() ? remote.parent().resolve(parts.group(3)) : null;
-      if (path == null || !path.startsWith(remote)) {
+      path = parts.matches() ? remote.parent().resolve(parts.group(3)) : remote;
+      if (!parts.matches() || !path.startsWith(remote)) {
         throw new StoreException("The stat program of " + this + " is not GNU's or BusyBox's");
       }
       times.put(path, Long.parseLong(parts.group(1)) * 1000 + Integer.parseInt(parts.group(2)));
@@ -141,6 +155,22 @@ final class SshTree implements RemoteTree {
   @Override
   public String toString() {
     return "'" + root + "' on " + host.target();
+  }
+
+  /** CSGrid would follow a command's link on the server, and show its user what lies there. */
+  private Optional<String> safeTarget(TreePath path, String target) {
+    if (!path.startsWith(SANDBOXES) || path.depth() <= SANDBOX_DEPTH) {
+      return Optional.of(target);
+    }
+    TreePath sandbox = path.prefix(SANDBOX_DEPTH);
+    return Optional.of(Entry.link(path, target, 0))
+        .map(
+            link ->
+                target.startsWith("/")
+                    ? Links.relative(link, sandbox, FileNames.toPath(root + "/" + sandbox))
+                    : link)
+        .filter(link -> Links.isConfined(link, sandbox))
+        .map(Entry::linkTarget);
   }
 
   private String about(TreePath remote, String function) {

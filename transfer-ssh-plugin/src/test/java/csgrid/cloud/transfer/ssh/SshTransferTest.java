@@ -157,6 +157,25 @@ class SshTransferTest extends TransferContract {
   }
 
   @Test
+  void aCommandsLinkThatMayLeadOutOfItsSandboxIsNotMadeOnTheServer() throws Exception {
+    Trees.shell(
+        root.resolve(BOX),
+        "mkdir d; touch f; ln -s /etc/passwd key; ln -s ../.. d/up; ln -s \"$PWD/f\" d/own;"
+            + " ln -s /data users");
+    Path back = dir.resolve("back");
+    Trees.link(back.resolve("users"), "/data");
+
+    assertThat(transfer.getRemoteTimestamps(path(BOX)).keySet())
+        .containsExactlyInAnyOrder(path(BOX + "/f"), path(BOX + "/d/own"));
+    assertThatThrownBy(() -> transfer.copyFrom(path(BOX), path(back)))
+        .hasMessageContainingAll("Left out 2", "key", "d/up");
+    assertThatThrownBy(() -> transfer.copyFrom(path(BOX + "/key"), path(back.resolve("key"))))
+        .hasMessageContaining("may lead out");
+    assertThat(Trees.shell(back, "find . -type l | sort; readlink d/own"))
+        .isEqualTo("./d/own\n./users\n../f\n");
+  }
+
+  @Test
   void holesAndNamesThatAreNotUtf8TravelInFoldersThatOthersCannotEnter() throws Exception {
     Trees.shell(dir.resolve("in"), "truncate -s 200M holes; echo text >\"$(printf 'a\\351')\"");
 

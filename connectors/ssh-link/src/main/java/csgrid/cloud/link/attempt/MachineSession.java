@@ -1,7 +1,7 @@
 package csgrid.cloud.link.attempt;
 
 import csgrid.cloud.core.status.logs.LiveLogs;
-import csgrid.cloud.link.results.LinkStorage;
+import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.supervisor.HostView;

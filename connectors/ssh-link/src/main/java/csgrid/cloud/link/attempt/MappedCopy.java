@@ -1,8 +1,9 @@
 package csgrid.cloud.link.attempt;
 
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.link.results.MappedResult;
-import csgrid.cloud.link.results.OutputMap;
+import csgrid.cloud.link.mapped.InputSnapshot;
+import csgrid.cloud.link.mapped.MappedResult;
+import csgrid.cloud.link.mapped.OutputMap;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.ssh.trees.Returned;
 import csgrid.cloud.store.ChangeSet;
@@ -26,8 +27,9 @@ final class MappedCopy extends TaskFiles {
 
   @Override
   void send() throws IOException, InterruptedException {
-    result.noteServerFiles();
-    machine.inputs.send(machine, key, task);
+    String inputs = InputSnapshot.of(machine.storage.store.trees(), task);
+    result.noteServerFiles(inputs);
+    machine.inputs.send(machine, key, task, inputs);
   }
 
   @Override

@@ -1,28 +1,25 @@
 package csgrid.cloud.link.attempt;
 
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.link.results.LocalWalk;
+import csgrid.cloud.link.mapped.InputSnapshot;
 import csgrid.cloud.protocol.message.FileMaps;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.ssh.tar.TarUpload;
-import csgrid.cloud.ssh.trees.Inventory;
-import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Copies CSGrid commands' inputs from the server to one machine, as they are at that moment. */
+/** Copies CSGrid commands' inputs from the store to one machine. */
 final class MappedInputs {
   /** By attempt: what it uses outside its sandbox, such as its program. */
   private final Map<String, Set<Map.Entry<String, TreePath>>> shared = new HashMap<>();
 
-  void send(MachineSession machine, String attemptKey, Task task)
+  void send(MachineSession machine, String attemptKey, Task task, String tree)
       throws IOException, InterruptedException {
     String room =
         machine
@@ -36,19 +33,21 @@ final class MappedInputs {
             .trim();
     machine.sending.lockInterruptibly();
     try {
-      TarUpload upload = new TarUpload();
-      long bytes = 0;
-      for (Map.Entry<String, TreePath> input : inputsOf(task)) {
-        if (!isInUse(input)) {
-          Path source = existing(input.getKey());
-          bytes += sizeOf(source);
-          upload.add(source, input.getValue().toString());
-        }
-      }
-      if (room.matches("\\d{1,15}")) {
-        machine.trees.requireRoom("The inputs need", bytes, Long.parseLong(room));
-      }
-      upload.addFolder(task.outputFolder().toString()).sendTo(machine.host, task.rootFolder());
+      List<TreePath> inUse = new ArrayList<>();
+      List<TreePath> wanted = new ArrayList<>();
+      inputsOf(task).forEach(input -> (isInUse(input) ? inUse : wanted).add(input.getValue()));
+      machine.trees.unpack(
+          tree,
+          path ->
+              !path.equals(InputSnapshot.MARKS)
+                  && (inUse.stream().noneMatch(path::startsWith)
+                      || wanted.stream().anyMatch(path::startsWith)),
+          task.rootFolder(),
+          room.matches("\\d{1,15}") ? Long.parseLong(room) : Long.MAX_VALUE);
+      machine.ask(
+          "make the command's output folder",
+          "make_folder",
+          task.rootFolder() + "/" + task.outputFolder());
       hold(attemptKey, task);
     } finally {
       machine.sending.unlock();
@@ -73,36 +72,5 @@ final class MappedInputs {
   private static Collection<Map.Entry<String, TreePath>> inputsOf(Task task) {
     FileMaps maps = task.fileMaps();
     return maps == null ? Collections.emptySet() : maps.inputs().entrySet();
-  }
-
-  private static long sizeOf(Path input) throws IOException {
-    long[] bytes = {0};
-    LocalWalk.over(
-        input,
-        (file, about) -> {
-          if (about.isDirectory()) {
-            throw new StoreException(
-                "The input "
-                    + input
-                    + " has folders more than "
-                    + Inventory.DEEPEST
-                    + " levels deep. Pack them into an archive");
-          }
-          bytes[0] += about.size();
-        });
-    return bytes[0];
-  }
-
-  private static Path existing(String input) throws StoreException {
-    try {
-      return Paths.get(input).toRealPath();
-    } catch (IOException e) {
-      throw new StoreException(
-          "The input "
-              + input
-              + " is gone or unreadable. Inputs are read when the machine is"
-              + " ready, so leave them in place until the command starts",
-          e);
-    }
   }
 }

@@ -3,7 +3,7 @@ package csgrid.cloud.link.attempt;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import csgrid.cloud.link.results.AttemptFolder;
+import csgrid.cloud.link.storage.AttemptFolder;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.AttemptStatus;

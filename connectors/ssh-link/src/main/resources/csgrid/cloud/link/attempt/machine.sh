@@ -23,6 +23,8 @@ make_root() {
   echo $(($(free_kb "$1") + ${used:-0}))
 }
 
+make_folder() { mkdir -p "$1"; }
+
 # KEY TREE keep|take
 copy_snapshot() {
   copy=$attempts/$1/project tree=$snapshots/$2

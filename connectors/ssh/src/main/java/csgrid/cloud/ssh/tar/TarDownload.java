@@ -35,15 +35,16 @@ public final class TarDownload {
   }
 
   /**
-   * Copies one file, link or folder under a name of the caller's choice. Unlike {@link #fetch} it
-   * keeps every link, wherever it leads, though it still writes through none.
+   * Copies one file, link or folder under a name of the caller's choice. A link that the rule
+   * refuses is left out, unless the very same one is there already.
    *
    * @param remoteName the first entry's name, which is empty for a tar of "."
    * @param base the part of the local path that may pass through links
    * @param below the rest of the local path, which may not. It may be empty
    */
   public static Fetched fetchTree(
-      ScriptHost host, String script, String remoteName, Path base, Path below) throws IOException {
+      ScriptHost host, String script, String remoteName, Path base, Path below, LinkRule links)
+      throws IOException {
     return unpack(
         host,
         script,
@@ -59,8 +60,8 @@ public final class TarDownload {
               !below.toString().isEmpty() || (first.isDirectory() && Files.isDirectory(base));
           TarExtractor extractor =
               intoBase || parent == null || name == null
-                  ? new TarExtractor(tar, base, remoteName, below)
-                  : new TarExtractor(tar, parent, remoteName, name);
+                  ? new TarExtractor(tar, base, remoteName, below, links)
+                  : new TarExtractor(tar, parent, remoteName, name, links);
           return extractor.extract(first);
         });
   }

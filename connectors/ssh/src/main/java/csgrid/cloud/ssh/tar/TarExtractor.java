@@ -2,8 +2,14 @@ package csgrid.cloud.ssh.tar;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileNames;
+import csgrid.cloud.files.Handle;
+import csgrid.cloud.files.OpenFolders;
+import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.ImmutableRefusal;
 import csgrid.cloud.store.Refusal;
 import java.io.IOException;
@@ -45,6 +51,8 @@ final class TarExtractor {
   private final TarReader tar;
   private final @Nullable Path top;
   private final Path renamedTop;
+  private final LinkRule rule;
+  private final OpenFolders open = new OpenFolders();
   private final String partialName =
       ".sga-" + UUID.randomUUID().toString().replace("-", "") + ".part";
   private final byte[] buffer = new byte[128 << 10];
@@ -58,19 +66,36 @@ final class TarExtractor {
 
   /** Unpacks the whole tar into the folder, refusing links that may lead out of it. */
   TarExtractor(TarReader tar, Path folder) throws IOException {
-    this(tar, folder, null, Paths.get(""));
+    this(tar, folder, null, Paths.get(""), LinkRule.WITHIN_THE_TAR);
   }
 
-  /** Unpacks only what is at or below {@code top}, as {@code renamed}, and keeps every link. */
-  TarExtractor(TarReader tar, Path folder, @Nullable String top, Path renamed) throws IOException {
+  /** Unpacks only what is at or below {@code top}, as {@code renamed}. */
+  TarExtractor(TarReader tar, Path folder, @Nullable String top, Path renamed, LinkRule rule)
+      throws IOException {
     this.root = (Files.isDirectory(folder) ? folder : Files.createDirectories(folder)).toRealPath();
     this.tar = tar;
+    this.rule = rule;
     this.top = top == null ? null : root.resolve(FileNames.toPath(top));
     this.renamedTop = root.resolve(renamed);
     realFolders.add(root);
   }
 
   Fetched extract(@Nullable TarArchiveEntry first) throws IOException {
+    try {
+      return extractFrom(first);
+    } catch (IOException e) {
+      throw FileFaults.named(e);
+    } finally {
+      open.close();
+    }
+  }
+
+  /** The path in its open folder, so that no link is followed that someone swaps in meanwhile. */
+  private Path reach(Path path) throws IOException {
+    return open.reach(RealPath.exact(path));
+  }
+
+  private Fetched extractFrom(@Nullable TarArchiveEntry first) throws IOException {
     for (TarArchiveEntry entry = first; entry != null; entry = tar.next()) {
       String name = tar.name(entry);
       try {
@@ -87,7 +112,7 @@ final class TarExtractor {
     }
     for (Map.Entry<Path, TarArchiveEntry> folder : folders.entrySet()) {
       // The owner keeps access, or the next download could not merge into the folder.
-      stamp(folder.getKey(), folder.getValue(), 0700);
+      stamp(open.get(RealPath.exact(folder.getKey())).path(), folder.getValue(), 0700);
     }
     return ImmutableFetched.builder().written(written).refused(refused).build();
   }
@@ -100,13 +125,13 @@ final class TarExtractor {
         folders.put(path, entry);
       }
     } else if (kind == TarConstants.LF_SYMLINK) {
-      writeLink(path, tar.linkName(entry));
+      writeLink(path, TreePath.parse(tar.name(entry)), tar.linkName(entry));
     } else if (kind == TarConstants.LF_LINK) {
       Path original = resolve(tar.linkName(entry));
-      if (!files.contains(original) || !Files.isReadable(original)) {
+      if (!files.contains(original) || !Files.isReadable(reach(original))) {
         throw new Refused("it is a hard link to something that did not come with it");
       }
-      try (InputStream in = Files.newInputStream(original, NOFOLLOW_LINKS)) {
+      try (InputStream in = Files.newInputStream(reach(original), NOFOLLOW_LINKS)) {
         writeFile(entry, path, in);
       }
     } else if (kind == TarConstants.LF_NORMAL || kind == TarConstants.LF_OLDNORM) {
@@ -123,7 +148,7 @@ final class TarExtractor {
     int count = sparseSize.isPresent() ? buffer.length : IOUtils.read(in, buffer);
     // A small file is all here, so with nothing to replace it needs no second name.
     boolean direct = count < buffer.length && isCertainlyNew(path);
-    Path draft = direct ? path : prepare(path);
+    Path draft = direct ? reach(path) : prepare(path);
     FileChannel out = FileChannel.open(draft, NEW_FILE, OWNER_ONLY);
     try {
       try (FileChannel file = out) {
@@ -139,9 +164,12 @@ final class TarExtractor {
           file.write(ByteBuffer.allocate(1), file.position() - 1);
         }
       }
-      stamp(draft, entry, 0);
+      try (Handle made =
+          open.get(RealPath.exact(parentOf(path))).open(requireNonNull(draft.getFileName()))) {
+        stamp(made.path(), entry, 0);
+      }
       if (!direct) {
-        Files.move(draft, path, ATOMIC_MOVE);
+        Files.move(draft, reach(path), ATOMIC_MOVE);
       }
     } catch (IOException e) {
       Files.deleteIfExists(draft);
@@ -168,18 +196,20 @@ final class TarExtractor {
         && !realFolders.contains(path);
   }
 
-  private void writeLink(Path path, String target) throws IOException, Refused {
-    List<String> segments = segments(target);
-    // After a name, ".." may climb from wherever another link leads, so it is allowed only first.
-    int room = root.relativize(path).getNameCount() - 1;
-    for (String segment : segments) {
-      room = segment.equals("..") ? room - 1 : Math.min(room, 0);
-    }
-    if (target.isEmpty() || (top == null && (target.startsWith("/") || room < 0))) {
-      throw new Refused("it is a link to '" + target + "', which may lead out of the folder");
+  private void writeLink(Path path, TreePath name, String given) throws IOException, Refused {
+    checkText(given);
+    String target = given.isEmpty() ? null : rule.targetOf(name, given).orElse(null);
+    if (target == null) {
+      if (Files.isSymbolicLink(path)
+          && FileNames.textOf(Files.readSymbolicLink(path)).equals(given)) {
+        return;
+      }
+      throw new Refused("it is a link to '" + given + "', which may lead out of the folder");
     }
     Files.move(
-        Files.createSymbolicLink(prepare(path), FileNames.toPath(target)), path, ATOMIC_MOVE);
+        Files.createSymbolicLink(prepare(path), FileNames.toPath(target)),
+        reach(path),
+        ATOMIC_MOVE);
     files.remove(path);
     links.add(path);
   }
@@ -187,10 +217,10 @@ final class TarExtractor {
   /** Makes the parents, and returns where to write until the thing is whole. */
   private Path prepare(Path path) throws IOException, Refused {
     makeFolder(parentOf(path));
-    if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
+    if (Files.isDirectory(reach(path), NOFOLLOW_LINKS)) {
       throw new Refused(shown(path) + " is a folder; move it away and copy again");
     }
-    return path.resolveSibling(partialName);
+    return reach(path).resolveSibling(partialName);
   }
 
   private void makeFolder(Path folder) throws IOException, Refused {
@@ -198,8 +228,9 @@ final class TarExtractor {
       return;
     }
     makeFolder(parentOf(folder));
-    if (!Files.exists(folder, NOFOLLOW_LINKS)) {
-      newFolders.add(Files.createDirectories(folder));
+    if (!Files.exists(reach(folder), NOFOLLOW_LINKS)) {
+      RealPath.exact(folder).makeFolders();
+      newFolders.add(folder);
     }
     if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
       String kind = Files.isSymbolicLink(folder) ? "link" : "file";
@@ -244,12 +275,16 @@ final class TarExtractor {
     return path;
   }
 
-  private static List<String> segments(String text) throws Refused {
+  private static void checkText(String text) throws Refused {
     if (text.indexOf('\0') >= 0) {
       throw new Refused("the name holds a NUL");
     } else if (text.length() > PATH_BYTES) {
       throw new Refused("the path is too long");
     }
+  }
+
+  private static List<String> segments(String text) throws Refused {
+    checkText(text);
     List<String> segments = new ArrayList<>(Arrays.asList(text.split("/", -1)));
     segments.removeIf(segment -> segment.isEmpty() || segment.equals("."));
     return segments;

@@ -67,13 +67,6 @@ public final class TarUpload {
     return this;
   }
 
-  public TarUpload addFolder(String remotePath) {
-    String name = entryName(remotePath);
-    long now = System.currentTimeMillis();
-    parts.add(tar -> tar.folder(name, 0755, now));
-    return this;
-  }
-
   /**
    * Creates the folder and unpacks everything into it, over what is there.
    *

@@ -6,7 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.store.content.LocalFiles;
+import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,8 +45,18 @@ final class TarWriter {
   }
 
   void tree(Path local, String name) throws IOException {
+    RealPath top = RealPath.ofName(local);
+    top.inFolder(
+        here -> {
+          tree(top, here, name);
+          return name;
+        });
+  }
+
+  /** It is read at {@code here}, in its open folder, so no link that is swapped in is followed. */
+  private void tree(RealPath local, Path here, String name) throws IOException {
     PosixFileAttributes about =
-        Files.readAttributes(local, PosixFileAttributes.class, NOFOLLOW_LINKS);
+        Files.readAttributes(here, PosixFileAttributes.class, NOFOLLOW_LINKS);
     int mode = 0;
     String letters = PosixFilePermissions.toString(about.permissions());
     for (int i = 0; i < letters.length(); i++) {
@@ -54,22 +65,27 @@ final class TarWriter {
     long millis = about.lastModifiedTime().toMillis();
     if (about.isDirectory()) {
       folder(name, mode, millis);
-      for (Path child : LocalFiles.list(local)) {
-        tree(child, name + "/" + FileNames.textOf(requireNonNull(child.getFileName())));
-      }
+      local.inside(
+          open -> {
+            for (Path child : FileTrees.list(open)) {
+              Path last = requireNonNull(child.getFileName());
+              tree(local.child(last), child, name + "/" + FileNames.textOf(last));
+            }
+            return name;
+          });
     } else if (about.isSymbolicLink()) {
       link(
           name,
           TarConstants.LF_SYMLINK,
-          FileNames.textOf(Files.readSymbolicLink(local)),
+          FileNames.textOf(Files.readSymbolicLink(here)),
           mode,
           millis);
     } else if (about.isRegularFile()) {
-      try (FileChannel in = FileChannel.open(local, NOFOLLOW_LINKS)) {
+      try (FileChannel in = FileChannel.open(here, NOFOLLOW_LINKS)) {
         fileWithHoles(name, mode, millis, about.size(), in);
       }
       BasicFileAttributes now =
-          Files.readAttributes(local, BasicFileAttributes.class, NOFOLLOW_LINKS);
+          Files.readAttributes(here, BasicFileAttributes.class, NOFOLLOW_LINKS);
       if (now.size() != about.size() || !now.lastModifiedTime().equals(about.lastModifiedTime())) {
         throw new IOException("'" + local + "' changed while it was read. Copy it again");
       }

@@ -11,10 +11,12 @@ import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +82,19 @@ public final class HostTrees {
     }
   }
 
+  /**
+   * Unpacks a part of a tree over what a folder holds, and keeps no copy of it.
+   *
+   * @throws StoreException if it needs more than this room
+   */
+  public void unpack(String tree, Predicate<TreePath> part, String into, long roomKb)
+      throws IOException {
+    TreeTar tar = new TreeTar(store, tree, false).only(part);
+    requireRoom("The inputs need", tar.dataBytes(), roomKb);
+    String form = call("ask for the host's tar", Collections.singletonList("tar_form"));
+    tar.upload(form.equals("sparse\n")).sendTo(host, into);
+  }
+
   /** Removes all trees but those with these names, and a few that were used last. */
   public void keepOnly(Set<String> names, int recent) throws IOException {
     List<Object> words = new ArrayList<>(Arrays.asList("keep_only", recent));
@@ -87,7 +102,7 @@ public final class HostTrees {
     call("remove old trees", words);
   }
 
-  public void requireRoom(String subject, long bytes, long roomKb) throws StoreException {
+  private void requireRoom(String subject, long bytes, long roomKb) throws StoreException {
     if (bytes >> 10 > roomKb) {
       throw new StoreException(
           String.format(

@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 /** A command's output trees as they were on its machine at one moment. */
 public final class Inventory {
   /** The store's limit on a folder's depth. */
-  public static final int DEEPEST = 256;
+  private static final int DEEPEST = 256;
 
   static final String NOT_A_FILE = "it is not a file, a folder or a link";
 

@@ -1,5 +1,7 @@
 package csgrid.cloud.ssh.trees;
 
+import static java.util.Objects.requireNonNull;
+
 import csgrid.cloud.files.ContentHash;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileVersion;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Some or all of a stored tree, on its way from the store into a tar. */
@@ -84,8 +87,12 @@ final class TreeTar {
   }
 
   TreeTar without(Map<TreePath, FileVersion> old) {
+    return only(path -> !isSame(old.get(path), requireNonNull(versions.get(path))));
+  }
+
+  TreeTar only(Predicate<TreePath> part) {
     Map<TreePath, FileVersion> rest = new TreeMap<>(versions);
-    rest.entrySet().removeIf(now -> isSame(old.get(now.getKey()), now.getValue()));
+    rest.keySet().removeIf(part.negate());
     return new TreeTar(store, tree, shown, rest);
   }
 

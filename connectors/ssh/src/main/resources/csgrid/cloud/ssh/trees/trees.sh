@@ -9,13 +9,15 @@ remove() { rm -rf "$@" 2>/dev/null || { chmod -R u+rwx "$@" 2>/dev/null; rm -rf 
 
 free_kb() { df -Pk . | { read -r _ && read -r _ _ _ kb _ && echo "$kb"; }; }
 
+tar_form() { case $(tar --version 2>&1) in *'GNU tar'*) echo sparse ;; *) echo dense ;; esac }
+
 # NAME KB [SPARE]. Unless the tree is here, prints how it may be sent, the room and the place.
 # With SPARE, other projects go if their room is needed.
 offer() {
   [ ! -d "$1" ] || exec touch "$1"
   remove part.*
   [ -z "$3" ] || [ "$(free_kb)" -ge "$2" ] || remove [0-9a-f]*
-  case $(tar --version 2>&1) in *'GNU tar'*) echo sparse ;; *) echo dense ;; esac
+  tar_form
   free_kb
   echo "$(pwd)/part.$$"
 }

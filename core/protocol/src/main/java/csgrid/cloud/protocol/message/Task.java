@@ -121,6 +121,7 @@ public interface Task {
   default Set<String> trees() {
     Set<String> trees = new LinkedHashSet<>(sharedTrees());
     Optional.ofNullable(project()).map(ProjectFiles::tree).ifPresent(trees::add);
+    Optional.ofNullable(fileMaps()).map(FileMaps::tree).ifPresent(trees::add);
     return trees;
   }
 

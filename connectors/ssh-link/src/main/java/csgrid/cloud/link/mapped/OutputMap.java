@@ -1,4 +1,4 @@
-package csgrid.cloud.link.results;
+package csgrid.cloud.link.mapped;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,12 +1,15 @@
-package csgrid.cloud.link.results;
+package csgrid.cloud.link.mapped;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.Json;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.link.storage.AttemptFolder;
+import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.protocol.message.Task;
@@ -22,7 +25,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +33,7 @@ import java.util.function.UnaryOperator;
 /**
  * Makes a project's result of a CSGrid attempt's changes. The project is the server's folder that
  * holds all the outputs. Its snapshot has the files that the command may replace: those that nobody
- * else has changed since the inputs were sent.
+ * else has changed since the inputs were read.
  */
 public final class MappedResult {
   private final LinkStorage storage;
@@ -48,12 +50,9 @@ public final class MappedResult {
     this.projectFile = folder.path.resolve("project.json");
   }
 
-  public void noteServerFiles() throws IOException {
-    StringBuilder marks = new StringBuilder();
-    for (Path output : OutputMap.of(task).serverPaths()) {
-      LocalWalk.over(output, (file, about) -> marks.append(mark(file, about)).append('\0'));
-    }
-    folder.write(serverFiles, FileNames.toBytes(marks.toString()));
+  /** Keeps how the outputs stood when this {@link InputSnapshot} was taken. */
+  public void noteServerFiles(String inputs) throws IOException {
+    folder.write(serverFiles, InputSnapshot.marksIn(storage.store.trees(), inputs));
   }
 
   /** Absent unless {@link #store} has been called. */
@@ -74,7 +73,7 @@ public final class MappedResult {
     returned.files().forEach(path -> written.add(inProject.apply(path)));
     returned.links().keySet().forEach(path -> written.add(inProject.apply(TreePath.parse(path))));
     TreeStore trees = storage.store.trees();
-    String tree = trees.snapshot(project, replaceable(project, written)).hash();
+    String tree = trees.snapshot(RealPath.exact(project), replaceable(project, written)).hash();
     ProjectFiles stated =
         ImmutableProjectFiles.builder().path(FileNames.textOf(project)).tree(tree).build();
     folder.write(projectFile, Json.MAPPER.writeValueAsBytes(stated));
@@ -121,11 +120,7 @@ public final class MappedResult {
         Files.exists(folder.inventory)
             ? Files.getLastModifiedTime(folder.inventory)
             : FileTime.fromMillis(0);
-    Set<String> marks = new HashSet<>();
-    if (noted) {
-      Collections.addAll(
-          marks, FileNames.fromBytes(Files.readAllBytes(serverFiles)).split("\0", -1));
-    }
+    FileMarks marks = new FileMarks(noted ? Files.readAllBytes(serverFiles) : new byte[0]);
     return (path, isFolder) -> {
       if (isFolder || !written.contains(path)) {
         return isFolder && folders.contains(path);
@@ -134,7 +129,7 @@ public final class MappedResult {
       BasicFileAttributes about =
           Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS);
       boolean unchanged =
-          noted ? marks.contains(mark(file, about)) : about.lastModifiedTime().compareTo(sent) <= 0;
+          noted ? marks.showsUnchanged(file, about) : about.lastModifiedTime().compareTo(sent) <= 0;
       return unchanged && (about.isSymbolicLink() || Files.isReadable(file));
     };
   }
@@ -153,15 +148,5 @@ public final class MappedResult {
                     : link)
         .filter(relative -> Links.isConfined(relative, tree))
         .map(Entry::linkTarget);
-  }
-
-  private static String mark(Path file, BasicFileAttributes about) {
-    return about.fileKey()
-        + " "
-        + about.size()
-        + " "
-        + about.lastModifiedTime()
-        + " "
-        + FileNames.textOf(file);
   }
 }

@@ -1,4 +1,4 @@
-package csgrid.cloud.link;
+package csgrid.cloud.link.mapped;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +9,7 @@ import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.ImmutableFileMaps;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Task;
+import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
 import java.nio.file.Paths;
 import java.util.Collections;
@@ -24,6 +25,13 @@ public final class MappedFiles implements CommandFiles {
   private static final String INPUTS_AS_PUBLISHED = "input_files_path";
   private static final String OUTPUTS = "fogbow_output_files_path";
 
+  private final TreeStore trees;
+
+  public MappedFiles(TreeStore trees) {
+    this.trees = trees;
+  }
+
+  /** Stores the inputs, so that a later edit does not reach the command. */
   @Override
   public Task locate(Task task, Map<String, String> parameters)
       throws MissingParameterException, IOException {
@@ -31,12 +39,13 @@ public final class MappedFiles implements CommandFiles {
         parameters.containsKey(INPUTS_AS_PUBLISHED) && !parameters.containsKey(INPUTS)
             ? INPUTS_AS_PUBLISHED
             : INPUTS;
-    return ImmutableTask.copyOf(task)
-        .withFileMaps(
-            ImmutableFileMaps.builder()
-                .inputs(read(task, parameters, inputs))
-                .outputs(read(task, parameters, OUTPUTS))
-                .build());
+    ImmutableFileMaps maps =
+        ImmutableFileMaps.builder()
+            .inputs(read(task, parameters, inputs))
+            .outputs(read(task, parameters, OUTPUTS))
+            .build();
+    ImmutableTask mapped = ImmutableTask.copyOf(task).withFileMaps(maps);
+    return mapped.withFileMaps(maps.withTree(InputSnapshot.take(trees, mapped)));
   }
 
   @Override

@@ -1,4 +1,4 @@
-package csgrid.cloud.link.results;
+package csgrid.cloud.link.mapped;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
@@ -16,7 +16,10 @@ import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.link.storage.AttemptFolder;
+import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.ProjectFiles;
@@ -107,7 +110,10 @@ public final class LinkWorkspace implements Workspace {
             storage.store, ImmutableCommandRecord.copyOf(command).withTask(asProject));
     result.saveLogs(folder.logs);
     ApplyReport report =
-        result.changes().applyTo(FileNames.toPath(project.path()), folder.path.resolve("replaced"));
+        result
+            .changes()
+            .applyTo(
+                RealPath.exact(FileNames.toPath(project.path())), folder.path.resolve("replaced"));
     List<Refusal> refused = new ArrayList<>(result.refused());
     if (!report.isComplete()) {
       Path kept = folder.path.resolve("kept");
@@ -154,20 +160,17 @@ public final class LinkWorkspace implements Workspace {
         OutputMap.holdingLogsOf(task)
             .orElseThrow(
                 () -> new FileSystemException("no file map covers " + task.outputFolder()));
-    Path place = map.serverPathOf(task.outputFolder());
-    for (Path at = place; at != null; at = at.getParent()) {
-      if (Files.isSymbolicLink(at)) {
-        throw new FileSystemException(at.toString(), null, "it is a link");
-      }
-    }
-    Files.createDirectories(place);
+    RealPath place = RealPath.exact(map.serverPathOf(task.outputFolder())).makeFolders();
     for (Path log : FileTrees.list(logs)) {
-      Path part = place.resolve("." + log.getFileName() + ".part");
-      try (InputStream in = Files.newInputStream(log)) {
-        Files.copy(in, part, REPLACE_EXISTING);
-      }
-      DurableFiles.sync(part);
-      Files.move(part, place.resolve(log.getFileName()), ATOMIC_MOVE);
+      place.inside(
+          folder -> {
+            Path part = folder.resolve("." + log.getFileName() + ".part");
+            try (InputStream in = Files.newInputStream(log)) {
+              Files.copy(in, part, REPLACE_EXISTING);
+            }
+            DurableFiles.sync(part);
+            return Files.move(part, folder.resolve(log.getFileName()), ATOMIC_MOVE);
+          });
     }
   }
 }

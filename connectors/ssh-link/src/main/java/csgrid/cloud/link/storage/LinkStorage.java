@@ -1,4 +1,4 @@
-package csgrid.cloud.link.results;
+package csgrid.cloud.link.storage;
 
 import csgrid.cloud.core.elastic.StoreWorkspace;
 import csgrid.cloud.files.DurableFiles;
@@ -40,7 +40,7 @@ public final class LinkStorage {
     store.saveResult(attemptKey, Messages.encode(outcome), changes);
   }
 
-  Optional<Returned> releasedResult(String attemptKey) throws IOException {
+  public Optional<Returned> releasedResult(String attemptKey) throws IOException {
     Path manifest = folderOf(attemptKey).releasedManifest;
     return Files.exists(manifest)
         ? Optional.of(Json.MAPPER.readValue(manifest.toFile(), Returned.class))

@@ -1,4 +1,4 @@
-package csgrid.cloud.link.results;
+package csgrid.cloud.link.storage;
 
 import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.files.FileTrees;
@@ -30,7 +30,7 @@ public final class AttemptFolder extends ReturnedFolder {
   }
 
   /** For an attempt with files that could not be placed. An administrator removes them. */
-  void keep() throws IOException {
+  public void keep() throws IOException {
     write(keepMark, new byte[0]);
   }
 

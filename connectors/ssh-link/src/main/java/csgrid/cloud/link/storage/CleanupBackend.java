@@ -1,4 +1,4 @@
-package csgrid.cloud.link.results;
+package csgrid.cloud.link.storage;
 
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.ForwardingBackend;

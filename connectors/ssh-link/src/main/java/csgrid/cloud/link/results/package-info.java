@@ -1,2 +1,0 @@
-/** What the server keeps of attempts, and how their files reach CSGrid's folders. */
-package csgrid.cloud.link.results;
