@@ -95,7 +95,10 @@ class FogbowIT {
 
     assertThat(project.read("out")).isEqualTo("at submission");
     assertThat(project.read("in")).isEqualTo("edited since");
-    assertThat(result.path("refused").findValuesAsText("path")).containsExactly("in");
+    assertThat(result.path("refused").findValuesAsText("path"))
+        .singleElement()
+        .asString()
+        .endsWith("/in");
     assertThat(first.output("sga-stdout.log")).isEqualTo("said\n");
     assertThat(result.path("exit_code").asInt()).isEqualTo(3);
     assertThat(next.path("exit_code").asInt(-1)).isZero();
