@@ -466,6 +466,11 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
           <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
             <!-- JPF asks the host first, so only a plugin's own archive may hold its entry classes. -->
             <excludes>
               <exclude>csgrid/cloud/entry/**</exclude>
