@@ -35,6 +35,7 @@ store_request() {
 }
 
 delete_own_vm() {
+  has curl || install_system
   management=$(setting azure_management_endpoint)
   group=subscriptions/$(setting azure_subscription_id)/resourceGroups/$(setting azure_resource_group)
   vm=providers/Microsoft.Compute/virtualMachines/$(setting sga_node_name)

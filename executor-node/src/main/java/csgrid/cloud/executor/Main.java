@@ -2,6 +2,7 @@ package csgrid.cloud.executor;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import csgrid.cloud.executor.departure.PulseFile;
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.process.Programs;
@@ -52,6 +53,12 @@ public final class Main implements Callable<Integer> {
       description = "Holds records and commands' files. Default: ~/.local/state/sga-executor/NODE.")
   private @Nullable Path workDir;
 
+  @Option(
+      names = "--pulse",
+      paramLabel = "FILE",
+      description = "Is changed every 10 s while this node has work or hears from the SGA.")
+  private @Nullable Path pulse;
+
   @Option(names = "--verbose", description = "Log more, the cloud SDK's messages included.")
   private boolean verbose;
 
@@ -94,7 +101,7 @@ public final class Main implements Callable<Integer> {
         WorkFolder work = WorkFolder.open(workFolder(own.node()));
         NodeCache cache = NodeCache.open(own.cache(), work.root());
         Node node =
-            new Node(own, cloud, work, cache, sandbox(own.sandbox(), cloud, files, work, cache))) {
+            new Node(own, cloud, work, cache, sandbox(own.sandbox(), cloud, files, work, cache), new PulseFile(pulse))) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(stopRequested, stopped), "stop"));
       node.start();
       stopRequested.await();

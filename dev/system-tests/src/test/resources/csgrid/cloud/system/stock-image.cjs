@@ -18,7 +18,7 @@ config.write_files.forEach((file) => write(file.path, file.content, file.permiss
 // The test changes neither the packages nor the firewall of the computer that runs it.
 write("/stubs/apt-get", "#!/bin/sh\n", "0755");
 write("/etc/sga/executor.properties", "sga_sandbox=none\n", "0600");
-write("/run/sga/starts", "", "0600");
+fs.mkdirSync(`${root}/run/sga`, { recursive: true });
 
 const unit = fs.readFileSync(`${root}/etc/systemd/system/${config.runcmd.at(-1).at(-1)}`, "utf8");
 const [program, ...words] = unit.match(/^ExecStart=(.*)/m)[1].split(" ");

@@ -28,6 +28,7 @@ public final class Departure implements AutoCloseable {
   /** A node cannot hear from the SGA until it has connected, however short its timeout. */
   private static final Duration TIME_TO_CONNECT = Duration.ofSeconds(15);
 
+  private static final Duration PULSE_INTERVAL = Duration.ofSeconds(10);
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
@@ -35,6 +36,7 @@ public final class Departure implements AutoCloseable {
   private final Duration orphanTimeout;
   private final BooleanSupplier busy;
   private final Runnable announce;
+  private final Runnable pulse;
   private final LongSupplier nanoTime;
 
   // One for each check, so that a metadata service that hangs does not hold up a deletion.
@@ -42,6 +44,8 @@ public final class Departure implements AutoCloseable {
       Executors.newScheduledThreadPool(2, Departure::daemon);
 
   private long lastWanted;
+  private boolean wantedSincePulse;
+  private long nextPulse;
   private boolean orphaned;
   private volatile @Nullable String reason;
   private volatile boolean evicted;
@@ -54,10 +58,11 @@ public final class Departure implements AutoCloseable {
    *
    * @param busy whether an attempt is in progress
    * @param announce tells the SGA, once {@link #reason} is set
+   * @param pulse is run now and then, for as long as the node has work or word from the SGA
    */
   public Departure(
-      OwnMachine machine, Duration orphanTimeout, BooleanSupplier busy, Runnable announce) {
-    this(machine, orphanTimeout, busy, announce, System::nanoTime);
+      OwnMachine machine, Duration orphanTimeout, BooleanSupplier busy, Runnable announce, Runnable pulse) {
+    this(machine, orphanTimeout, busy, announce, pulse, System::nanoTime);
   }
 
   Departure(
@@ -65,11 +70,14 @@ public final class Departure implements AutoCloseable {
       Duration orphanTimeout,
       BooleanSupplier busy,
       Runnable announce,
+      Runnable pulse,
       LongSupplier nanoTime) {
     this.machine = machine;
     this.orphanTimeout = orphanTimeout;
     this.busy = busy;
     this.announce = announce;
+    this.pulse = pulse;
+    this.nextPulse = nanoTime.getAsLong();
     this.nanoTime = nanoTime;
     this.lastWanted = nanoTime.getAsLong();
     this.nextDeletion = lastWanted;
@@ -94,6 +102,7 @@ public final class Departure implements AutoCloseable {
   }
 
   synchronized void stillWanted() {
+    wantedSincePulse = true;
     lastWanted = nanoTime.getAsLong();
   }
 
@@ -121,6 +130,9 @@ public final class Departure implements AutoCloseable {
       announce.run();
       deleteMachine();
     }
+    if (takePulse()) {
+      pulse.run();
+    }
   }
 
   void checkNotices() {
@@ -140,6 +152,15 @@ public final class Departure implements AutoCloseable {
           .log("Cannot check for eviction notices, and will keep trying: {}", e.getMessage());
       noticesFailing = true;
     }
+  }
+
+  private synchronized boolean takePulse() {
+    boolean due = wantedSincePulse && nanoTime.getAsLong() - nextPulse >= 0;
+    if (due) {
+      wantedSincePulse = false;
+      nextPulse = nanoTime.getAsLong() + PULSE_INTERVAL.toNanos();
+    }
+    return due;
   }
 
   private synchronized boolean isOrphaned() {

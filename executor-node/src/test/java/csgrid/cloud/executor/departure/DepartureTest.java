@@ -15,6 +15,7 @@ class DepartureTest {
   private long second;
   private boolean busy;
   private int announcements;
+  private final List<Long> pulses = new ArrayList<>();
   private final Departure departure = departure(machine);
 
   @Test
@@ -37,12 +38,28 @@ class DepartureTest {
   }
 
   @Test
+  void onlyWorkOrWordFromTheSgaGivesAPulse() {
+    pass(50);
+    departure.stillWanted();
+    pass(2);
+    departure.stillWanted();
+    pass(48);
+    busy = true;
+    pass(21);
+    busy = false;
+    pass(500);
+
+    assertThat(pulses).containsExactly(51L, 61L, 101L, 111L, 121L);
+  }
+
+  @Test
   void aShortTimeoutLeavesANewNodeTimeToConnect() {
     Departure hasty =
         new Departure(
             machine,
             Duration.ofSeconds(2),
             () -> false,
+            () -> {},
             () -> {},
             () -> Duration.ofSeconds(second).toNanos());
     hasty.awaitFirstWord();
@@ -105,7 +122,7 @@ class DepartureTest {
         own,
         Duration.ofSeconds(100),
         () -> busy,
-        () -> announcements++,
+        () -> announcements++, () -> pulses.add(second),
         () -> Duration.ofSeconds(second).toNanos());
   }
 

@@ -3,6 +3,8 @@ package csgrid.cloud.sga.aws;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import csbase.server.plugin.service.sgaservice.SGADaemonException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,17 +41,33 @@ class AwsDaemonTest {
         .hasMessageNotContaining("hunter2");
   }
 
-  @Test
-  void aMachineWhoseExecutorNeverStartsShutsDown(@TempDir Path machine) throws Exception {
-    Files.writeString(machine.resolve("node.properties"), "aws_power_off_command=touch off\n");
+  @ParameterizedTest
+  @CsvSource({"0, 1800", "1, 915", "500, 8400"})
+  void theGuardShutsDownAMachineWhoseExecutorNeverStartsOrFallsSilent(
+      int pulses, int secondsUntilShutdown, @TempDir Path machine) throws Exception {
+    Files.writeString(machine.resolve("node.properties"), "aws_power_off_command=cp slept off\n");
     Files.copy(Path.of("../deploy/node/aws.sh"), machine.resolve("cloud.sh"));
-    Files.writeString(machine.resolve("starts"), "start\n".repeat(40));
-    ProcessBuilder script = new ProcessBuilder("../deploy/node/sga-node", "start");
+    Files.writeString(machine.resolve("guard.seconds"), "1800 900 15\n");
+    Files.writeString(machine.resolve("slept"), "0\n");
+    // It stands in for the clock and the executor, and after the shutdown it ends the guard.
+    Files.writeString(
+        machine.resolve("sleep"),
+        """
+        #!/bin/sh
+        [ ! -e off ] || exit 9
+        read -r now <slept
+        echo $((now + $1)) >slept
+        [ "$now" -ge %d ] || echo "$now" >pulse
+        """
+            .formatted(15 * pulses));
+    assertThat(machine.resolve("sleep").toFile().setExecutable(true)).isTrue();
+    ProcessBuilder script = new ProcessBuilder("../deploy/node/sga-node", "guard");
+    script.environment().put("PATH", machine + ":" + System.getenv("PATH"));
     for (String kind : List.of("CONFIGURATION", "STATE", "RUNTIME")) {
       script.environment().put(kind + "_DIRECTORY", machine.toString());
     }
 
-    assertThat(script.start().waitFor()).isOne();
-    assertThat(machine.resolve("off")).exists();
+    assertThat(script.start().waitFor()).isEqualTo(9);
+    assertThat(machine.resolve("off")).hasContent(Integer.toString(secondsUntilShutdown));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
 import com.fasterxml.jackson.databind.JsonNode;
 import csgrid.cloud.azure.CredentialKind;
@@ -68,9 +69,12 @@ class MachineRequestTest {
     assertThat(data).startsWith("#cloud-config\n").doesNotContain("hunter2", "the-server");
     JsonNode config = Json.MAPPER.readTree(data.substring(data.indexOf('\n')));
     assertThat(config.fieldNames()).toIterable().containsExactly("write_files", "runcmd");
+    assertThat(config.at("/runcmd/0").toString()).contains("enable", "sga-guard.service");
     assertThat(config.findValuesAsText("content"))
         .contains(
             CERTIFICATE,
+            "1800 900 15\n",
+            Files.readString(Path.of("../deploy/node/sga-guard.service")),
             Files.readString(Path.of("../deploy/node/azure.sh")),
             Files.readString(Path.of("../deploy/node/sga-node")),
             Files.readString(Path.of("../deploy/node/sga-executor.service")))
@@ -148,7 +152,7 @@ class MachineRequestTest {
     return new CloudInit(
         new NodeProperties(boot.nodeSettings(), name -> Map.of()),
         "0".repeat(64),
-        boot.stockImage().orElseThrow());
+        boot.stockImage().orElseThrow(), Duration.ofMinutes(15), Duration.ofMinutes(10));
   }
 
   /** Returns the custom data. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import com.azure.core.util.BinaryData;
 import com.azure.storage.blob.BlobClient;
 import com.azure.storage.blob.BlobContainerClient;
@@ -126,7 +127,7 @@ class NodeScriptTest {
   }
 
   @Test
-  void aMachineThatNeverStartsDeletesItself() throws Exception {
+  void theGuardDeletesAMachineThatNeverStartsEvenIfAzureRefusesAtFirst() throws Exception {
     MachineSettings place = MachineSettings.read(settings, access.credentialKind());
     AzurePools.complete(settings);
     cloud.machineFaults().neverBootNextMachine();
@@ -139,11 +140,18 @@ class NodeScriptTest {
         .create("vm", PoolSettings.read(settings, 1).pools().get(0), "")
         .join();
     assertThat(cloud.machines()).containsExactly("vm");
-    Files.writeString(machine.resolve("starts"), "start\n".repeat(40));
+    Files.writeString(machine.resolve("guard.seconds"), "1 3600 1\n");
+    cloud.machineFaults().refuseNextDelete("OperationNotAllowed");
+    Path log = machine.resolve("log");
 
-    assertThat(run("start", 1)).contains("this VM is being deleted");
+    Process guard = script("guard").redirectOutput(log.toFile()).start();
+    try {
+      await().atMost(Duration.ofMinutes(2)).until(() -> cloud.machines().isEmpty());
+    } finally {
+      guard.destroyForcibly().waitFor();
+    }
 
-    await().until(() -> cloud.machines().isEmpty());
+    assertThat(log).content().contains("this VM is being deleted", "409").doesNotContain("eyJ");
   }
 
   @Test
@@ -167,6 +175,14 @@ class NodeScriptTest {
   }
 
   private String run(String action, int exitCode) throws Exception {
+    Process script = script(action).start();
+    String output = new String(script.getInputStream().readAllBytes(), UTF_8);
+    assertThat(script.waitFor()).as(output).isEqualTo(exitCode);
+    assertThat(output).as("the start of a token").doesNotContain("eyJ");
+    return output;
+  }
+
+  private ProcessBuilder script(String action) throws IOException {
     Files.writeString(
         machine.resolve("node.properties"), new NodeProperties(node, name -> Map.of()).of("vm"));
     Files.writeString(machine.resolve("executor.sha256"), executor.hash() + "\n");
@@ -177,10 +193,6 @@ class NodeScriptTest {
       builder.environment().put(kind + "_DIRECTORY", machine.toString());
     }
     builder.environment().put("PATH", machine.resolve("stubs") + ":" + System.getenv("PATH"));
-    Process script = builder.redirectErrorStream(true).start();
-    String output = new String(script.getInputStream().readAllBytes(), UTF_8);
-    assertThat(script.waitFor()).as(output).isEqualTo(exitCode);
-    assertThat(output).as("the start of a token").doesNotContain("eyJ");
-    return output;
+    return builder.redirectErrorStream(true);
   }
 }

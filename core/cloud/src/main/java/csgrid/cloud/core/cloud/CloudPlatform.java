@@ -1,5 +1,6 @@
 package csgrid.cloud.core.cloud;
 
+import java.time.Duration;
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.cloud.boot.CloudInit;
@@ -136,7 +137,7 @@ public final class CloudPlatform implements Platform {
     }
     ExecutorFiles executor = ExecutorFiles.in(image.source());
     executor.storeIn(files);
-    return new CloudInit(new NodeProperties(nodeSettings, own), executor.hash(), image);
+    return new CloudInit(new NodeProperties(nodeSettings, own), executor.hash(), image, Duration.ofMillis(limits.bootTimeout()), Duration.ofMillis(limits.orphanTimeout()));
   }
 
   private Map<String, String> transferProperties(HostSettings host) throws IOException {
