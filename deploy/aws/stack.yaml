@@ -102,7 +102,8 @@ Resources:
       SourceSecurityGroupId: !GetAtt Firewall.GroupId
       IpProtocol: "-1"
 
-  # A machine ends itself by shutting down, so it has no right on EC2.
+  # A machine ends itself by shutting down, so it has no right on EC2. It may not list the buckets,
+  # and so reads only what it has been told the name of.
   NodeRole:
     Type: AWS::IAM::Role
     Properties:
@@ -127,10 +128,6 @@ Resources:
           - Effect: Allow
             Action: s3:PutObject
             Resource: !Sub ${Results.Arn}/*
-          # Without this, S3 says of a missing object that it is forbidden.
-          - Effect: Allow
-            Action: s3:ListBucket
-            Resource: [!GetAtt Files.Arn, !GetAtt Results.Arn]
           - Effect: Allow
             Action: sqs:SendMessage
             Resource: !GetAtt Statuses.Arn

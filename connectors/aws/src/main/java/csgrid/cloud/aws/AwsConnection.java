@@ -25,7 +25,7 @@ final class AwsConnection implements NodeConnector.Connection {
   private final URI metadata;
 
   private AwsConnection(Settings settings, String node) throws SettingsException {
-    access = new AwsAccess(settings);
+    access = AwsAccess.ofNode(settings);
     Sqs sqs = new Sqs(settings, access);
     Secret key = settings.get(Sqs.NODE_KEY);
     Optional<String> powerOff = settings.find(OwnInstance.POWER_OFF);

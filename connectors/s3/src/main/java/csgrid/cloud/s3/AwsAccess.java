@@ -68,6 +68,15 @@ public final class AwsAccess implements AutoCloseable {
   private @Nullable S3Client s3;
 
   public AwsAccess(Settings settings) {
+    this(settings, true);
+  }
+
+  /** For a machine, which may not list the buckets. */
+  public static AwsAccess ofNode(Settings settings) {
+    return new AwsAccess(settings, false);
+  }
+
+  private AwsAccess(Settings settings, boolean mayList) {
     region = settings.get(AwsSettings.REGION);
     credentials =
         settings.get(AwsSettings.CREDENTIAL) == AwsSettings.CredentialKind.INSTANCE_ROLE
@@ -82,8 +91,8 @@ public final class AwsAccess implements AutoCloseable {
           "must differ from aws_s3_bucket, because machines may write to it");
     }
     boolean isPlain = "http".equals(s3Endpoint.getScheme());
-    files = new SegmentedLogs(new S3Bucket(this::s3, filesBucket, isPlain));
-    results = new SegmentedLogs(new S3Bucket(this::s3, resultsBucket, isPlain));
+    files = new SegmentedLogs(new S3Bucket(this::s3, filesBucket, isPlain, mayList));
+    results = new SegmentedLogs(new S3Bucket(this::s3, resultsBucket, isPlain, mayList));
   }
 
   public String region() {

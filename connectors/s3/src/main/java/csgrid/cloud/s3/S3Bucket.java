@@ -1,5 +1,6 @@
 package csgrid.cloud.s3;
 
+import java.util.Arrays;
 import csgrid.cloud.store.object.Bucket;
 import csgrid.cloud.store.object.ListedObject;
 import csgrid.cloud.store.object.ObjectInfo;
@@ -45,6 +46,7 @@ final class S3Bucket implements Bucket {
   /** An object up to this size is refreshed by writing it again, and needs no notice. */
   private static final int SMALL_BYTES = 4 << 10;
 
+  private static final List<String> READS = Arrays.asList("read", "look up");
   private static final int MAX_PAGE_OBJECTS = 1000;
   private static final int CONFLICT_TRIES = 8;
   private static final int FORBIDDEN = 403;
@@ -56,12 +58,14 @@ final class S3Bucket implements Bucket {
   private final Supplier<S3Client> client;
   private final String bucket;
   private final boolean signsBodies;
+  private final boolean mayList;
 
   /**
    * The client is asked for at every request, since its owner may replace it. Over plain HTTP the
    * SDK signs each body, which then needs no other digest.
    */
-  S3Bucket(Supplier<S3Client> client, String bucket, boolean signsBodies) {
+  S3Bucket(Supplier<S3Client> client, String bucket, boolean signsBodies, boolean mayList) {
+    this.mayList = mayList;
     this.signsBodies = signsBodies;
     this.client = client;
     this.bucket = bucket;
@@ -83,7 +87,7 @@ final class S3Bucket implements Bucket {
                     range(name, offset, length),
                     (answer, body) -> new RangeReader(answer, body, offset, length).whole()));
       } catch (SdkException e) {
-        if (isMissing(e)) {
+        if (isMissing(e) || isHidden(e)) {
           return Optional.empty();
         } else if (status(e) != BAD_RANGE) {
           throw failure("read", name, e);
@@ -271,7 +275,7 @@ final class S3Bucket implements Bucket {
       try {
         return Optional.of(request.get());
       } catch (SdkException e) {
-        if (isMissing(e) || status(e) == CONDITION_FAILED) {
+        if (isMissing(e) || status(e) == CONDITION_FAILED || (READS.contains(action) && isHidden(e))) {
           return Optional.empty();
         } else if (status(e) != CONFLICT || tries == CONFLICT_TRIES) {
           throw failure(action, name, e);
@@ -299,6 +303,11 @@ final class S3Bucket implements Bucket {
 
   private static boolean isMissing(SdkException e) {
     return status(e) == NOT_FOUND && !code(e).equals("NoSuchBucket");
+  }
+
+  /** To one who may not list, S3 calls a missing object forbidden. A lookup's answer has no code. */
+  private boolean isHidden(SdkException e) {
+    return !mayList && status(e) == FORBIDDEN && code(e).matches("AccessDenied|");
   }
 
   private static int status(SdkException e) {

@@ -3,6 +3,8 @@ package csgrid.cloud.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
+import csgrid.cloud.store.object.ObjectStore;
 import csgrid.cloud.local.LocalAws;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.Trees;
@@ -45,8 +47,22 @@ class MotoStoreTest extends S3Contract {
   }
 
   @Test
+  void aNodeCannotListAndStillFindsThatAnObjectIsMissing() throws Exception {
+    try (AwsAccess node = AwsAccess.ofNode(new Settings(aws.settingsAsNode()))) {
+      for (ObjectStore bucket : List.of(node.files(), node.results())) {
+        assertThatThrownBy(() -> bucket.list("", null, 1)).hasMessageContaining("403");
+        assertThat(bucket.head("v1/none")).isEmpty();
+        assertThat(bucket.read("v1/none", 0, 1)).isEmpty();
+      }
+    }
+    try (AwsAccess unaware = new AwsAccess(new Settings(aws.settingsAsNode()))) {
+      assertThatThrownBy(() -> unaware.files().head("v1/none")).hasMessageContaining("403");
+    }
+  }
+
+  @Test
   void aMachinesRoleCanStoreResultsAndOutputButCannotWriteFiles() throws IOException {
-    try (AwsAccess node = new AwsAccess(new Settings(aws.settingsAsNode()))) {
+    try (AwsAccess node = AwsAccess.ofNode(new Settings(aws.settingsAsNode()))) {
       byte[] large = Trees.random(1, 100_000);
       String etag = node.results().createLog("output", Map.of(), null).orElseThrow();
 

@@ -36,7 +36,7 @@ abstract class S3Contract extends ObjectStoreContract {
 
   /** The same bucket, as another process sees it. It sends digests, as it would over HTTPS. */
   private ObjectStore another() {
-    return new SegmentedLogs(new S3Bucket(access()::s3, access().filesBucket(), false));
+    return new SegmentedLogs(new S3Bucket(access()::s3, access().filesBucket(), false, true));
   }
 
   @Test

@@ -6,6 +6,7 @@ from moto.core.responses import BaseResponse
 from moto.ec2.responses import EC2Response
 from moto.iam.access_control import IAMRequestBase
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication
+from moto.s3.models import s3_backends
 from moto.sqs.models import Queue
 from moto.sqs.responses import SQSResponse
 
@@ -70,7 +71,18 @@ def permit_and_note(request, resource):
                 print(line, file=log)
 
 
-IAMRequestBase.check_action_permitted = permit_and_note
+# To a caller that may not list a bucket, S3 says that a missing object is forbidden.
+def hide_missing(request, resource):
+    permit_and_note(request, resource)
+    if request._action == "s3:GetObject":
+        bucket, _, key = resource.partition(":::")[2].partition("/")
+        stored = s3_backends[request.account_id]["aws"].buckets.get(bucket)
+        if stored is not None and key not in stored.keys:
+            request._action = "s3:ListBucket"
+            permit(request, resource.partition("/")[0])
+
+
+IAMRequestBase.check_action_permitted = hide_missing
 
 # Moto checks a signature against a query whose slashes it has decoded, so every listing would fail.
 describe_request = IAMRequestBase._create_aws_request
