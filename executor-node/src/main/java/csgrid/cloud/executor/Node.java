@@ -85,6 +85,7 @@ final class Node implements AutoCloseable, StatusSender.Source {
     every(settings.heartbeatInterval(), sender::requestHeartbeat);
     every(SAMPLE_INTERVAL, attempts::sample);
     every(SAMPLE_INTERVAL, this::trimCacheWhenBusy);
+    every(Duration.ofSeconds(1), this::endGangsIfAlone);
     every(Duration.ofSeconds(2), this::shrinkWhenIdle);
     every(Duration.ofMinutes(30), () -> records.forgetOld(Instant.now()));
     LOG.info("Node {} takes orders", settings.node());
@@ -139,6 +140,12 @@ final class Node implements AutoCloseable, StatusSender.Source {
 
   private boolean isBusy() {
     return !attempts.isEmpty();
+  }
+
+  private void endGangsIfAlone() {
+    if (departure.hasLostTheSga()) {
+      attempts.endThoseThatWaitForTheSga();
+    }
   }
 
   private void announceDeparture() {

@@ -3,6 +3,7 @@ package csgrid.cloud.executor.attempt;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.executor.cgroup.Cgroup;
 import csgrid.cloud.executor.files.AttemptFiles;
 import csgrid.cloud.executor.files.BackgroundCall;
@@ -195,6 +196,11 @@ final class Attempt {
       }
       shipper.poll();
     }
+  }
+
+  void endIfItWaitsForTheSga() {
+    role.wishWithoutTheSga(wanted().wish())
+        .ifPresent(wish -> wishes.hear(ImmutableAssignment.copyOf(assignment).withWish(wish)));
   }
 
   void evict() {

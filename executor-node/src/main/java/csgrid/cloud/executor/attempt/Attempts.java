@@ -116,6 +116,11 @@ public final class Attempts {
     disk.look(active.values());
   }
 
+  /** The SGA is lost, so a part of a gang that only it would end must not keep the machine. */
+  public void endThoseThatWaitForTheSga() {
+    active.values().forEach(Attempt::endIfItWaitsForTheSga);
+  }
+
   /** The machine is about to go. Each command that has checkpoints saves one more, and ends. */
   public void evict() {
     active.values().forEach(Attempt::evict);

@@ -14,7 +14,7 @@ public record DepartingChannel(NodeChannel channel, Departure departure) impleme
     channel.listen(
         order -> {
           // First, so that the node cannot decide to leave while it takes this order.
-          departure.stillWanted();
+          departure.heardOrder();
           receiver.receive(order);
         });
   }

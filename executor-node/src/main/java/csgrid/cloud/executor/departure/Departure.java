@@ -44,6 +44,7 @@ public final class Departure implements AutoCloseable {
       Executors.newScheduledThreadPool(2, Departure::daemon);
 
   private long lastWanted;
+  private long lastOrder;
   private boolean wantedSincePulse;
   private long nextPulse;
   private boolean orphaned;
@@ -80,6 +81,7 @@ public final class Departure implements AutoCloseable {
     this.nextPulse = nanoTime.getAsLong();
     this.nanoTime = nanoTime;
     this.lastWanted = nanoTime.getAsLong();
+    this.lastOrder = lastWanted;
     this.nextDeletion = lastWanted;
   }
 
@@ -101,7 +103,17 @@ public final class Departure implements AutoCloseable {
     lastWanted = nanoTime.getAsLong() + Math.max(0, TIME_TO_CONNECT.minus(orphanTimeout).toNanos());
   }
 
-  synchronized void stillWanted() {
+  synchronized void heardOrder() {
+    lastOrder = nanoTime.getAsLong();
+    stillWanted();
+  }
+
+  /** Whether no order has come for too long. It tells nothing unless a gang has a part here. */
+  public synchronized boolean hasLostTheSga() {
+    return nanoTime.getAsLong() - lastOrder >= orphanTimeout.toNanos();
+  }
+
+  private synchronized void stillWanted() {
     wantedSincePulse = true;
     lastWanted = nanoTime.getAsLong();
   }

@@ -1,5 +1,7 @@
 package csgrid.cloud.executor.gang;
 
+import csgrid.cloud.protocol.message.Assignment.Wish;
+import java.util.Optional;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
 import csgrid.cloud.executor.sandbox.Sandbox;
@@ -46,6 +48,19 @@ final class Follower implements GangRole {
   public @Nullable String contact() {
     LaunchListener opened = listener;
     return opened == null ? null : opened.contact().encode();
+  }
+
+  @Override
+  public Optional<Wish> wishWithoutTheSga(Wish latest) {
+    LaunchListener opened = listener;
+    if (opened == null) {
+      return Optional.of(Wish.WITHDRAW).filter(wish -> latest == Wish.SUSPEND);
+    }
+    return switch (opened.firstNode()) {
+      case PRESENT -> Optional.empty();
+      case SILENT -> Optional.of(Wish.WITHDRAW);
+      case FINISHED -> Optional.of(Wish.TERMINATE);
+    };
   }
 
   @Override

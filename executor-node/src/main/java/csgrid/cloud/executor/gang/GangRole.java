@@ -1,5 +1,7 @@
 package csgrid.cloud.executor.gang;
 
+import csgrid.cloud.protocol.message.Assignment.Wish;
+import java.util.Optional;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
 import csgrid.cloud.executor.sandbox.Sandbox;
@@ -50,6 +52,11 @@ public interface GangRole {
   /** Looks for the command's answers, and returns true if the SGA must be told. */
   default boolean poll() {
     return false;
+  }
+
+  /** How the part should end, if nothing but a lost SGA would end it. */
+  default Optional<Wish> wishWithoutTheSga(Wish latest) {
+    return Optional.empty();
   }
 
   default @Nullable String contact() {

@@ -17,10 +17,9 @@ final class IncomingCall {
   private final LaunchSocket wire;
   private final Pipes pipes;
 
-  IncomingCall(ResourceScope scope, LaunchSocket wire, Path folder) throws IOException {
+  IncomingCall(ResourceScope scope, LaunchSocket wire, byte[] line, Path folder) throws IOException {
     this.scope = scope;
     this.wire = wire;
-    byte[] line = wire.expect(LaunchSocket.LINE);
     this.pipes = Pipes.makeFolder(scope, folder, "in", "out", "err", "exit", "leash");
     GangFolder.permit(Files.write(folder.resolve("line"), line), "rw-r--r--");
   }

@@ -1,5 +1,8 @@
 package csgrid.cloud.executor.gang;
 
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -24,6 +27,7 @@ final class LaunchDispatcher {
 
   private final ResourceScope scope = new ResourceScope();
   private final Semaphore room = new Semaphore(MOST_CALLS);
+  private final Set<Contact> called = ConcurrentHashMap.newKeySet();
   private final Path wires;
   private final Function<String, Optional<OutgoingCall.Route>> routes;
 
@@ -47,14 +51,18 @@ final class LaunchDispatcher {
     }
   }
 
-  /** Has these nodes learn the roster without a launch, so that they can reach a newcomer. */
-  void sendRoster(List<String> nodes) throws IOException {
-    for (String node : nodes) {
+  /**
+   * Has these nodes learn the roster without a launch, so that they can reach a newcomer. The first
+   * such call to a node stays open, and its end tells the node that it is no longer needed.
+   */
+  void sendRoster(Map<String, Contact> nodes) throws IOException {
+    for (String node : nodes.keySet()) {
+      boolean first = called.add(nodes.get(node));
       ResourceScope call = scope.inner();
       call.start(
           () -> {
             try (call) {
-              OutgoingCall.sendRoster(call, () -> routes.apply(node));
+              OutgoingCall.sendRoster(call, () -> routes.apply(node), first);
             }
           });
     }

@@ -1,8 +1,11 @@
 package csgrid.cloud.executor.gang;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.io.EOFException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -19,8 +22,18 @@ final class LaunchListener {
   private static final int BACKLOG = 256;
   private static final int MOST_STRANGERS = 64;
   private static final int GREETING_MILLIS = 10_000;
+  private static final int SILENCE_MILLIS = 10 * OutgoingCall.PULSE_MILLIS;
   private static final int FAREWELL_SECONDS = 2;
   private static final int ALL_CALLS = Integer.MAX_VALUE;
+
+  /** What is known of the command's first node. */
+  enum FirstNode {
+    /** It has never called, or its pulses have stopped. */
+    SILENT,
+    PRESENT,
+    /** It has hung up, since its command has ended or has let this node go. */
+    FINISHED
+  }
 
   private final ResourceScope scope;
   private final ServerSocket listener;
@@ -31,6 +44,7 @@ final class LaunchListener {
   private final Semaphore strangers = new Semaphore(MOST_STRANGERS);
   private final Semaphore calls = new Semaphore(ALL_CALLS);
   private final AtomicLong count = new AtomicLong();
+  private final AtomicReference<FirstNode> firstNode = new AtomicReference<>(FirstNode.SILENT);
 
   private LaunchListener(ResourceScope scope, GangFolder folder, Runnable told) throws IOException {
     this.told = told;
@@ -58,6 +72,10 @@ final class LaunchListener {
 
   Contact contact() {
     return contact;
+  }
+
+  FirstNode firstNode() {
+    return requireNonNull(firstNode.get());
   }
 
   /** Gives the calls, whose processes have ended, a moment to deliver their last output. */
@@ -96,14 +114,33 @@ final class LaunchListener {
     } finally {
       strangers.release();
     }
-    if (!calls.tryAcquire()) {
+    folder.show(Roster.receive(wire));
+    firstNode.compareAndSet(FirstNode.SILENT, FirstNode.PRESENT);
+    told.run();
+    LaunchSocket.Frame next = wire.receive();
+    if (next.kind() == LaunchSocket.PULSE) {
+      socket.setSoTimeout(SILENCE_MILLIS);
+      firstNode.set(awaitLastPulse(wire));
+      call.close();
+    } else if (next.kind() == LaunchSocket.LINE && calls.tryAcquire()) {
+      call.hold(calls::release);
+      String name = Long.toString(count.incrementAndGet());
+      new IncomingCall(call, wire, next.bytes(), folder.wires().resolve(name))
+          .run(() -> Pipes.write(bell, name + "\n"));
+    } else {
       throw new IOException("the attempt has ended");
     }
-    call.hold(calls::release);
-    folder.show(Roster.receive(wire));
-    told.run();
-    String name = Long.toString(count.incrementAndGet());
-    IncomingCall incoming = new IncomingCall(call, wire, folder.wires().resolve(name));
-    incoming.run(() -> Pipes.write(bell, name + "\n"));
+  }
+
+  private static FirstNode awaitLastPulse(LaunchSocket wire) {
+    try {
+      while (true) {
+        wire.receive();
+      }
+    } catch (EOFException e) {
+      return FirstNode.FINISHED;
+    } catch (IOException e) {
+      return FirstNode.SILENT;
+    }
   }
 }

@@ -2,6 +2,7 @@ package csgrid.cloud.executor.gang;
 
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.executor.network.Tunnel;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
@@ -55,7 +56,7 @@ final class Leader implements GangRole {
       tunnel = peers.stream().allMatch(Leader::hasTunnel) ? folder.view().tunnel() : null;
       show();
       dispatcher = LaunchDispatcher.open(folder.wires(), this::route);
-      dispatcher.sendRoster(List.copyOf(contacts.keySet()));
+      dispatcher.sendRoster(contacts);
     }
   }
 
@@ -88,6 +89,12 @@ final class Leader implements GangRole {
     stale |= news;
     refresh();
     return news;
+  }
+
+  /** Before its start nothing is lost by giving it back. */
+  @Override
+  public synchronized Optional<Wish> wishWithoutTheSga(Wish latest) {
+    return Optional.of(Wish.WITHDRAW).filter(wish -> latest == Wish.SUSPEND && roster.serial() == 0);
   }
 
   @Override
@@ -141,7 +148,7 @@ final class Leader implements GangRole {
     // The lists first, so that a node is in them by the time that it is announced.
     folder.show(roster);
     if (changed && dispatcher != null) {
-      dispatcher.sendRoster(List.copyOf(contacts.keySet()));
+      dispatcher.sendRoster(contacts);
     }
     notices.post(usable.values());
     stale = false;

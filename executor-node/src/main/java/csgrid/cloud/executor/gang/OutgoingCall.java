@@ -19,6 +19,8 @@ import java.util.function.Supplier;
 
 /** Carries one run of the {@code launch} script to another node. The secret stays on this side. */
 final class OutgoingCall {
+  static final int PULSE_MILLIS = 30_000;
+
   private static final int CONNECT_MILLIS = 20_000;
   private static final String BROKEN_PIPE = "141";
 
@@ -36,14 +38,23 @@ final class OutgoingCall {
     this.routes = routes;
   }
 
-  /** A call that ends before its line. The roster is the latest as of the connection. */
-  static void sendRoster(ResourceScope scope, Supplier<Optional<Route>> route) throws IOException {
+  /**
+   * A call without a line. The roster is the latest as of the connection.
+   *
+   * @param stay whether to send pulses afterwards, for as long as the node is in use
+   */
+  static void sendRoster(ResourceScope scope, Supplier<Optional<Route>> route, boolean stay)
+      throws IOException, InterruptedException {
     Contact contact = route.get().orElseThrow(EOFException::new).contact();
     Socket socket = scope.hold(new Socket(Proxy.NO_PROXY));
     socket.connect(new InetSocketAddress(contact.address(), contact.port()), CONNECT_MILLIS);
     LaunchSocket wire = new LaunchSocket(socket);
     wire.send(LaunchSocket.SECRET, contact.secret());
     route.get().orElseThrow(EOFException::new).roster().send(wire);
+    while (stay && route.get().filter(now -> now.contact().equals(contact)).isPresent()) {
+      wire.send(LaunchSocket.PULSE, "");
+      Thread.sleep(PULSE_MILLIS);
+    }
   }
 
   void run() throws IOException {

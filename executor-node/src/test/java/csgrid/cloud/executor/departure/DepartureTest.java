@@ -21,7 +21,7 @@ class DepartureTest {
   @Test
   void ordersAndWorkEachKeepTheMachine() {
     pass(99);
-    departure.stillWanted();
+    departure.heardOrder();
     pass(99);
     busy = true;
     pass(1000);
@@ -40,9 +40,9 @@ class DepartureTest {
   @Test
   void onlyWorkOrWordFromTheSgaGivesAPulse() {
     pass(50);
-    departure.stillWanted();
+    departure.heardOrder();
     pass(2);
-    departure.stillWanted();
+    departure.heardOrder();
     pass(48);
     busy = true;
     pass(21);
@@ -77,7 +77,7 @@ class DepartureTest {
   void repeatsTheDeletionEverMoreSlowlyEvenIfTheSgaReturns() {
     machine.failing = true;
     pass(100);
-    departure.stillWanted();
+    departure.heardOrder();
     pass(183);
 
     assertThat(machine.deletions)
