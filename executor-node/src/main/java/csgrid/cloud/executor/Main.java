@@ -2,8 +2,8 @@ package csgrid.cloud.executor;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import csgrid.cloud.executor.departure.PulseFile;
 import csgrid.cloud.executor.cache.NodeCache;
+import csgrid.cloud.executor.departure.PulseFile;
 import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.process.Programs;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
@@ -101,7 +101,13 @@ public final class Main implements Callable<Integer> {
         WorkFolder work = WorkFolder.open(workFolder(own.node()));
         NodeCache cache = NodeCache.open(own.cache(), work.root());
         Node node =
-            new Node(own, cloud, work, cache, sandbox(own.sandbox(), cloud, files, work, cache), new PulseFile(pulse))) {
+            new Node(
+                own,
+                cloud,
+                work,
+                cache,
+                sandbox(own.sandbox(), cloud, files, work, cache),
+                new PulseFile(pulse))) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(stopRequested, stopped), "stop"));
       node.start();
       stopRequested.await();

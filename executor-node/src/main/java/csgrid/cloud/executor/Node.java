@@ -56,11 +56,16 @@ final class Node implements AutoCloseable, StatusSender.Source {
       NodeConnector.Connection cloud,
       WorkFolder work,
       NodeCache cache,
-      Isolation isolation, Runnable pulse) {
+      Isolation isolation,
+      Runnable pulse) {
     this.settings = settings;
     this.departure =
         new Departure(
-            cloud.machine(), settings.orphanTimeout(), this::isBusy, this::announceDeparture, pulse);
+            cloud.machine(),
+            settings.orphanTimeout(),
+            this::isBusy,
+            this::announceDeparture,
+            pulse);
     this.channel = new DepartingChannel(cloud.channel(), departure);
     this.records = new AttemptRecords(work.records());
     this.cache = cache;

@@ -35,7 +35,9 @@ class GangWithoutSgaTest {
       Future<?> probes = sga.scheduleAtFixedRate(() -> probe(gang), 0, 200, TimeUnit.MILLISECONDS);
       String gate = endlessCommand();
       Assignment member = gang.join();
-      Assignment leader = gang.lead("launch two true; " + gate + "; launch two 'echo late >out'", gang.peer(member));
+      Assignment leader =
+          gang.lead(
+              "launch two true; " + gate + "; launch two 'echo late >out'", gang.peer(member));
       eventually(() -> isRunning(gate));
       Assignment uncalled = gang.join();
       Assignment held =

@@ -82,7 +82,9 @@ final class TestNode implements AutoCloseable {
             List.of(hidden),
             work.scratch());
     store = new FileStore(server.files, server.results);
-    node = new Node(settings, new Cloud(store, channel, new Machine()), work, cache, isolation, () -> {});
+    node =
+        new Node(
+            settings, new Cloud(store, channel, new Machine()), work, cache, isolation, () -> {});
     node.start();
   }
 

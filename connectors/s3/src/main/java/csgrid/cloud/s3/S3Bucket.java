@@ -1,6 +1,5 @@
 package csgrid.cloud.s3;
 
-import java.util.Arrays;
 import csgrid.cloud.store.object.Bucket;
 import csgrid.cloud.store.object.ListedObject;
 import csgrid.cloud.store.object.ObjectInfo;
@@ -11,6 +10,7 @@ import java.io.OutputStream;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -275,7 +275,9 @@ final class S3Bucket implements Bucket {
       try {
         return Optional.of(request.get());
       } catch (SdkException e) {
-        if (isMissing(e) || status(e) == CONDITION_FAILED || (READS.contains(action) && isHidden(e))) {
+        if (isMissing(e)
+            || status(e) == CONDITION_FAILED
+            || (READS.contains(action) && isHidden(e))) {
           return Optional.empty();
         } else if (status(e) != CONFLICT || tries == CONFLICT_TRIES) {
           throw failure(action, name, e);
@@ -305,7 +307,9 @@ final class S3Bucket implements Bucket {
     return status(e) == NOT_FOUND && !code(e).equals("NoSuchBucket");
   }
 
-  /** To one who may not list, S3 calls a missing object forbidden. A lookup's answer has no code. */
+  /**
+   * To one who may not list, S3 calls a missing object forbidden. A lookup's answer has no code.
+   */
   private boolean isHidden(SdkException e) {
     return !mayList && status(e) == FORBIDDEN && code(e).matches("AccessDenied|");
   }

@@ -3,14 +3,14 @@ package csgrid.cloud.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.List;
-import csgrid.cloud.store.object.ObjectStore;
 import csgrid.cloud.local.LocalAws;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.Trees;
+import csgrid.cloud.store.object.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.AfterAll;
@@ -69,6 +69,8 @@ class MotoStoreTest extends S3Contract {
       assertThat(node.results().append("output", large, etag, 0)).isPresent();
       assertThat(node.results().putIfAbsent("content", large)).isTrue();
       assertThat(node.results().refresh("content")).isTrue();
+      String tag = node.results().head("content").orElseThrow().etag();
+      assertThatThrownBy(() -> node.results().delete("content", tag)).hasMessageContaining("403");
       assertThatThrownBy(() -> node.files().put("a", large)).hasMessageContaining("403");
     }
   }

@@ -93,7 +93,7 @@ class AwsDoctorIT {
     assertThat(cloud.verdicts())
         .contains(
             "refused node s3:PutObject",
-            "refused node s3:DeleteObject",
+            "refused node s3:ListBucket",
             "refused node sqs:GetQueueAttributes",
             "refused node ec2:DescribeInstanceTypes");
   }

@@ -3,7 +3,6 @@ package csgrid.cloud.executor.attempt;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.executor.cgroup.Cgroup;
 import csgrid.cloud.executor.files.AttemptFiles;
 import csgrid.cloud.executor.files.BackgroundCall;
@@ -22,6 +21,7 @@ import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;
 import csgrid.cloud.protocol.message.Checkpoints;
+import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;

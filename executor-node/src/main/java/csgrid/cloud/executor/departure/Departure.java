@@ -62,7 +62,11 @@ public final class Departure implements AutoCloseable {
    * @param pulse is run now and then, for as long as the node has work or word from the SGA
    */
   public Departure(
-      OwnMachine machine, Duration orphanTimeout, BooleanSupplier busy, Runnable announce, Runnable pulse) {
+      OwnMachine machine,
+      Duration orphanTimeout,
+      BooleanSupplier busy,
+      Runnable announce,
+      Runnable pulse) {
     this(machine, orphanTimeout, busy, announce, pulse, System::nanoTime);
   }
 

@@ -17,7 +17,8 @@ final class IncomingCall {
   private final LaunchSocket wire;
   private final Pipes pipes;
 
-  IncomingCall(ResourceScope scope, LaunchSocket wire, byte[] line, Path folder) throws IOException {
+  IncomingCall(ResourceScope scope, LaunchSocket wire, byte[] line, Path folder)
+      throws IOException {
     this.scope = scope;
     this.wire = wire;
     this.pipes = Pipes.makeFolder(scope, folder, "in", "out", "err", "exit", "leash");

@@ -12,8 +12,8 @@ import java.util.Arrays;
 
 /**
  * One call's connection. A frame is a kind's letter, a length and the bytes. The caller sends the
- * secret, the roster, the line and then input. The member sends output, and the exit code last.
- * A call that has pulses in place of a line only shows that the caller is still there.
+ * secret, the roster, the line and then input. The member sends output, and the exit code last. A
+ * call that has pulses in place of a line only shows that the caller is still there.
  */
 final class LaunchSocket {
   /** Linux's limit on one argument, and so on a line. */

@@ -2,12 +2,12 @@ package csgrid.cloud.executor.gang;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.executor.network.Tunnel;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.Membership;
 import csgrid.cloud.protocol.message.Peer;
 import java.io.IOException;
@@ -94,7 +94,8 @@ final class Leader implements GangRole {
   /** Before its start nothing is lost by giving it back. */
   @Override
   public synchronized Optional<Wish> wishWithoutTheSga(Wish latest) {
-    return Optional.of(Wish.WITHDRAW).filter(wish -> latest == Wish.SUSPEND && roster.serial() == 0);
+    return Optional.of(Wish.WITHDRAW)
+        .filter(wish -> latest == Wish.SUSPEND && roster.serial() == 0);
   }
 
   @Override

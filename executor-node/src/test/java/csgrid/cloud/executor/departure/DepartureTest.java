@@ -122,7 +122,8 @@ class DepartureTest {
         own,
         Duration.ofSeconds(100),
         () -> busy,
-        () -> announcements++, () -> pulses.add(second),
+        () -> announcements++,
+        () -> pulses.add(second),
         () -> Duration.ofSeconds(second).toNanos());
   }
 

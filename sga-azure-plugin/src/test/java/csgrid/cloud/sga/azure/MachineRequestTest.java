@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.time.Duration;
 import com.azure.resourcemanager.compute.fluent.models.VirtualMachineInner;
 import com.fasterxml.jackson.databind.JsonNode;
 import csgrid.cloud.azure.CredentialKind;
@@ -19,6 +18,7 @@ import csgrid.cloud.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -152,7 +152,9 @@ class MachineRequestTest {
     return new CloudInit(
         new NodeProperties(boot.nodeSettings(), name -> Map.of()),
         "0".repeat(64),
-        boot.stockImage().orElseThrow(), Duration.ofMinutes(15), Duration.ofMinutes(10));
+        boot.stockImage().orElseThrow(),
+        Duration.ofMinutes(15),
+        Duration.ofMinutes(10));
   }
 
   /** Returns the custom data. */

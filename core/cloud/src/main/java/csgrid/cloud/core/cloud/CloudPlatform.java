@@ -1,6 +1,5 @@
 package csgrid.cloud.core.cloud;
 
-import java.time.Duration;
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.cloud.boot.CloudInit;
@@ -41,6 +40,7 @@ import csgrid.cloud.store.collection.Pins;
 import csgrid.cloud.store.object.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -137,7 +137,12 @@ public final class CloudPlatform implements Platform {
     }
     ExecutorFiles executor = ExecutorFiles.in(image.source());
     executor.storeIn(files);
-    return new CloudInit(new NodeProperties(nodeSettings, own), executor.hash(), image, Duration.ofMillis(limits.bootTimeout()), Duration.ofMillis(limits.orphanTimeout()));
+    return new CloudInit(
+        new NodeProperties(nodeSettings, own),
+        executor.hash(),
+        image,
+        Duration.ofMillis(limits.bootTimeout()),
+        Duration.ofMillis(limits.orphanTimeout()));
   }
 
   private Map<String, String> transferProperties(HostSettings host) throws IOException {

@@ -3,12 +3,12 @@ package csgrid.cloud.core.cloud.boot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.files.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -31,13 +31,19 @@ public final class CloudInit implements CustomData {
   private final String unit = resource(UNIT);
   private final String guard = resource(GUARD);
 
-  public CloudInit(NodeProperties properties, String executorHash, StockImage image, Duration bootTimeout, Duration orphanTimeout) {
+  public CloudInit(
+      NodeProperties properties,
+      String executorHash,
+      StockImage image,
+      Duration bootTimeout,
+      Duration orphanTimeout) {
     this.properties = properties;
     besideSettings = new TreeMap<>(image.files());
     besideSettings.put("executor.sha256", executorHash + "\n");
     Duration silence = orphanTimeout.plus(GUARD_MARGIN);
     long first = silence.plus(bootTimeout).getSeconds();
-    besideSettings.put("guard.seconds", first + " " + silence.getSeconds() + " " + GUARD_STEP_SECONDS + "\n");
+    besideSettings.put(
+        "guard.seconds", first + " " + silence.getSeconds() + " " + GUARD_STEP_SECONDS + "\n");
     besideSettings.put("cloud.sh", resource(image.script()));
   }
 
