@@ -36,8 +36,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
@@ -259,7 +257,7 @@ final class Attempt {
     if (wishes.latest().isFinal()) {
       return Optional.empty();
     }
-    checkCapabilities();
+    services.checkFor(assignment.task());
     long start = System.nanoTime();
     BackgroundCall<Sandbox.Place> call =
         new BackgroundCall<>(
@@ -277,16 +275,6 @@ final class Attempt {
       return controller.awaitStart(call) ? Optional.of(call.result()) : Optional.empty();
     } finally {
       call.callOff();
-    }
-  }
-
-  /** The SGA checks too, but a machine may have restarted with other settings since it declared. */
-  private void checkCapabilities() {
-    Set<String> lacking = new TreeSet<>(assignment.task().requiredCapabilities());
-    lacking.removeAll(services.capabilities());
-    if (!lacking.isEmpty()) {
-      throw new IllegalArgumentException(
-          "this machine lacks the capability " + String.join(", ", lacking));
     }
   }
 

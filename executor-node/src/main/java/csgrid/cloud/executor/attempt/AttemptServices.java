@@ -6,6 +6,7 @@ import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
 import csgrid.cloud.protocol.message.Capability;
+import csgrid.cloud.protocol.message.Task;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -25,5 +26,15 @@ public record AttemptServices(
     Set<String> all = new TreeSet<>(WITH_ANY_SANDBOX);
     all.addAll(isolation.capabilities());
     return all;
+  }
+
+  /** The SGA checks too, but a machine may have restarted with other settings since it declared. */
+  void checkFor(Task task) {
+    Set<String> lacking = new TreeSet<>(task.requiredCapabilities());
+    lacking.removeAll(capabilities());
+    if (!lacking.isEmpty()) {
+      throw new IllegalArgumentException(
+          "this machine lacks the capability " + String.join(", ", lacking));
+    }
   }
 }

@@ -1,12 +1,12 @@
 package csgrid.cloud.executor.gang;
 
-import csgrid.cloud.protocol.message.Assignment.Wish;
-import java.util.Optional;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
 import csgrid.cloud.executor.sandbox.Sandbox;
+import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.Task;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The part of any node but the first: an agent waits in its sandbox for the first's calls. */

@@ -1,15 +1,15 @@
 package csgrid.cloud.executor.gang;
 
-import csgrid.cloud.protocol.message.Assignment.Wish;
-import java.util.Optional;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.MemberView;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.protocol.message.Assignment;
+import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.Membership;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
