@@ -16,7 +16,10 @@ import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import org.junit.platform.launcher.listeners.TestExecutionSummary;
 
-/** Runs the named test classes for {@code cgroups-v2/run}, whose guest is too slow for Maven. */
+/**
+ * Runs the named test classes or methods for {@code cgroups-v2/run}, whose guest is too slow for
+ * Maven.
+ */
 final class GuestRunner implements TestExecutionListener {
   private GuestRunner() {}
 
@@ -26,7 +29,11 @@ final class GuestRunner implements TestExecutionListener {
     System.out.print(Files.readString(Path.of("/proc/self/cgroup")));
     LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
     for (String name : classes) {
-      request.selectors(DiscoverySelectors.selectClass("csgrid.cloud.executor." + name));
+      String whole = "csgrid.cloud.executor." + name;
+      request.selectors(
+          name.contains("#")
+              ? DiscoverySelectors.selectMethod(whole)
+              : DiscoverySelectors.selectClass(whole));
     }
     SummaryGeneratingListener totals = new SummaryGeneratingListener();
     LauncherFactory.create().execute(request.build(), totals, new GuestRunner());

@@ -41,9 +41,9 @@ public final class CloudInit implements CustomData {
     besideSettings = new TreeMap<>(image.files());
     besideSettings.put("executor.sha256", executorHash + "\n");
     Duration silence = orphanTimeout.plus(GUARD_MARGIN);
-    long first = silence.plus(bootTimeout).getSeconds();
+    long first = silence.plus(bootTimeout).toMillis() / 1000;
     besideSettings.put(
-        "guard.seconds", first + " " + silence.getSeconds() + " " + GUARD_STEP_SECONDS + "\n");
+        "guard.seconds", first + " " + silence.toMillis() / 1000 + " " + GUARD_STEP_SECONDS + "\n");
     besideSettings.put("cloud.sh", resource(image.script()));
   }
 
