@@ -100,6 +100,18 @@ class BubblewrapSandboxTest extends SandboxContract {
   }
 
   @Test
+  void theUsualDevicesWorkAndTerminalsAreTheCommandsOwn() throws IOException {
+    String line =
+        "set -e; echo x >/dev/null; head -qc1 /dev/zero /dev/urandom /dev/full | wc -c; exec"
+            + " 3<>/dev/ptmx; ls /dev/pts; echo in | cat /dev/stdin";
+    Assignment assignment = server.assign("c", line);
+
+    node.run(assignment);
+
+    assertThat(server.stdout(assignment).lines()).containsExactly("3", "0", "ptmx", "in");
+  }
+
+  @Test
   void everyNamespaceIsTheCommandsOwn() throws IOException {
     Assignment assignment = server.assign("c", "cd /proc/self/ns; readlink mnt pid ipc net");
 

@@ -9,14 +9,12 @@ import csgrid.cloud.executor.files.BackgroundCall;
 import csgrid.cloud.executor.files.FullDisk;
 import csgrid.cloud.executor.files.LogShipper;
 import csgrid.cloud.executor.files.NodeStore;
-import csgrid.cloud.executor.files.WorkDisk;
 import csgrid.cloud.executor.gang.GangRole;
 import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.process.Launch;
 import csgrid.cloud.executor.sandbox.Sandbox;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;
@@ -311,7 +309,10 @@ final class Attempt {
     if (reason != Reason.WITHDRAWN && reason != Reason.NODE_FAULT) {
       store.disk().look(place.sandboxFolder());
       diskFull = store.disk().look(scratch) > timesFull;
-      reason = diskFull ? afterFullDisk(reason, place) : reason;
+      if (diskFull) {
+        reason =
+            DiskWatch.afterFullDisk(reason, requireNonNull(process), place, store.disk(), draft);
+      }
     }
     if (reason == Reason.WITHDRAWN) {
       return draft.end(reason);
@@ -320,24 +321,17 @@ final class Attempt {
       store.saveFailure(key(), cutShort);
       return cutShort;
     } else if (!diskFull) {
+      if (groups != null
+          && backlog.getAsInt() > 0
+          && groups.keep(requireNonNull(process), limits)) {
+        group = null;
+      }
       processEnded.run();
     }
     draft.remark(files.remark());
     draft.remark(services.isolation().notice());
     draft.remark(place.notice());
     return returnFiles(reason, plain, place, backlog);
-  }
-
-  /** A command that others left no space may have missed a failed write, and must run again. */
-  private Reason afterFullDisk(Reason reason, Sandbox.Place place) throws IOException {
-    WorkDisk disk = store.disk();
-    boolean stands =
-        reason != Reason.EXITED || DiskWatch.filledItself(requireNonNull(process), disk);
-    // Storing the files may take long, and the neighbours need the space now.
-    long before = disk.freeBytes();
-    FileTrees.delete(place.temporaryFolder());
-    draft.remark(FullDisk.remark(disk.freeBytes() - before));
-    return stands ? reason : Reason.NODE_FAULT;
   }
 
   private Reason runProcess(Job job, Sandbox.Place place, Cgroup.Limits limits)

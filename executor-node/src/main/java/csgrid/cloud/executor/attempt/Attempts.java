@@ -2,6 +2,7 @@ package csgrid.cloud.executor.attempt;
 
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.status.StatusSender;
 import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.protocol.message.Assignment;
@@ -21,7 +22,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** The attempts that this node has taken. It runs each once, and answers every order about it. */
 public final class Attempts {
@@ -232,9 +232,7 @@ public final class Attempts {
     try {
       Assignment assignment = attempt.assignment();
       if (!attempt.wanted().isFinal()) {
-        // Those that waited are brief and many, so their ends say enough.
-        LOG.atLevel(assignment.room() == null ? Level.INFO : Level.DEBUG)
-            .log("Attempt {} at command {} begins", attempt.key(), assignment.task().commandId());
+        LOG.info("Attempt {} at command {} begins", attempt.key(), assignment.task().commandId());
       }
       if (assignment.room() != null) {
         records.begin(attempt.key());
@@ -248,6 +246,10 @@ public final class Attempts {
       } else {
         endAndGoOn(attempt, outcome);
         attempt.cleanUp();
+      }
+      CommandGroups groups = services.isolation().groups();
+      if (groups != null && backlog() == 0) {
+        groups.removeSpares();
       }
     }
   }

@@ -1,8 +1,12 @@
 package csgrid.cloud.executor.attempt;
 
+import csgrid.cloud.executor.files.FullDisk;
 import csgrid.cloud.executor.files.WorkDisk;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.DiskUnit;
+import csgrid.cloud.executor.sandbox.Sandbox;
+import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.protocol.message.Outcome.Reason;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
@@ -29,8 +33,20 @@ final class DiskWatch {
     this.threads = threads;
   }
 
+  /** A command that others left no space may have missed a failed write, and must run again. */
+  static Reason afterFullDisk(
+      Reason reason, CommandProcess ended, Sandbox.Place place, WorkDisk disk, OutcomeDraft draft)
+      throws IOException {
+    boolean stands = reason != Reason.EXITED || filledItself(ended, disk);
+    // Storing the files may take long, and the neighbours need the space now.
+    long before = disk.freeBytes();
+    FileTrees.delete(place.temporaryFolder());
+    draft.remark(FullDisk.remark(disk.freeBytes() - before));
+    return stands ? reason : Reason.NODE_FAULT;
+  }
+
   /** Whether an ended command holds so much that the disk would have been full on any node. */
-  static boolean filledItself(CommandProcess ended, WorkDisk disk) throws IOException {
+  private static boolean filledItself(CommandProcess ended, WorkDisk disk) throws IOException {
     for (DiskUnit unit : DiskUnit.values()) {
       if (ended.taken(unit) >= disk.capacity(unit) / 2) {
         return true;

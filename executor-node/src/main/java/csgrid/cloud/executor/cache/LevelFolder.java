@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.PrivateFiles;
 import java.io.Closeable;
 import java.io.File;
@@ -18,11 +19,8 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -170,11 +168,7 @@ final class LevelFolder implements Closeable {
   }
 
   static String hashOf(byte[] bytes) {
-    try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM provides SHA-256", e);
-    }
+    return Hash.of(bytes).toString();
   }
 
   private void complain(String action, IOException fault) {

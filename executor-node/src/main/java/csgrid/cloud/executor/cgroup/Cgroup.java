@@ -34,6 +34,14 @@ public interface Cgroup {
 
   Account account() throws IOException;
 
+  /**
+   * Makes a group count from nothing again, once its command has ended within its limits and its
+   * account has been read. Returns false if that cannot be done, and it must then be removed.
+   */
+  default boolean renew() throws IOException {
+    return false;
+  }
+
   /** Removes a group that has no processes. A missing one is no error. */
   void remove() throws IOException;
 }

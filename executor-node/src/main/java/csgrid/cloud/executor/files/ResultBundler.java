@@ -72,9 +72,14 @@ final class ResultBundler {
     Bundle bundle = open.computeIfAbsent(group, name -> new Bundle());
     bundle.members.add(result);
     bundle.bytes += result.bytes().length;
-    if (bundle.members.size() >= backlog || bundle.bytes > Results.MAX_BUNDLE_BYTES) {
-      seal(group, bundle);
-    }
+    // An earlier group's last bundle gets no more members, so every open one is looked at.
+    Map.copyOf(open)
+        .forEach(
+            (name, each) -> {
+              if (each.members.size() >= backlog || each.bytes > Results.MAX_BUNDLE_BYTES) {
+                seal(name, each);
+              }
+            });
     return bundle;
   }
 

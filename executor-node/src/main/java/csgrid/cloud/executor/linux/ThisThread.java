@@ -22,6 +22,7 @@ public final class ThisThread {
   private static final long RECURSIVE = 0x4000;
   private static final long PRIVATE = 1 << 18;
   private static final long NO_SETUID_OR_DEVICES = 2 | 4;
+  private static final long NO_SETUID_OR_PROGRAMS = 2 | 8;
 
   private static final int SETGROUPS = Platform.isARM() ? 159 : 116;
   private static final int OPEN_TREE = 428;
@@ -51,6 +52,15 @@ public final class ThisThread {
     Libc.call(
         "mount " + type,
         () -> Libc.mount(name, Libc.text(target), name, NO_SETUID_OR_DEVICES, Libc.text(options)));
+  }
+
+  /** A new set of pseudo-terminals, which any user may add to. */
+  public static void mountTerminals(Path target) throws IOException {
+    byte[] type = Libc.text("devpts");
+    byte[] options = Libc.text("newinstance,ptmxmode=0666,mode=620");
+    Libc.call(
+        "mount devpts",
+        () -> Libc.mount(type, Libc.text(target), type, NO_SETUID_OR_PROGRAMS, options));
   }
 
   public static void bind(Path source, Path target) throws IOException {

@@ -7,6 +7,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +25,9 @@ public final class CommandGroups {
   /** Bubblewrap has two in the group. */
   private static final int OWN_PROCESSES = 2;
 
+  private record Spare(Cgroup group, Cgroup.Limits limits) {}
+
+  private final Queue<Spare> spares = new ConcurrentLinkedQueue<>();
   private final Cgroups cgroups;
   private final String prefix;
   private final ProcessStat executor = ProcessStat.self();
@@ -44,7 +49,14 @@ public final class CommandGroups {
     return groups;
   }
 
+  /** An empty group with these limits. */
   public Cgroup create(Cgroup.Limits limits) throws IOException {
+    for (Spare spare = spares.poll(); spare != null; spare = spares.poll()) {
+      if (spare.limits().equals(limits)) {
+        return spare.group();
+      }
+      remove(spare.group());
+    }
     Cgroup group =
         cgroups.named(
             prefix + executor.pid() + "-" + executor.startTicks() + "-" + SERIAL.incrementAndGet());
@@ -56,6 +68,27 @@ public final class CommandGroups {
     } catch (IOException e) {
       remove(group);
       throw e;
+    }
+  }
+
+  /**
+   * Keeps the group of an ended command for the next, which saves the kernel much work. Returns
+   * false if it is still the caller's to remove.
+   */
+  public boolean keep(CommandProcess ended, Cgroup.Limits limits) throws IOException {
+    Cgroup group = ended.group();
+    Cgroup.Account last = ended.account().orElse(null);
+    return group != null
+        && last != null
+        && last.oomKills() == 0
+        && last.refusedProcesses() == 0
+        && group.renew()
+        && spares.add(new Spare(group, limits));
+  }
+
+  public void removeSpares() {
+    for (Spare spare = spares.poll(); spare != null; spare = spares.poll()) {
+      remove(spare.group());
     }
   }
 

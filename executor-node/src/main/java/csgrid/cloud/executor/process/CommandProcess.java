@@ -155,6 +155,10 @@ public final class CommandProcess implements AutoCloseable {
     return record;
   }
 
+  @Nullable Cgroup group() {
+    return group;
+  }
+
   /** What its cgroup had counted at {@link #awaitExit}. Empty if it has none. */
   public Optional<Cgroup.Account> account() {
     return Optional.ofNullable(account);

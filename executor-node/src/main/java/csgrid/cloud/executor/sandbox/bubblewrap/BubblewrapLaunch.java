@@ -221,7 +221,8 @@ final class BubblewrapLaunch implements Launch {
       View view, @Nullable FolderFiles image, Map<String, String> environment) throws IOException {
     // Drivers find their hardware all over /sys.
     String hardware = devices.files().isEmpty() ? ShownPaths.HARDWARE : "/sys";
-    List<String> words = new ArrayList<>(List.of("--dev", "/dev", "--proc", "/proc"));
+    List<String> words = new ArrayList<>(dev(image == null && devices.files().isEmpty()));
+    words.addAll(List.of("--proc", "/proc"));
     words.addAll(List.of("--remount-ro", "/proc", "--ro-bind-try", hardware, hardware));
     for (Path device : devices.files()) {
       if (device.startsWith("/dev")) {
@@ -239,6 +240,17 @@ final class BubblewrapLaunch implements Launch {
       ShownPaths.addDrivers(environment);
     }
     return words;
+  }
+
+  /** Further devices need room in it, and an image's programs may expect to write there. */
+  private List<String> dev(boolean mayShare) throws IOException {
+    Path shared = machine.dev();
+    if (shared == null || !mayShare) {
+      return List.of("--dev", "/dev");
+    }
+    Path staged = sources().reach(shared);
+    ThisThread.mountTerminals(staged.resolve("pts"));
+    return List.of("--dev-bind", staged.toString(), "/dev", "--tmpfs", "/dev/shm");
   }
 
   private void redirect(Step step, Start start, @Nullable FolderFiles image) throws IOException {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * what a machine's commands share.
  *
  * @param program bubblewrap's path
+ * @param dev a {@link DevFolder}, which only root can make
  * @param users absent where commands have the executor's user
  */
 public record BubblewrapSandbox(
@@ -29,6 +30,7 @@ public record BubblewrapSandbox(
     String program,
     SystemView system,
     EtcCopy etc,
+    @Nullable Path dev,
     @Nullable CommandUsers users,
     @Nullable Firewall firewall,
     SpareNetworks networks,
@@ -50,6 +52,7 @@ public record BubblewrapSandbox(
         Programs.find("bwrap"),
         new SystemView(hidden),
         new EtcCopy(home.resolve("etc"), hidden),
+        users == null ? null : DevFolder.make(home.resolve("dev")),
         users,
         firewall,
         new SpareNetworks(),

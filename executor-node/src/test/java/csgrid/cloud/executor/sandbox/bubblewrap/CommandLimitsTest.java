@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.executor.TestMachine;
 import csgrid.cloud.executor.cgroup.Cgroup;
+import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.process.CommandProcess;
+import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.protocol.channel.NodeContract;
 import csgrid.cloud.protocol.message.Image;
@@ -99,6 +101,30 @@ class CommandLimitsTest {
     TestSandbox named = new TestSandbox(temp.resolve("named"), "sga_command_user", "nobody");
 
     assertThat(named.output(shell("id -un; id -u"))).isEqualTo("nobody\n65534\n");
+  }
+
+  @Test
+  void aGroupThatIsUsedAgainCountsOnlyItsNewCommand() throws Exception {
+    CommandGroups groups = CommandGroups.open();
+    Cgroup.Limits limits = new Cgroup.Limits(1 << 30, 100, 1);
+    Cgroup group = groups.create(limits);
+    try (TestSandbox.Run heavy = sandbox.prepare(shell("head -c 40M /dev/zero | tail | wc -c"))) {
+      Job job = heavy.job;
+      heavy.job =
+          new Job(job.attemptKey(), job.task(), job.scratch(), job.bounds(), group, Map.of());
+      heavy.output();
+      assertThat(heavy.start().usage().memoryKb()).isGreaterThan(40_000);
+      if (!groups.keep(heavy.start(), limits)) {
+        CommandGroups.remove(group);
+      }
+    }
+
+    Cgroup next = groups.create(limits);
+    Cgroup.Account fresh = next.account();
+    CommandGroups.remove(next);
+
+    assertThat(fresh.peakKb()).isLessThan(4000);
+    assertThat(fresh.userMillis() + fresh.systemMillis()).isZero();
   }
 
   @Test
