@@ -35,8 +35,8 @@ public final class SqliteLibrary {
       throw new IOException(
           "Cannot load SQLite's native library from "
               + folder
-              + ". Set the system property org.sqlite.tmpdir to a writable folder that is not"
-              + " mounted noexec",
+              + ". Set the system property org.sqlite.tmpdir to a writable folder that has"
+              + " space and is not mounted noexec",
           e);
     }
     loaded = true;
