@@ -45,7 +45,8 @@ public final class CommandSettings {
       Setting.of(
           "sga_command_disk_limit",
           ValueType.SIZE,
-          "the most that a command may write, if not nine tenths of its machine's free disk");
+          "the most that a command may write; without it, the largest is ended when its machine's"
+              + " disk is nearly full");
   private static final String RESOURCE = "[A-Za-z]\\w*\\s*=\\s*/[^;=]+";
   public static final Setting<String> DEVICES =
       Setting.of(

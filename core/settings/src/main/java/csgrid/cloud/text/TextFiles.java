@@ -35,12 +35,18 @@ public final class TextFiles {
     if (Files.isDirectory(file)) {
       throw new IOException(file + " is a folder. Name a text file");
     }
-    try (InputStream bytes = Files.newInputStream(file);
-        BoundedInputStream bounded =
-            BoundedInputStream.builder()
-                .setInputStream(bytes)
-                .setMaxCount((long) mostMegabytes << 20)
-                .get()) {
+    try (InputStream bytes = Files.newInputStream(file)) {
+      return read(bytes, file, mostMegabytes);
+    }
+  }
+
+  /** The same for a file that is open already. Its path serves only for messages. */
+  public static String read(InputStream bytes, Path file, int mostMegabytes) throws IOException {
+    try (BoundedInputStream bounded =
+        BoundedInputStream.builder()
+            .setInputStream(bytes)
+            .setMaxCount((long) mostMegabytes << 20)
+            .get()) {
       String text = IOUtils.toString(reader(bounded));
       if (bytes.read() >= 0) {
         throw new IOException(

@@ -239,6 +239,16 @@ class DaemonIT extends SgaProcesses {
     assertThat(Files.readString(project.resolve("out"))).isEqualTo("in" + TEXT);
     assertThat(client.err()).doesNotContain("Warning");
     assertThat(sga(0, "logs", client.out().strip()).out()).isEqualTo("said\n");
+
+    // All but the first of a sweep's commands get the project from one shared copy.
+    Path swept = Files.createDirectory(folder.resolve("swept"));
+    for (String name : new String[] {"1", "2", "3", "kept"}) {
+      Files.writeString(swept.resolve(name), name);
+    }
+    String move = "cat kept $n >out-$n && rm $n";
+    sga(0, "submit", "--project", "" + swept, "--wait", "--sweep", "n=1,2,3", "sh", "-c", move);
+    assertThat(swept.toFile().list()).containsExactlyInAnyOrder("kept", "out-1", "out-2", "out-3");
+    assertThat(swept.resolve("out-3")).hasContent("kept3");
   }
 
   /** Gives what the daemon printed when it was ready. */

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
@@ -272,6 +273,11 @@ class SoftwareIT extends ImageServer {
       Stage.finish(command);
       assertThat(command.output("sga-stdout.log"))
           .isEqualTo("from the image yes hunter2 hunter2\n");
+      Tools.run(
+          "cp", "-r", StringUtils.substringBeforeLast(layered.tagged(), ":"), shared + "/oci");
+      Command local = sga.submit(request.withParameter("sga_image", "oci:" + shared + "/oci"));
+      Stage.finish(local);
+      assertThat(local.output("sga-stdout.log")).isEqualTo("from the image yes\n");
       assertThatThrownBy(() -> sga.submit(request.withParameter("sga_mount", "" + folder)))
           .cause()
           .hasMessageContaining("sga_shared_folders");

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -43,7 +44,11 @@ class TesIT extends ImageServer {
   @Override
   Map<String, String> settings() throws IOException {
     seaweed = Seaweed.start(folder.resolve("s3"));
-    return Maps.fromProperties(seaweed.settings());
+    Map<String, String> settings = new HashMap<>(Maps.fromProperties(seaweed.settings()));
+    Path key = Files.writeString(folder.resolve("licence"), "hunter2");
+    settings.put("sga_program_licensed_secret_KEY", "file:" + key);
+    settings.put("sga_program_licensed_users", "first");
+    return settings;
   }
 
   @BeforeAll
@@ -194,6 +199,21 @@ class TesIT extends ImageServer {
     assertThat(tes.ids("state=EXECUTOR_ERROR")).containsExactly(exited);
     assertThat(tes.ids("state=SYSTEM_ERROR"))
         .containsExactlyInAnyOrderElementsOf(systemErrors.values());
+  }
+
+  @Test
+  void aRulesSecretReachesOnlyItsUsersAndTheOwner() throws Exception {
+    String task =
+        """
+        {"name": "licensed", "executors": [{"image": "shell", "command": ["sh", "-c", "echo $KEY"]}]}
+        """;
+
+    assertThat(colleague.call(409, "/tasks", task).toString())
+        .contains("sga_program_licensed_users", "not open to second");
+    assertThat(tes.finish(tes.create(task), "COMPLETE").at("/logs/0/logs/0/stdout").asText())
+        .isEqualTo("hunter2\n");
+    String check = "test $KEY = hunter2";
+    sga(0, "submit", "--project", "" + work, "--program", "licensed", "--wait", "sh", "-c", check);
   }
 
   @Test

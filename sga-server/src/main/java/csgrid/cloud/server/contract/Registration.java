@@ -1,6 +1,7 @@
 package csgrid.cloud.server.contract;
 
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
+import csgrid.cloud.core.daemon.HostLayout;
 import csgrid.cloud.host.Delivery;
 import java.util.HashMap;
 import java.util.Map;
@@ -53,6 +54,17 @@ record Registration(Map<String, String> properties, String platform) {
     return properties.getOrDefault(ISGADataTransfer.ROOT, "").replaceAll("/+$", "")
         + "/"
         + remotePath;
+  }
+
+  /** Whether it fills a sandbox by itself from a copy of the project that commands share. */
+  boolean copiesProjects() {
+    return Boolean.parseBoolean(properties.get(HostLayout.COPIES_PROJECTS));
+  }
+
+  /** An earlier release of ours may take all that a node has copied for the command's changes. */
+  boolean canShareProjects() {
+    return delivery() == Delivery.TRANSFER_PLUGIN
+        && (!supervises() || properties.containsKey(HostLayout.COPIES_PROJECTS));
   }
 
   /** Whether it leaves a command's logs and {@code sga-result.json} in the output folder. */

@@ -91,35 +91,29 @@ final class TaskSender {
     boolean copied = at.delivery() != Delivery.SHARED_DISK;
     Path own = folder.ownFolder(at);
     String remoteOwn = at.sandbox() + "/" + at.ownPath();
-    // Our own SGAs store content once. For any other, later tasks copy the project on their node.
-    boolean shares =
-        at.delivery() == Delivery.TRANSFER_PLUGIN
-            && !sga.supervises()
-            && !sent.add(requireNonNull(at.checkout()));
+    // The first task is sent the project itself, since it may stay the only one.
+    boolean shares = sga.canShareProjects() && !sent.add(requireNonNull(at.checkout()));
+    boolean nodeCopies = shares && !sga.copiesProjects();
+    String versions = PROGRAMS + "/" + segment(demands.program()) + "/versions/";
     String remoteProgram =
-        "%s/%s/versions/%s/bin/%s"
-            .formatted(
-                PROGRAMS,
-                segment(demands.program()),
-                shares ? at.checkout() : PLAIN_VERSION,
-                segment(sga.platform()));
+        versions + (nodeCopies ? at.checkout() : PLAIN_VERSION) + "/bin/" + segment(sga.platform());
     Path program = folder.part(remoteProgram);
     writeScripts(task, own, copied ? sga.onNode(at.sandbox()) : at.project());
 
     Map<String, String> parameters = new TreeMap<>(demands.parameters());
-    if (shares) {
-      String source = remoteProgram + "/project";
-      if (!sent.contains(source)) {
-        transfer.createFolder(remoteProgram);
-        transfer.send(checkoutOf(at), source);
-        sent.add(source);
-      }
-      Files.writeString(own.resolve(SOURCE), sga.onNode(source));
-      transfer.createFolder(at.sandbox());
-      transfer.send(own, remoteOwn);
-    } else if (at.delivery() == Delivery.TRANSFER_PLUGIN) {
+    parameters.remove(HostLayout.PROJECT_COPY);
+    if (at.delivery() == Delivery.TRANSFER_PLUGIN) {
       transfer.createFolder(remoteProgram);
-      transfer.send(checkoutOf(at), at.sandbox());
+      if (nodeCopies) {
+        Files.writeString(own.resolve(SOURCE), sga.onNode(sendOnce(at, remoteProgram)));
+        transfer.createFolder(at.sandbox());
+      } else if (shares) {
+        sendOnce(at, versions + at.checkout());
+        parameters.put(HostLayout.PROJECT_COPY, requireNonNull(at.checkout()));
+        transfer.createFolder(at.sandbox());
+      } else {
+        transfer.send(checkoutOf(at), at.sandbox());
+      }
       transfer.send(own, remoteOwn);
     } else if (at.delivery() == Delivery.FILE_MAPS) {
       FileMaps maps = new FileMaps();
@@ -178,6 +172,18 @@ final class TaskSender {
         FileTrees.delete(checkout);
       }
     }
+  }
+
+  /** Gives the place of the copy that tasks share. */
+  private String sendOnce(Placement at, String parent) throws IOException {
+    String source = parent + "/project";
+    if (!sent.contains(source)) {
+      folder.part(parent);
+      transfer.createFolder(parent);
+      transfer.send(checkoutOf(at), source);
+      sent.add(source);
+    }
+    return source;
   }
 
   /** Each has an empty folder of the same name here, by which a later server finds it too. */

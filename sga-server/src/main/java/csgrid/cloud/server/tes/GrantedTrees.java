@@ -6,8 +6,6 @@ import csgrid.cloud.server.tes.storage.Locations;
 import csgrid.cloud.server.users.Grants;
 import csgrid.cloud.server.users.Rights;
 import csgrid.cloud.store.FileStore;
-import csgrid.cloud.store.TreeBuilder;
-import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
@@ -26,16 +24,13 @@ public final class GrantedTrees implements Rights.GrantedFiles {
 
   @Override
   public String store(String user, String path, FileStore into) throws IOException {
-    TreeStore trees = into.trees();
     try (Locations local = new Locations(List.of())) {
-      TreePath top = TreePath.of(TreePath.parse(path).name());
-      TreeBuilder read = trees.newTree(null);
-      known
-          .computeIfAbsent(into, store -> new StoredFiles(trees))
-          .add(local.find(path, grants.apply(user)), read, top);
-      String tree = read.save();
-      boolean isFolder = trees.find(tree, top).orElseThrow().isFolder();
-      return isFolder ? trees.newTree(null).copy(tree, top, TreePath.ROOT).save() : tree;
+      return known
+          .computeIfAbsent(into, store -> new StoredFiles(store.trees()))
+          .treeOf(
+              local.find(path, grants.apply(user)),
+              TreePath.parse(path).name(),
+              System.currentTimeMillis());
     } catch (IOException | IllegalArgumentException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedIOException("The server is stopping");

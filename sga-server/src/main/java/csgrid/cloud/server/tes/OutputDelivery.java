@@ -146,7 +146,7 @@ final class OutputDelivery {
         location.makeFolder(below);
       } else if (earlier == null) {
         try (InputStream content = open(tree, source.path())) {
-          known.remember(location.write(source.at(below), content), tree, source.path());
+          known.delivered(location.write(source.at(below), content), tree, source.path());
         }
         delivered.put(
             url, new TaskReceipt.Delivered(url, "/" + path, Long.toString(source.size())));

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * file that has not changed since is not sent again. It is thread-safe.
  */
 final class StoredFiles {
-  private record Place(Version version, String tree, TreePath path) {}
+  /** The file had the stored content at some moment after {@code checkedMillis}. */
+  private record Place(Version version, String tree, TreePath path, long checkedMillis) {}
 
   private static final int MOST_REMEMBERED = 200_000;
   private static final TreePath TOP = TreePath.of("input");
@@ -39,19 +40,29 @@ final class StoredFiles {
     this.trees = trees;
   }
 
-  void remember(@Nullable Version version, String tree, TreePath path) {
-    if (version != null) {
-      places.put(version.file(), new Place(version, tree, path));
-    }
+  /** Notes that a file has just been given what a tree holds. */
+  void delivered(Version version, String tree, TreePath path) {
+    remember(version, tree, path, 0);
   }
 
-  /** Puts all that a location holds at a path of a tree. */
-  void add(Location location, TreeBuilder into, TreePath at) throws IOException {
+  /** The tree of a folder, or one that holds only the file, under this name. */
+  String treeOf(Location location, String name, long askedMillis) throws IOException {
+    TreePath top = TreePath.of(name);
+    TreeBuilder read = trees.newTree(null);
+    add(location, read, top, askedMillis);
+    String tree = read.save();
+    return trees.find(tree, top).orElseThrow().isFolder()
+        ? trees.newTree(null).copy(tree, top, TreePath.ROOT).save()
+        : tree;
+  }
+
+  /** Puts at a path of a tree all that a location has held at some time since it was asked for. */
+  void add(Location location, TreeBuilder into, TreePath at, long askedMillis) throws IOException {
     // Tasks that start together must not all send the input that they share.
     Lock lock = reading.get(location.urlOf(TreePath.ROOT));
     lock.lock();
     try {
-      Reading visit = new Reading(into, at);
+      Reading visit = new Reading(into, at, askedMillis);
       location.read(visit);
       visit.finish();
     } finally {
@@ -59,13 +70,24 @@ final class StoredFiles {
     }
   }
 
-  private boolean stillHolds(Place place, Version version, Location.Content content)
-      throws IOException {
-    if (!place.version().mark().equals(version.mark()) || !trees.keep(place.tree())) {
-      return false;
-    } else if (place.version().settled()) {
-      return true;
+  private void remember(@Nullable Version version, String tree, TreePath path, long checkedMillis) {
+    if (version != null) {
+      places.put(version.file(), new Place(version, tree, path, checkedMillis));
     }
+  }
+
+  /** Where the store has a file that had the same mark. */
+  private @Nullable Place placeOf(@Nullable Version version) throws IOException {
+    Place place = version == null ? null : places.getIfPresent(version.file());
+    return version != null
+            && place != null
+            && place.version().mark().equals(version.mark())
+            && trees.keep(place.tree())
+        ? place
+        : null;
+  }
+
+  private boolean holds(Place place, Location.Content content) throws IOException {
     FileVersion stored = trees.find(place.tree(), place.path()).orElseThrow();
     try (InputStream in = content.open()) {
       return ContentHash.of(in).equals(stored.hash());
@@ -75,10 +97,13 @@ final class StoredFiles {
   private final class Reading implements Location.Visitor {
     private final TreeBuilder into;
     private final TreePath at;
+    private final long askedMillis;
+    private final long beganMillis = System.currentTimeMillis();
     private final Map<TreePath, @Nullable Version> sent = new HashMap<>();
     private @Nullable TreeBuilder fresh;
 
-    Reading(TreeBuilder into, TreePath at) {
+    Reading(TreeBuilder into, TreePath at, long askedMillis) {
+      this.askedMillis = askedMillis;
       this.into = into;
       this.at = at;
     }
@@ -86,9 +111,15 @@ final class StoredFiles {
     @Override
     public void file(Entry file, @Nullable Version version, Location.Content content)
         throws IOException {
-      Place place = version == null ? null : places.getIfPresent(version.file());
-      if (version != null && place != null && stillHolds(place, version, content)) {
-        remember(version, place.tree(), place.path());
+      Place place = placeOf(version);
+      // Where marks cannot be trusted, tasks that wait together share one reading.
+      if (place != null && (place.version().settled() || place.checkedMillis() > askedMillis)) {
+        into.copy(place.tree(), place.path(), below(at, file.path()));
+        return;
+      }
+      Version known = version != null && content.settle() ? version.asSettled() : version;
+      if (place != null && holds(place, content)) {
+        remember(known, place.tree(), place.path(), beganMillis);
         into.copy(place.tree(), place.path(), below(at, file.path()));
         return;
       }
@@ -103,7 +134,7 @@ final class StoredFiles {
           fresh.addFile(file.at(path), in);
         }
       }
-      sent.put(file.path(), version);
+      sent.put(file.path(), known);
     }
 
     @Override
@@ -118,7 +149,7 @@ final class StoredFiles {
       String tree = requireNonNull(fresh).save();
       for (Map.Entry<TreePath, @Nullable Version> file : sent.entrySet()) {
         TreePath path = below(TOP, file.getKey());
-        remember(file.getValue(), tree, path);
+        remember(file.getValue(), tree, path, beganMillis);
         into.copy(tree, path, below(at, file.getKey()));
       }
     }

@@ -19,6 +19,7 @@ import csgrid.cloud.protocol.message.Output;
 import csgrid.cloud.protocol.message.Step;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.sga.Stager;
+import csgrid.cloud.server.tes.storage.Location;
 import csgrid.cloud.server.tes.storage.Locations;
 import csgrid.cloud.server.tes.task.TaskDocument;
 import csgrid.cloud.server.tes.task.TesTask;
@@ -75,7 +76,11 @@ public final class TesStager implements Stager, AutoCloseable {
           stepOf(
               executor,
               images.resolve(
-                  sga, user, executor.image(), document.createdMillis(), sourcesOf(granted))));
+                  sga,
+                  user,
+                  executor.image(),
+                  document.createdMillis(),
+                  sourcesOf(granted, document.createdMillis()))));
     }
     TaskLayout layout = new TaskLayout(task);
     String tree = storeInputs(document, layout, granted, requireNonNull(sga.parts().store()));
@@ -127,24 +132,24 @@ public final class TesStager implements Stager, AutoCloseable {
         Entry file = Entry.file(path, content.length, 0755, document.createdMillis());
         tree.addFile(file, new ByteArrayInputStream(content));
       } else {
-        read(requireNonNull(input.url()), granted, store, tree, path);
+        String url = requireNonNull(input.url());
+        try {
+          filesIn(store).add(locations.find(url, granted), tree, path, document.createdMillis());
+        } catch (IOException | IllegalArgumentException e) {
+          throw cannotRead(url, e);
+        }
       }
     }
     return tree.save();
   }
 
-  private void read(String url, Grants granted, FileStore store, TreeBuilder tree, TreePath at)
-      throws IOException {
-    try {
-      filesIn(store).add(locations.find(url, granted), tree, at);
-    } catch (IOException | IllegalArgumentException e) {
-      throw new IOException(
-          "Cannot read the input " + Locations.shown(url) + ": " + FileFaults.describe(e), e);
-    }
+  private static IOException cannotRead(String url, Exception cause) {
+    return new IOException(
+        "Cannot read the input " + Locations.shown(url) + ": " + FileFaults.describe(cause), cause);
   }
 
   /** An image in a granted folder is read as an input is, so that no link can be swapped in. */
-  private Sources sourcesOf(Grants granted) {
+  private Sources sourcesOf(Grants granted, long createdMillis) {
     return new Sources() {
       @Override
       public Path open(String path) throws IOException {
@@ -153,14 +158,13 @@ public final class TesStager implements Stager, AutoCloseable {
 
       @Override
       public Optional<String> sentTree(String path, FileStore store) throws IOException {
-        TreePath name = TreePath.of(TreePath.parse(path).name());
-        TreeBuilder tree = store.trees().newTree(null);
-        read(path, granted, store, tree, name);
-        String whole = tree.save();
-        return Optional.of(
-            store.trees().find(whole, name).orElseThrow().isFolder()
-                ? store.trees().newTree(null).copy(whole, name, TreePath.ROOT).save()
-                : whole);
+        try {
+          Location image = locations.find(path, granted);
+          return Optional.of(
+              filesIn(store).treeOf(image, TreePath.parse(path).name(), createdMillis));
+        } catch (IOException | IllegalArgumentException e) {
+          throw cannotRead(path, e);
+        }
       }
     };
   }

@@ -15,6 +15,11 @@ public interface CommandFiles {
   Task locate(Task task, Map<String, String> parameters)
       throws MissingParameterException, IOException;
 
+  /** Whether {@link #locate} fills a sandbox from a {@link HostLayout#PROJECT_COPY}. */
+  default boolean copiesProjects() {
+    return false;
+  }
+
   Optional<Entry> stat(TreePath path) throws IOException;
 
   List<Entry> children(TreePath folder) throws IOException;

@@ -14,6 +14,16 @@ public final class HostLayout {
   /** The last word of a command line by which our own server vouches for an administrator. */
   public static final String ADMINISTRATOR = "as-administrator";
 
+  /**
+   * The parameter by which our own server names a project that it has sent once for many commands.
+   * That lies in {@code algorithms/NAME/versions/VALUE/project}.
+   */
+  public static final String PROJECT_COPY = "shared_project_copy";
+
+  /** The registered property that says whether the SGA takes that parameter. */
+  public static final String COPIES_PROJECTS = "sga_copies_projects";
+
+  private static final String VERSIONS = "versions";
   private static final String COMMANDS = ".cmds";
 
   private HostLayout() {}
@@ -27,8 +37,17 @@ public final class HostLayout {
   /** CSGrid's path is {@code algorithms/NAME/versions/...}. All versions share a name. */
   static String program(Task task) {
     List<String> path = task.program().segments();
-    int versions = path.indexOf("versions");
+    int versions = path.indexOf(VERSIONS);
     return versions > 0 ? path.get(versions - 1) : String.join("/", path);
+  }
+
+  /** Only a name is taken, so that no parameter can lead to another user's sandbox. */
+  static TreePath projectCopy(Task task, String name) {
+    int versions = task.program().segments().indexOf(VERSIONS);
+    if (versions < 0 || !name.matches("\\w+")) {
+      throw new IllegalArgumentException(PROJECT_COPY + " is for sga serve to set. Leave it out");
+    }
+    return task.program().prefix(versions + 1).resolve(name).resolve("project");
   }
 
   /**

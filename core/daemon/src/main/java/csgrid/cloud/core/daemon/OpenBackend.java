@@ -64,12 +64,6 @@ public final class OpenBackend {
     return software.load(requester, program, parameters, sources);
   }
 
-  /** The same for a user who is no administrator. */
-  public Needs needs(String user, String program, Map<String, String> parameters)
-      throws IOException, SettingsException {
-    return needs(Requester.of(user, false), program, parameters);
-  }
-
   Sources sharedFolders() {
     return software.sharedFolders();
   }

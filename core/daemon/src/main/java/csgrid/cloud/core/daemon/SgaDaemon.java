@@ -177,6 +177,8 @@ public class SgaDaemon implements ISGADaemon {
     OpenBackend opened = setup.open(resources);
     Backend backend = opened.backend();
     Map<String, String> registered = new HashMap<>(opened.parts().transferProperties());
+    registered.put(
+        HostLayout.COPIES_PROJECTS, Boolean.toString(opened.parts().files().copiesProjects()));
     opened.page().ifPresent(page -> registered.putAll(page.registration()));
     Advertisement advertisement =
         new Advertisement(host, setup.given(), registered, backend::capacity);

@@ -28,8 +28,17 @@ final class StoredFiles implements CommandFiles {
       throw new IOException(
           "csbase_command_path lies among other commands' sandboxes. Let the host set it");
     }
+    String copy = parameters.get(HostLayout.PROJECT_COPY);
+    if (copy != null) {
+      store.copy(HostLayout.projectCopy(task, copy), task.sandbox());
+    }
     return ImmutableTask.copyOf(task)
         .withSnapshot(store.snapshot(Arrays.asList(task.sandbox(), task.program())));
+  }
+
+  @Override
+  public boolean copiesProjects() {
+    return true;
   }
 
   @Override

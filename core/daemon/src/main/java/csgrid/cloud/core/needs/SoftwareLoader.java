@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.Json;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.TreePath;
 import csgrid.cloud.images.ImageName;
 import csgrid.cloud.images.ImageStore;
 import csgrid.cloud.images.PulledImage;
@@ -16,7 +18,10 @@ import csgrid.cloud.settings.Secret;
 import csgrid.cloud.settings.SettingsException;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.StoredTree;
+import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -51,7 +56,7 @@ public final class SoftwareLoader {
 
   /** What the users of CSGrid may name: only the folders that the administrator has shared. */
   public Sources sharedFolders() {
-    return reader.allowed()::openShared;
+    return reader.allowed().sharedFolders;
   }
 
   /** The command's own parameters, over the rule for its program. It may take minutes. */
@@ -137,8 +142,12 @@ public final class SoftwareLoader {
       return Parameters.carried(key, text);
     }
     if (text.startsWith(Secret.FILE_PREFIX)) {
-      Path file = sources.open(text.substring(Secret.FILE_PREFIX.length()));
-      return Parameters.read(key, Secret.FILE_PREFIX + file);
+      RealPath file = sources.resolve(text.substring(Secret.FILE_PREFIX.length()));
+      try (InputStream content = file.read()) {
+        return Secret.read(content, file.path()).reveal();
+      } catch (IllegalArgumentException e) {
+        throw new IOException(key + ": " + e.getMessage(), e);
+      }
     }
     throw new IOException(
         key + " must be file:PATH. Only the administrator's rules can read the server's variables");
@@ -150,18 +159,35 @@ public final class SoftwareLoader {
     Optional<String> sent = store == null ? Optional.empty() : sources.sentTree(path, store);
     if (sent.isPresent()) {
       mount.tree(sent.get());
+    } else if (store == null) {
+      requireFolder(sources.open(path), path);
     } else {
-      Path folder = sources.open(path);
-      if (!Files.isDirectory(folder) || !Files.isReadable(folder)) {
-        throw new IOException("The mount " + path + " is not a folder that can be read");
-      }
-      if (store != null) {
-        StoredTree tree = store.trees().snapshot(folder, Selection.all());
-        tree.warnings().forEach(each -> software.addWarnings("In the mount " + path + ", " + each));
-        mount.tree(tree.hash());
-      }
+      RealPath folder = resolveMount(sources, path);
+      StoredTree tree = store.trees().snapshot(folder, Selection.all());
+      tree.warnings().forEach(each -> software.addWarnings("In the mount " + path + ", " + each));
+      mount.tree(tree.hash());
     }
     software.addMounts(mount.build());
+  }
+
+  private static RealPath resolveMount(Sources sources, String path) throws IOException {
+    try {
+      RealPath folder = sources.resolve(path);
+      requireFolder(folder.path(), path);
+      return folder;
+    } catch (FileSystemException absent) {
+      throw noFolder(path);
+    }
+  }
+
+  private static void requireFolder(Path folder, String path) throws IOException {
+    if (!Files.isDirectory(folder) || !Files.isReadable(folder)) {
+      throw noFolder(path);
+    }
+  }
+
+  private static IOException noFolder(String path) {
+    return new IOException("The mount " + path + " is not a folder that can be read");
   }
 
   private PulledImage pull(String user, ImageName name, @Nullable String login, Sources sources)
@@ -174,9 +200,18 @@ public final class SoftwareLoader {
       return images.pull(name, login);
     }
     Optional<String> sent = sources.sentTree(path, store);
-    return sent.isPresent()
-        ? images.readSent(name, sent.get(), user)
+    if (sent.isPresent()) {
+      return images.readSent(name, sent.get(), user);
+    }
+    return sources.usersMayWrite()
+        ? images.readSent(name, copy(sources.resolve(path), store.trees()), user)
         : images.read(name, sources.open(path), user);
+  }
+
+  private static String copy(RealPath image, TreeStore trees) throws IOException {
+    return image.status().isFolder()
+        ? trees.snapshot(image, Selection.all()).hash()
+        : trees.newTree(null).addLocal(image, TreePath.of("archive")).save();
   }
 
   private static <T> Optional<T> either(

@@ -1,5 +1,6 @@
 package csgrid.cloud.core.needs;
 
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.store.FileStore;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,11 +14,21 @@ public interface Sources {
   Sources LOCAL = Paths::get;
 
   /**
-   * The server's own file or folder at an absolute path.
+   * The server's own file or folder at an absolute path, for a machine to use in place.
    *
    * @throws IOException with a message for the user, if they may not name it
    */
   Path open(String path) throws IOException;
+
+  /** The same for the server to read. A link that is swapped in afterwards leads nowhere. */
+  default RealPath resolve(String path) throws IOException {
+    return RealPath.of(open(path));
+  }
+
+  /** Whether users can change these paths, so that an image must be copied before it is read. */
+  default boolean usersMayWrite() {
+    return false;
+  }
 
   /**
    * The tree that the user's client has sent for a path of its own computer, which is then in the

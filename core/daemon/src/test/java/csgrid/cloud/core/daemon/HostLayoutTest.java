@@ -4,16 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.core.needs.NeedsReader;
+import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.InMemoryObjectStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import sgaidl.Pair;
 
 /** Program a has a rule for ana alone. Eve has named her project after ana. */
@@ -62,6 +66,21 @@ class HostLayoutTest {
       assertThatThrownBy(() -> userOf(EVES_LINE, new Pair(PROGRAM.key, forged), logsIn(EVES)))
           .hasMessageContaining("other commands' sandboxes");
     }
+  }
+
+  @Test
+  void aSandboxIsFilledFromTheProjectThatTheServerSentOnce(@TempDir Path project) throws Exception {
+    Files.writeString(project.resolve("in"), "data");
+    store.upload(project, TreePath.parse("algorithms/a/versions/77/project"));
+    String line = "sh '" + ANAS + "/run.sh'";
+
+    userOf(line, PROGRAM, logsIn(ANAS), new Pair(HostLayout.PROJECT_COPY, "77"));
+
+    store.download(TreePath.parse("sandbox/ana/my project/d/in"), project.resolve("back"));
+    assertThat(project.resolve("back")).hasContent("data");
+    Pair outside = new Pair(HostLayout.PROJECT_COPY, "../../../sandbox/eve");
+    assertThatThrownBy(() -> userOf(line, PROGRAM, logsIn(ANAS), outside))
+        .hasMessageContaining("for sga serve to set");
   }
 
   private String userOf(String line, Pair... parameters) throws Exception {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.files.Json;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Mount;
@@ -111,6 +112,62 @@ class SoftwareLoaderTest {
           .hasMessageContaining("must be file:PATH")
           .hasMessageNotContaining("hunter2");
     }
+  }
+
+  @Test
+  void aLinkThatIsSwappedIntoASharedFolderAfterTheCheckLeadsNowhere() throws Exception {
+    Path shared = Files.createDirectory(folder.resolve("shared"));
+    Path closed = fileIn("closed", "hunter2").getParent();
+    Files.writeString(Files.createDirectory(closed.resolve("in")).resolve("file"), "hunter2");
+    Path own = shared.resolve("own");
+    Files.writeString(Files.createDirectories(own.resolve("in")).resolve("file"), "own");
+    SoftwareLoader loader = loader(Map.of("sga_shared_folders", "" + shared));
+    Sources swapping =
+        new Sources() {
+          @Override
+          public Path open(String path) throws IOException {
+            throw new IOException("An SGA with a store uses nothing in place");
+          }
+
+          @Override
+          public boolean usersMayWrite() {
+            return loader.sharedFolders().usersMayWrite();
+          }
+
+          @Override
+          public RealPath resolve(String path) throws IOException {
+            RealPath checked = loader.sharedFolders().resolve(path);
+            Files.move(own, shared.resolve("aside"));
+            Files.createSymbolicLink(own, closed);
+            return checked;
+          }
+        };
+
+    for (Map<String, String> parameters :
+        List.of(
+            Map.of("sga_mount", "" + own),
+            Map.of("sga_mount", own + "/in"),
+            Map.of("sga_secret_A", "file:" + own + "/in/file"),
+            Map.of("sga_image", "docker-archive:" + own + "/in/file"),
+            Map.of("sga_image", "oci:" + own + "/in"))) {
+      assertThatThrownBy(() -> loader.load(OWNER, "p", parameters, swapping))
+          .as("" + parameters)
+          .hasMessageFindingMatch("it is a link|is not a folder that can be read");
+      Files.delete(own);
+      Files.move(shared.resolve("aside"), own);
+    }
+  }
+
+  @Test
+  void onlyAnOutermostSharedFolderIsTrustedOrUsedInPlace() throws Exception {
+    Path shared = fileIn("shared", "open").getParent();
+    Path inner = Files.createDirectory(shared.resolve("inner"));
+    Path link = Files.createSymbolicLink(shared.resolve("link"), fileIn("closed", "").getParent());
+    Sources sources = new SharedFolders(List.of("" + shared, "" + inner, "" + link));
+
+    assertThat(sources.open("" + shared)).isEqualTo(shared.toRealPath());
+    assertThatThrownBy(() -> sources.open("" + inner)).hasMessageContaining("a whole folder");
+    assertThatThrownBy(() -> sources.resolve(link + "/file")).hasMessageContaining("not to be");
   }
 
   @Test

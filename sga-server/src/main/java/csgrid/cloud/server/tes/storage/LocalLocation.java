@@ -1,35 +1,30 @@
 package csgrid.cloud.server.tes.storage;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
+import csgrid.cloud.files.FileStatus;
+import csgrid.cloud.files.Handle;
+import csgrid.cloud.files.MappedWrites;
+import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermission;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** A path on the server. Its links are resolved once, and none is followed after that. */
 final class LocalLocation implements Location {
-  /** Some file systems keep times in steps of two seconds. */
-  private static final Duration SETTLING = Duration.ofSeconds(3);
-
   private static final int DEEPEST = 200;
 
-  private final Path real;
+  private final MappedWrites mapped = new MappedWrites();
+  private final RealPath real;
   private final Path granted;
   private final Function<TreePath, String> urls;
 
@@ -40,7 +35,7 @@ final class LocalLocation implements Location {
    */
   LocalLocation(Path path, List<Path> folders, Function<TreePath, String> urls) throws IOException {
     Path resolved = resolveLinks(path);
-    this.real = resolved;
+    this.real = RealPath.exact(resolved);
     this.urls = urls;
     this.granted =
         folders.stream()
@@ -56,29 +51,23 @@ final class LocalLocation implements Location {
 
   @Override
   public void read(Visitor visitor) throws IOException {
-    try (OpenFolder parent = OpenFolder.at(requireNonNull(real.getParent()))) {
-      visit(parent, real.getFileName(), TreePath.ROOT, visitor);
-    }
+    visit(real, TreePath.ROOT, visitor);
   }
 
   @Override
-  public @Nullable Version write(Entry file, InputStream content) throws IOException {
-    Path target = below(file.path());
-    if (target.equals(granted)) {
+  public Version write(Entry file, InputStream content) throws IOException {
+    RealPath target = real.resolve(file.path());
+    if (target.path().equals(granted)) {
       throw new IOException("it is a folder, and the output is a file");
     }
-    Path name = target.getFileName();
-    try (OpenFolder parent = made(requireNonNull(target.getParent()))) {
-      parent.replace(name, content, (file.mode() & 0100) != 0);
-      PosixFileAttributes written = parent.find(name).orElse(null);
-      Version version = written == null ? null : versionOf(target, written);
-      return version == null ? null : new Version(version.file(), version.mark(), false);
-    }
+    LocalOutputs.makeFolders(target.parent(), granted);
+    LocalOutputs.replace(target, content, (file.mode() & 0100) != 0);
+    return versionOf(target, target.status());
   }
 
   @Override
   public void makeFolder(TreePath path) throws IOException {
-    made(below(path)).close();
+    LocalOutputs.makeFolders(real.resolve(path), granted);
   }
 
   @Override
@@ -86,59 +75,30 @@ final class LocalLocation implements Location {
     return urls.apply(path);
   }
 
-  private void visit(OpenFolder parent, Path name, TreePath at, Visitor visitor)
-      throws IOException {
-    Path path = parent.path().resolve(name);
-    PosixFileAttributes found =
-        parent.find(name).orElseThrow(() -> new NoSuchFileException(path.toString()));
-    long time = found.lastModifiedTime().toMillis();
-    if (found.isRegularFile()) {
-      boolean executable = found.permissions().contains(PosixFilePermission.OWNER_EXECUTE);
-      Entry file = Entry.file(at, found.size(), executable ? 0755 : 0644, time);
-      visitor.file(file, versionOf(path, found), () -> parent.read(name));
-    } else if (found.isDirectory() && at.depth() < DEEPEST) {
+  private void visit(RealPath path, TreePath at, Visitor visitor) throws IOException {
+    FileStatus found = path.status();
+    long time = found.modifiedMillis();
+    if (found.isFile()) {
+      Entry file = Entry.file(at, found.size(), (found.mode() & 0100) != 0 ? 0755 : 0644, time);
+      visitor.file(file, versionOf(path, found), new LocalContent(path, found));
+    } else if (found.isFolder() && at.depth() < DEEPEST) {
       visitor.folderOrLink(Entry.folder(at, 0755, time));
-      try (OpenFolder folder = parent.enter(name)) {
-        for (Path child : folder.names()) {
-          visit(folder, child, at.resolve(FileNames.textOf(child)), visitor);
-        }
+      for (RealPath child : path.list()) {
+        visit(child, at.resolve(FileNames.textOf(child.name())), visitor);
       }
-    } else if (found.isSymbolicLink() && at.depth() > 0) {
-      visitor.folderOrLink(Entry.link(at, FileNames.textOf(Files.readSymbolicLink(path)), time));
+    } else if (found.isLink() && at.depth() > 0) {
+      String target = FileNames.textOf(path.inFolder(Files::readSymbolicLink));
+      visitor.folderOrLink(Entry.link(at, target, time));
     } else {
       throw new IOException(
           path + " is a dangling link, a FIFO, a socket or a device, or lies too deep");
     }
   }
 
-  private Path below(TreePath path) {
-    return real.resolve(FileNames.toPath(path.toString()));
-  }
-
-  private OpenFolder made(Path wanted) throws IOException {
-    OpenFolder folder = OpenFolder.at(granted);
-    for (int depth = granted.getNameCount(); depth < wanted.getNameCount(); depth++) {
-      try (OpenFolder parent = folder) {
-        parent.ensureFolder(wanted.getName(depth), granted);
-        folder = parent.enter(wanted.getName(depth));
-      }
-    }
-    return folder;
-  }
-
-  /** The time of the last change, which no user can set, is to be had only by a whole path. */
-  private static @Nullable Version versionOf(Path path, PosixFileAttributes opened)
-      throws IOException {
-    Instant now = Instant.now();
-    Map<String, Object> named = Files.readAttributes(path, "unix:fileKey,ctime", NOFOLLOW_LINKS);
-    if (!Objects.equals(named.get("fileKey"), opened.fileKey())) {
-      return null;
-    }
-    Instant changed = ((FileTime) requireNonNull(named.get("ctime"))).toInstant();
-    return new Version(
-        path.toString(),
-        opened.fileKey() + " " + opened.size() + " " + changed,
-        changed.plus(SETTLING).isBefore(now));
+  private static Version versionOf(RealPath path, FileStatus status) throws IOException {
+    ByteArrayOutputStream mark = new ByteArrayOutputStream();
+    status.write(new DataOutputStream(mark));
+    return new Version(path.toString(), mark.toString(ISO_8859_1), false);
   }
 
   private static Path resolveLinks(Path path) throws IOException {
@@ -150,5 +110,33 @@ final class LocalLocation implements Location {
     return depth == path.getNameCount()
         ? path.toRealPath()
         : existing.toRealPath().resolve(path.subpath(depth, path.getNameCount())).normalize();
+  }
+
+  private final class LocalContent implements Content {
+    private final RealPath file;
+    private final FileStatus status;
+
+    LocalContent(RealPath file, FileStatus status) {
+      this.file = file;
+      this.status = status;
+    }
+
+    @Override
+    public InputStream open() throws IOException {
+      return file.read();
+    }
+
+    /** A write through a memory map changes a file's times only after the file has been synced. */
+    @Override
+    public boolean settle() throws IOException {
+      if (!status.showsWritesAfter(System.currentTimeMillis())
+          || !mapped.areStamped(file.path(), status)) {
+        return false;
+      }
+      try (Handle open = file.open()) {
+        open.sync();
+        return true;
+      }
+    }
   }
 }

@@ -18,11 +18,20 @@ public interface Location {
    * @param mark differs between any two contents, once it has settled
    * @param settled false while a change could still leave the mark as it is
    */
-  record Version(String file, String mark, boolean settled) {}
+  record Version(String file, String mark, boolean settled) {
+    public Version asSettled() {
+      return new Version(file, mark, true);
+    }
+  }
 
   /** Opens a file, only during the visit that tells of it. */
   interface Content {
     InputStream open() throws IOException;
+
+    /** Tries to make every later change show in the mark. Call it before the file is read. */
+    default boolean settle() throws IOException {
+      return false;
+    }
   }
 
   /** Hears of what a location holds, parents first. */
@@ -40,7 +49,7 @@ public interface Location {
   default void checkWritable() throws IOException {}
 
   /** Replaces a file whole or not at all, and returns once it is durable. */
-  @Nullable Version write(Entry file, InputStream content) throws IOException;
+  Version write(Entry file, InputStream content) throws IOException;
 
   /** Makes a folder and its parents, where there are such things. */
   default void makeFolder(TreePath path) throws IOException {}
