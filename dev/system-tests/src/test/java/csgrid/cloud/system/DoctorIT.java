@@ -98,11 +98,12 @@ class DoctorIT {
                 """
                 csbase_log_path=/dev/null/logs
                 azure_servicebus_subscription=absent
-                sga_pools=typo,greedy,hidden
+                sga_pools=typo,greedy,hidden,gpu
                 sga_pool_default_cores=
                 sga_pool_typo_size=Standard_D2s_v55
                 sga_pool_typo_image=Cannonical:ubuntu:server:latest
                 sga_pool_greedy_memory_mb=9000
+                sga_pool_gpu_gpus=1
                 sga_pool_hidden_image=/subscriptions/0/images/private
                 """,
                 "--smoke");
@@ -119,6 +120,7 @@ class DoctorIT {
             Map.entry("size of typo", "failed .*no size Standard_D2s_v55.*sga_pool_typo_size"),
             Map.entry("image of typo", "failed .*Cannonical.*sga_pool_typo_image"),
             Map.entry("size of greedy", "failed .*8192 MB.*Lower sga_pool_greedy_memory_mb"),
+            Map.entry("size of gpu", "failed .*has 0 GPUs.*Lower sga_pool_gpu_gpus"),
             Map.entry("quota of greedy", "failed .*virtualMachines is 0.*Raise it to 10"),
             Map.entry("image of hidden", "skipped .*AuthorizationFailed"),
             Map.entry("command", "skipped "))

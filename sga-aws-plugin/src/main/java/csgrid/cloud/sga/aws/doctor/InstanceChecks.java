@@ -2,7 +2,6 @@ package csgrid.cloud.sga.aws.doctor;
 
 import csgrid.cloud.core.cloud.doctor.CloudCheckup;
 import csgrid.cloud.core.model.Pool;
-import csgrid.cloud.core.model.ResourceVector;
 import csgrid.cloud.core.scheduler.settings.Limits;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.sga.aws.AwsServices;
@@ -15,6 +14,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Checks the security group, and each pool's type, image and launch. */
 final class InstanceChecks {
@@ -88,10 +88,15 @@ final class InstanceChecks {
           "It lets " + String.join(", ", outsiders) + " reach the machines",
           "Remove those rules. The SGA needs none");
     }
-    if (!groups.texts(rules + "groups/item/groupId").contains(id)) {
+    List<String> protocols =
+        groups.all("securityGroupInfo/item/ipPermissions/item").stream()
+            .filter(rule -> rule.texts("groups/item/groupId").contains(id))
+            .map(rule -> rule.text("ipProtocol"))
+            .collect(Collectors.toList());
+    if (!protocols.contains("-1") && !protocols.containsAll(Arrays.asList("tcp", "udp"))) {
       findings.warn(
           check,
-          "Machines cannot reach each other, so a parallel command would fail",
+          "Machines cannot reach each other by both TCP and UDP, so a parallel command would fail",
           "Allow all traffic from the group itself");
     }
     findings.otherwiseOk(check, "Machines reach each other, and no address reaches them");
@@ -106,18 +111,12 @@ final class InstanceChecks {
           "Turn " + keys(pool, "spot", "spot") + " off, or choose another type");
     }
     int gpus = type.texts("gpuInfo/gpus/item/count").stream().mapToInt(Integer::parseInt).sum();
-    int promised = pool.resources().count(ResourceVector.GPUS);
-    if (promised > gpus) {
-      findings.fail(
-          check,
-          pool.size() + " has " + gpus + " GPUs, and commands are promised " + promised,
-          "Lower sga_pool_" + pool.name() + "_gpus, or choose another type");
-    }
     findings.size(
         check,
         pool,
         Integer.parseInt(type.text("vCpuInfo/defaultVCpus")),
-        Long.parseLong(type.text("memoryInfo/sizeInMiB")));
+        Long.parseLong(type.text("memoryInfo/sizeInMiB")),
+        gpus);
   }
 
   private void image(String check, Pool pool) throws IOException {

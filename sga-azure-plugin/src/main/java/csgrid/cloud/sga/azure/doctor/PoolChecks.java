@@ -117,7 +117,7 @@ final class PoolChecks {
     int cores =
         Integer.parseInt(capability(pool, "vCPUsAvailable", capability(pool, "vCPUs", "1")));
     long megabytes = (long) (Double.parseDouble(capability(pool, "MemoryGB", "0")) * 1024);
-    findings.size(check, pool, cores, megabytes);
+    findings.size(check, pool, cores, megabytes, (int) number(sizeOf(pool), "GPUs"));
   }
 
   private void image(String check, Pool pool, Settings settings) throws IOException {

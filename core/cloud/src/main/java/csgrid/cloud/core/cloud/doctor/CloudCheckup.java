@@ -2,6 +2,7 @@ package csgrid.cloud.core.cloud.doctor;
 
 import csgrid.cloud.core.daemon.Checkup;
 import csgrid.cloud.core.model.Pool;
+import csgrid.cloud.core.model.ResourceVector;
 import csgrid.cloud.settings.Setting;
 import csgrid.cloud.settings.Settings;
 import java.io.IOException;
@@ -15,7 +16,7 @@ public class CloudCheckup extends Checkup {
   }
 
   /** Compares what a pool promises to commands with what its machines have. */
-  public void size(String check, Pool pool, int cores, long megabytes) {
+  public void size(String check, Pool pool, int cores, long megabytes, int gpus) {
     String prefix = "sga_pool_" + pool.name();
     if (pool.cores() > cores) {
       warn(
@@ -28,6 +29,13 @@ public class CloudCheckup extends Checkup {
           check,
           pool.size() + " has " + megabytes + " MB, and commands are promised " + pool.memoryMb(),
           "Lower " + prefix + "_memory_mb, or choose a larger size");
+    }
+    int promised = pool.resources().count(ResourceVector.GPUS);
+    if (promised > gpus) {
+      fail(
+          check,
+          pool.size() + " has " + gpus + " GPUs, and commands are promised " + promised,
+          "Lower " + prefix + "_gpus, or choose another size");
     }
     otherwiseOk(
         check,
