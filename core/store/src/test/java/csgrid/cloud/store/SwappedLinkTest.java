@@ -85,8 +85,8 @@ class SwappedLinkTest extends ProjectFixture {
     store.upload(local("source"), SANDBOX);
     onceBefore("read", "content", this::swap);
 
-    assertThatThrownBy(() -> store.download(SANDBOX, project()))
-        .hasMessageContaining("it is a link");
+    // Another thread may look while the folder is gone and the link is not yet there.
+    assertThatThrownBy(() -> store.download(SANDBOX, project())).isInstanceOf(IOException.class);
     assertOutsideIsUntouched();
   }
 

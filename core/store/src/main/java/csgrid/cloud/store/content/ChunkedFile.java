@@ -103,6 +103,8 @@ final class ChunkedFile implements Closeable {
       if (!worthKeeping) {
         partial.delete();
       }
+    } catch (Handle.LinkException moved) {
+      // The copy has failed for that already.
     } finally {
       IN_USE.remove(partial);
     }
