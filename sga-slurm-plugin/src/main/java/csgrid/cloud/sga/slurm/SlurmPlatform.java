@@ -63,7 +63,11 @@ public final class SlurmPlatform implements Platform {
       ClusterFiles files = new ClusterFiles(slurm, host.rootFolder(), LiveLogs.NONE);
       Backend backend =
           new SlurmBackend(journal, slurm, null, settings, host.updateInterval(), millis);
-      return parts.backend(backend).files(files).logs(files).build();
+      return parts
+          .backend(new LeasedBackend(backend, slurm, host.persistenceFolder()))
+          .files(files)
+          .logs(files)
+          .build();
     }
     Path folder = DurableFiles.folder(host.persistenceFolder().resolve(host.fileStem() + ".slurm"));
     ObjectStore contents = new FolderObjectStore(folder.resolve("files"));
@@ -88,7 +92,12 @@ public final class SlurmPlatform implements Platform {
             new Pins(contents, journal.owner()),
             new Collector(contents, results, "files", settings.collection()),
             settings.collection().retention());
-    return parts.backend(backend).store(store).files(files).logs(files).build();
+    return parts
+        .backend(new LeasedBackend(backend, slurm, host.persistenceFolder()))
+        .store(store)
+        .files(files)
+        .logs(files)
+        .build();
   }
 
   /** Only CSGrid has a root folder. */

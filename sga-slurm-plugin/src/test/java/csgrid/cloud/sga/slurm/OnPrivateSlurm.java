@@ -85,17 +85,21 @@ abstract class OnPrivateSlurm {
   void open(String... pairs) throws IOException {
     resources.close();
     resources = new Resources();
+    parts = partsIn(resources, pairs);
+    backend = resources.add(parts.backend());
+    heard = new RecordingListener();
+  }
+
+  Platform.Parts partsIn(Resources holder, String... pairs) throws IOException {
     Properties given = Tasks.properties(pairs);
     given.setProperty("slurm_conf_path", site + "/c/slurm.conf");
     given.setProperty("slurm_poll_interval", "1s");
     given.setProperty("csbase_sga_name", "slurm");
-    given.setProperty("csbase_persistence_path", own + "/journal");
+    given.putIfAbsent("csbase_persistence_path", own + "/journal");
     Settings settings = new Settings(given);
     HostSettings host =
         ImmutableHostSettings.copyOf(HostSettings.read(settings)).withRootFolder("");
-    parts = new SlurmPlatform(settings).open(host, resources);
-    backend = resources.add(parts.backend());
-    heard = new RecordingListener();
+    return new SlurmPlatform(settings).open(host, holder);
   }
 
   void start(String... pairs) throws IOException {

@@ -6,6 +6,8 @@ import static csgrid.cloud.sga.slurm.RecordingListener.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import csgrid.cloud.core.Backend;
+import csgrid.cloud.core.daemon.Resources;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.Control;
 import csgrid.cloud.core.model.ImmutableNeeds;
@@ -21,6 +23,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 /** What every back end promises a command, as it holds in a Slurm job. */
@@ -158,6 +161,28 @@ class ProjectJobTest extends OnPrivateSlurm {
     assertThatThrownBy(() -> backend.submit(copy, Needs.none())).hasMessageContaining("snapshot");
     assertThat(heard.awaitEnd("c").outcome().reason()).isEqualTo(Outcome.Reason.FAILED);
     assertThat(heard.awaitEnd("c").outcome().detail()).contains(own + "/none");
+  }
+
+  @Test
+  void aServerWithACopyOfTheJournalStartsOnlyOnceTheFirstHasStopped() throws IOException {
+    open();
+    open("csbase_persistence_path=" + own + "/other");
+    FileUtils.copyDirectory(own.resolve("journal").toFile(), own.resolve("copy").toFile());
+    start();
+    submit("c", "main", GATE);
+    awaitFile("runs");
+
+    try (Resources second = new Resources()) {
+      Backend rival =
+          second.add(partsIn(second, "csbase_persistence_path=" + own + "/copy").backend());
+      assertThatThrownBy(() -> rival.start(new RecordingListener()))
+          .hasMessageContaining(own + "/journal on ");
+    }
+    Files.createFile(project.resolve("open"));
+    assertThat(heard.awaitEnd("c").outcome().exitCode()).isZero();
+
+    start("csbase_persistence_path=" + own + "/copy");
+    assertThat(run("d", "true").outcome().exitCode()).isZero();
   }
 
   @Test

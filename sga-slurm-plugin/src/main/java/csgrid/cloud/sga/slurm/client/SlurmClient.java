@@ -99,6 +99,17 @@ public final class SlurmClient {
     return keys;
   }
 
+  /** Takes or renews the lease, or else names who has renewed it within that many seconds. */
+  public Optional<String> claimLease(String holder, long seconds) throws IOException {
+    String rival =
+        text("claim the SGA's folder", call("claim_lease", Arrays.asList(holder, "" + seconds)));
+    return Optional.of(rival.trim()).filter(name -> !name.isEmpty());
+  }
+
+  public void releaseLease(String holder) throws IOException {
+    run("give up the SGA's folder", call("release_lease", Collections.singleton(holder)));
+  }
+
   public SiteConfig site() {
     return site;
   }

@@ -40,6 +40,25 @@ prepare() {
   done
 }
 
+# Takes a server's name and the seconds that a lease lasts. Prints the name of another that has it.
+# A folder that cannot be written is for "prepare" to report.
+claim_lease() {
+  now=$(date +%s)
+  if read -r since holder 2>/dev/null <"$state.lease" && [ "$holder" != "$1" ] &&
+    [ "$since" -gt $((now - $2)) ] 2>/dev/null; then
+    printf '%s\n' "$holder"
+  else
+    umask 077
+    draft=$state.lease.$$
+    { mkdir -p "${state%/*}" && printf '%s %s\n' "$now" "$1" >"$draft" && mv "$draft" "$state.lease"; } ||
+      rm -f "$draft" || true
+  fi
+}
+
+release_lease() {
+  if read -r _ holder 2>/dev/null <"$state.lease" && [ "$holder" = "$1" ]; then rm -f "$state.lease"; fi
+}
+
 show_config() { slurm scontrol show config 2>/dev/null || true; }
 
 # Takes sbatch's options. Prints what it said, and then its exit code.
