@@ -36,7 +36,6 @@ public final class LinkedMachines implements MachineProvider, AutoCloseable {
     return provider.list();
   }
 
-  /** An order that was still on its way may have had the machine watched again. */
   @Override
   public CompletableFuture<Boolean> exists(String name) {
     return provider.exists(name);
@@ -45,6 +44,7 @@ public final class LinkedMachines implements MachineProvider, AutoCloseable {
   @Override
   public CompletableFuture<Void> delete(String name) {
     link.forget(name);
+    // An order that was still on its way may have had the machine watched again.
     return provider.delete(name).thenRun(() -> link.forget(name));
   }
 

@@ -8,7 +8,6 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.ssh.script.ScriptFailedException;
-import csgrid.cloud.ssh.tar.Fetched;
 import csgrid.cloud.ssh.tar.TarDownload;
 import csgrid.cloud.ssh.tar.TarUpload;
 import csgrid.cloud.store.Refusal;
@@ -60,14 +59,14 @@ class TarCopyTest extends OnSharedServer {
         .add(new byte[] {1}, 0700, "x/made")
         .add(Entry.folder(TreePath.of("empty"), 0755, 0), false, InputStream::nullInputStream)
         .sendTo(host, "" + there);
-    Fetched fetched = fetch("tar -C " + quote(there + "/in") + " --format=posix -cf - .");
+    List<Refusal> refused = fetch("tar -C " + quote(there + "/in") + " --format=posix -cf - .");
 
     assertThat(Trees.describe(there.resolve("in"))).isEqualTo(Trees.describe(in));
     assertThat(Trees.describe(back())).isEqualTo(Trees.describe(in));
     assertThat(there.resolve("x/made")).isExecutable().hasBinaryContent(new byte[] {1});
     assertThat(there.resolve("empty")).isEmptyDirectory();
-    assertThat(fetched.written()).containsAll(NAMES);
-    assertThat(fetched.refused()).isEmpty();
+
+    assertThat(refused).isEmpty();
   }
 
   @Test
@@ -87,8 +86,9 @@ class TarCopyTest extends OnSharedServer {
   void fetchingOneNameGetsOnlyThatOne() throws Exception {
     Path in = oddTree(0);
     for (String name : List.of("a*", "a?", "ab")) {
-      assertThat(fetch("cd " + quote("" + in) + " && tar -cf - " + quote(name)).written())
-          .containsExactly(name);
+      fetch("cd " + quote("" + in) + " && tar -cf - " + quote(name));
+      assertThat(back().toFile().list()).containsExactly(name);
+      Files.delete(back().resolve(name));
     }
   }
 
@@ -142,7 +142,7 @@ class TarCopyTest extends OnSharedServer {
     var before = Trees.describe(outside);
     String absolute = outside.resolve("x").toString();
 
-    Fetched fetched =
+    List<Refusal> refused =
         fetchEntries(
             file(absolute),
             file("../outside/x"),
@@ -162,9 +162,9 @@ class TarCopyTest extends OnSharedServer {
             file("n".repeat(256)));
 
     assertThat(Trees.describe(outside)).isEqualTo(before);
-    assertThat(fetched.written()).containsExactly("replaced", "self");
+
     assertThat(back().toFile().list()).containsOnly("old", "replaced", "self");
-    assertThat(fetched.refused())
+    assertThat(refused)
         .extracting(Refusal::path)
         .hasSize(14)
         .contains(absolute, "../outside/x", "old/x", "up", "chain", "hard", "device");
@@ -175,10 +175,11 @@ class TarCopyTest extends OnSharedServer {
     Trees.shell(dir.resolve("in"), "echo text > f; chmod 6755 f; ln f g; mkfifo pipe");
 
     for (String format : List.of("gnu", "posix")) {
-      Fetched fetched = fetch("tar -C " + quote(dir + "/in") + " --format=" + format + " -cf - .");
+      List<Refusal> refused =
+          fetch("tar -C " + quote(dir + "/in") + " --format=" + format + " -cf - .");
 
-      assertThat(fetched.written()).containsOnly("f", "g");
-      assertThat(fetched.refused()).extracting(Refusal::path).containsOnly("pipe");
+      assertThat(back().toFile().list()).containsOnly("f", "g");
+      assertThat(refused).extracting(Refusal::path).containsOnly("pipe");
       assertThat(back().resolve("f"))
           .hasContent("text")
           .hasSameBinaryContentAs(back().resolve("g"));
@@ -205,11 +206,11 @@ class TarCopyTest extends OnSharedServer {
 
     TarUpload upload = new TarUpload().withHoles().add(dir.resolve("in"), "");
     upload.sendTo(host, "" + there);
-    Fetched fetched = fetch("tar -C " + quote("" + there) + " -cf - " + options + " .");
+    List<Refusal> refused = fetch("tar -C " + quote("" + there) + " -cf - " + options + " .");
 
     assertThat(Long.parseLong(upload.pipeTo(host, "wc -c").stdoutText().trim()))
         .isLessThan(12 << 20);
-    assertThat(fetched.written()).contains("d\uDCE9/empty");
+    assertThat(refused).isEmpty();
     for (Path copy : List.of(there, back())) {
       String seen = Trees.shell(copy, "{ " + look + "; } | od -c");
       assertThat(seen).isEqualTo(Trees.shell(dir.resolve("in"), "{ " + look + "; } | od -c"));
@@ -245,7 +246,7 @@ class TarCopyTest extends OnSharedServer {
     assertThatThrownBy(() -> fetch(tar + " missing")).isInstanceOf(ScriptFailedException.class);
     assertThatThrownBy(() -> fetch(tar + "; " + tar)).hasMessageContaining("more data follows");
     assertThatThrownBy(() -> fetch("yes")).isInstanceOf(IOException.class);
-    assertThat(fetch("true").written()).isEmpty();
+    assertThat(fetch("true")).isEmpty();
     // The shell's parent is the sshd that serves this one connection.
     assertThatThrownBy(() -> fetch(tar + " | head -c 1500; kill -9 $PPID"))
         .isInstanceOf(ConnectionLostException.class);
@@ -282,11 +283,11 @@ class TarCopyTest extends OnSharedServer {
     return dir.resolve("back");
   }
 
-  private Fetched fetch(String script) throws IOException {
+  private List<Refusal> fetch(String script) throws IOException {
     return TarDownload.fetch(host, script, back());
   }
 
-  private Fetched fetchEntries(TarArchiveEntry... entries) throws IOException {
+  private List<Refusal> fetchEntries(TarArchiveEntry... entries) throws IOException {
     Path file = dir.resolve("made.tar");
     try (TarArchiveOutputStream tar = new TarArchiveOutputStream(Files.newOutputStream(file))) {
       tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 
-/** Fogbow's part of {@code sga doctor}. The plugin's entry class calls it by name. */
+/** Fogbow's part of {@code sga doctor}. */
 public final class FogbowChecks {
   private FogbowChecks() {}
 

@@ -2,6 +2,7 @@ package csgrid.cloud.sga.fogbow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.files.Hash;
 import csgrid.cloud.sga.fogbow.api.Credential;
 import csgrid.cloud.sga.fogbow.api.CredentialException;
 import csgrid.cloud.sga.fogbow.api.FixedToken;
@@ -10,14 +11,10 @@ import csgrid.cloud.sga.fogbow.api.Ras;
 import csgrid.cloud.sga.fogbow.api.SignIn;
 import csgrid.cloud.sga.fogbow.api.TokenFile;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -126,11 +123,6 @@ final class Tokens implements AutoCloseable {
   }
 
   private static String digest(String token) {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8));
-      return String.format("%032x", new BigInteger(1, Arrays.copyOf(hash, 16)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
+    return Hash.of(token.getBytes(UTF_8)).toString().substring(0, 32);
   }
 }

@@ -91,8 +91,7 @@ final class SshTree implements RemoteTree {
     }
     LinkRule links = (name, target) -> safeTarget(remote.parent().resolve(name), target);
     List<Refusal> refused =
-        TarDownload.fetchTree(host, about(remote, "send"), remote.name(), base, below, links)
-            .refused();
+        TarDownload.fetchTree(host, about(remote, "send"), remote.name(), base, below, links);
     if (!refused.isEmpty()) {
       throw new StoreException(
           "Left out "

@@ -33,7 +33,7 @@ detach() { (in_own_session sh "$0" "$1") </dev/null >/dev/null 2>&1 & }
 # One that left the supervisor's session is known by its environment.
 family() {
   { read -r first <pid && read -r leader <session; } 2>/dev/null || return 0
-  marked=" $(grep -ls "SGA_ATTEMPT=$key" /proc/[0-9]*/environ | tr '\n' ' ')"
+  marked=" $(LC_ALL=C grep -lsE "SGA_ATTEMPT=$key(\$|[^[:alnum:]._-])" /proc/[0-9]*/environ | tr '\n' ' ')"
   for process in /proc/[0-9]*; do
     read -r stat 2>/dev/null <"$process/stat" || continue
     # shellcheck disable=SC2086

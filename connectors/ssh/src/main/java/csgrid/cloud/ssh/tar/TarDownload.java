@@ -5,11 +5,13 @@ import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.ssh.script.RunningScript;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.script.ScriptHost;
+import csgrid.cloud.store.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 
 /**
@@ -27,9 +29,11 @@ public final class TarDownload {
    * Merges the tar that a script prints into a folder, which is created. A script that prints
    * nothing and succeeds has sent no files. After a failure the files that arrived whole remain.
    *
+   * @return what was not written, by its name below the folder
    * @throws ScriptFailedException if the script's exit code is not 0
    */
-  public static Fetched fetch(ScriptHost host, String script, Path localFolder) throws IOException {
+  public static List<Refusal> fetch(ScriptHost host, String script, Path localFolder)
+      throws IOException {
     return unpack(
         host, script, localFolder, tar -> new TarExtractor(tar, localFolder).extract(tar.next()));
   }
@@ -42,7 +46,7 @@ public final class TarDownload {
    * @param base the part of the local path that may pass through links
    * @param below the rest of the local path, which may not. It may be empty
    */
-  public static Fetched fetchTree(
+  public static List<Refusal> fetchTree(
       ScriptHost host, String script, String remoteName, Path base, Path below, LinkRule links)
       throws IOException {
     return unpack(
@@ -67,18 +71,18 @@ public final class TarDownload {
   }
 
   private interface Unpacking {
-    Fetched apply(TarReader tar) throws IOException;
+    List<Refusal> apply(TarReader tar) throws IOException;
   }
 
-  private static Fetched unpack(ScriptHost host, String script, Path local, Unpacking unpacking)
-      throws IOException {
+  private static List<Refusal> unpack(
+      ScriptHost host, String script, Path local, Unpacking unpacking) throws IOException {
     String action = "fetch '" + local + "' from " + host.name();
     try (RunningScript command = host.open(script)) {
       command.stdin().close();
       command.readInBulk();
-      Fetched fetched;
+      List<Refusal> refused;
       try {
-        fetched = unpacking.apply(new TarReader(command.stdout()));
+        refused = unpacking.apply(new TarReader(command.stdout()));
       } catch (ConnectionLostException | InterruptedIOException e) {
         throw e;
       } catch (IOException e) {
@@ -89,7 +93,7 @@ public final class TarDownload {
       }
       skipPadding(command.stdout(), action);
       command.awaitSuccess(action);
-      return fetched;
+      return refused;
     }
   }
 

@@ -27,7 +27,6 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -61,7 +60,7 @@ final class TarExtractor {
   private final Set<Path> links = new HashSet<>();
   private final Set<Path> files = new HashSet<>();
   private final Map<Path, TarArchiveEntry> folders = new LinkedHashMap<>();
-  private final Set<String> written = new LinkedHashSet<>();
+
   private final List<Refusal> refused = new ArrayList<>();
 
   /** Unpacks the whole tar into the folder, refusing links that may lead out of it. */
@@ -80,7 +79,7 @@ final class TarExtractor {
     realFolders.add(root);
   }
 
-  Fetched extract(@Nullable TarArchiveEntry first) throws IOException {
+  List<Refusal> extract(@Nullable TarArchiveEntry first) throws IOException {
     try {
       return extractFrom(first);
     } catch (IOException e) {
@@ -95,14 +94,14 @@ final class TarExtractor {
     return open.reach(RealPath.exact(path));
   }
 
-  private Fetched extractFrom(@Nullable TarArchiveEntry first) throws IOException {
+  private List<Refusal> extractFrom(@Nullable TarArchiveEntry first) throws IOException {
     for (TarArchiveEntry entry = first; entry != null; entry = tar.next()) {
       String name = tar.name(entry);
       try {
         Path path = resolve(name);
         if (!path.equals(root)) {
           write(entry, path);
-          written.add(FileNames.textOf(root.relativize(path)));
+
         } else if (!entry.isDirectory()) {
           throw new Refused("it would replace the folder itself");
         }
@@ -114,7 +113,7 @@ final class TarExtractor {
       // The owner keeps access, or the next download could not merge into the folder.
       stamp(open.get(RealPath.exact(folder.getKey())).path(), folder.getValue(), 0700);
     }
-    return ImmutableFetched.builder().written(written).refused(refused).build();
+    return refused;
   }
 
   private void write(TarArchiveEntry entry, Path path) throws IOException, Refused {

@@ -126,6 +126,6 @@ final class ChangeFetcher {
       words.add(name);
       characters += name.length() + 1;
     }
-    return TarDownload.fetch(host, PACK.withAll(words), folder.files).refused();
+    return TarDownload.fetch(host, PACK.withAll(words), folder.files);
   }
 }

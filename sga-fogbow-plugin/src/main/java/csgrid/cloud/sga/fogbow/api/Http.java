@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import csgrid.cloud.files.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -18,6 +17,8 @@ import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** JSON calls to one of Fogbow's services. Thread-safe. */
@@ -134,15 +135,13 @@ public final class Http implements AutoCloseable {
 
   private static byte[] read(InputStream body) throws IOException {
     try (InputStream in = body) {
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      byte[] buffer = new byte[8192];
-      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-        bytes.write(buffer, 0, count);
-        if (bytes.size() > MOST_BYTES) {
-          throw new IOException("it is longer than " + MOST_BYTES + " bytes");
-        }
+      byte[] bytes =
+          IOUtils.toByteArray(
+              BoundedInputStream.builder().setInputStream(in).setMaxCount(MOST_BYTES + 1).get());
+      if (bytes.length > MOST_BYTES) {
+        throw new IOException("it is longer than " + MOST_BYTES + " bytes");
       }
-      return bytes.toByteArray();
+      return bytes;
     }
   }
 
