@@ -63,7 +63,7 @@ public final class ClientRehearsal {
       Connection connection = Connection.local(folder.address().orElseThrow());
       ClientWarmUp.prepareAnswers();
       String path = folder.path().toString();
-      RelayServer relay = new RelayServer(folder);
+      RelayServer relay = new RelayServer(folder, connection.commands());
       int relayed;
       try (relay) {
         relayed = RelayClient.submit(List.of("--dir", path, "--project", path, "true")).orElse(-1);

@@ -59,6 +59,7 @@ final class Receipt implements Request.Listener, Closeable {
       Display.print(batch.ids(), terminal.out());
       return;
     }
+    terminal.requireClient();
     if (draft == null) {
       FileChannel file =
           FileChannel.open(Files.createTempFile("sga-", ".json"), READ, WRITE, DELETE_ON_CLOSE);

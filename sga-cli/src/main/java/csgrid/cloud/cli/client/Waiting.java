@@ -64,6 +64,7 @@ final class Waiting {
           display.status(List.of(StatusText.progress(tally)));
           Thread.sleep(Math.min(tally.open() * MILLIS_PER_OPEN_COMMAND, LONGEST_PAUSE_MILLIS));
         }
+        terminal.requireClient();
         tally =
             service.tally(
                 new TallyRequest(selection, tally.ended(), ApiLimits.LONGEST_WAIT_MILLIS));

@@ -17,6 +17,11 @@ public record Terminal(PrintStream out, PrintStream err, boolean live, Consumer<
     return new Terminal(System.out, System.err, isScreen("stderr"), hook);
   }
 
+  /** Throws if the client has gone, as one can that a server runs this code for. */
+  public void requireClient() {
+    out.flush();
+  }
+
   public Display progress() {
     return new Display(err, live, System::nanoTime);
   }

@@ -19,6 +19,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -33,7 +34,18 @@ public final class RelayClient {
 
   /** Returns the exit code, or nothing if nothing has been done and the caller must do it all. */
   public static OptionalInt submit(List<String> words) {
+    Thread helper = new Thread(new SocketWarmUp());
+    helper.setDaemon(true);
+    helper.start();
     return submit(words, Terminal.own());
+  }
+
+  /** The JDK's first Unix socket sets up its security providers, which another core can do. */
+  private static final class SocketWarmUp implements Runnable {
+    @Override
+    public void run() {
+      Security.getProvider("SUN");
+    }
   }
 
   static OptionalInt submit(List<String> words, Terminal terminal) {

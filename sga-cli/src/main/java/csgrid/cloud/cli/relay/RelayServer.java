@@ -1,5 +1,6 @@
 package csgrid.cloud.cli.relay;
 
+import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.client.ServerFolder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -8,6 +9,8 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
@@ -22,9 +25,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class RelayServer implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(RelayServer.class);
+  private static final int FINISH_SECONDS = 30;
   private static final int BACKLOG = 1_024;
 
   private final ServerFolder folder;
+  private final CommandService service;
+  private final Set<SocketChannel> clients = ConcurrentHashMap.newKeySet();
   private final ServerSocketChannel socket;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
@@ -34,9 +40,10 @@ public final class RelayServer implements Closeable {
             return thread;
           });
 
-  /** The caller has claimed the folder. */
-  public RelayServer(ServerFolder folder) throws IOException {
+  /** The caller has claimed the folder, and gives the service as its owner has it. */
+  public RelayServer(ServerFolder folder, CommandService service) throws IOException {
     this.folder = folder;
+    this.service = service;
     folder.state();
     Files.deleteIfExists(folder.relaySocket());
     socket = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
@@ -51,26 +58,44 @@ public final class RelayServer implements Closeable {
   private void acceptAll() {
     while (socket.isOpen()) {
       // Making its parser takes some milliseconds, which the next client need not wait for.
-      RelayedSubmit next = new RelayedSubmit(folder, threads);
+      RelayedSubmit next = new RelayedSubmit(folder, service);
       try {
         SocketChannel client = socket.accept();
+        clients.add(client);
         try {
-          threads.execute(() -> next.serve(client));
+          threads.execute(
+              () -> {
+                try {
+                  next.serve(client);
+                } finally {
+                  clients.remove(client);
+                }
+              });
         } catch (RejectedExecutionException closing) {
           client.close();
         }
       } catch (IOException e) {
         LOG.debug("No client was accepted", e);
-        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+        LockSupport.parkNanos(socket.isOpen() ? TimeUnit.SECONDS.toNanos(1) : 0);
       }
     }
+  }
+
+  /** After a drain, takes no more clients, and gives the present ones time to hear the end. */
+  public void finish() throws IOException, InterruptedException {
+    socket.close();
+    threads.shutdown();
+    threads.awaitTermination(FINISH_SECONDS, TimeUnit.SECONDS);
   }
 
   /** The clients that still wait are told that the server has stopped answering. */
   @Override
   public void close() throws IOException {
     socket.close();
-    threads.shutdownNow();
+    threads.shutdown();
+    for (SocketChannel client : clients) {
+      client.close();
+    }
     Files.deleteIfExists(folder.relaySocket());
   }
 }

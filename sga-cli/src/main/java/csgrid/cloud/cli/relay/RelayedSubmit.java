@@ -7,6 +7,7 @@ import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.Parsing;
 import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.client.Request;
+import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.client.Connection;
 import csgrid.cloud.server.client.ServerAddress;
@@ -19,15 +20,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -35,9 +33,9 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /**
- * One client's {@code sga submit}, run in the server by the same code and through the same HTTP
- * API. It is taken only if the outcome cannot differ, and it is left to the client if there is any
- * mistake in it, so that the client's own words explain that.
+ * One client's {@code sga submit}, run in the server by the same code. It is taken only if the
+ * outcome cannot differ, and it is left to the client if there is any mistake in it, so that the
+ * client's own words explain that.
  */
 final class RelayedSubmit {
   private static final Logger LOG = LoggerFactory.getLogger(RelayedSubmit.class);
@@ -59,13 +57,14 @@ final class RelayedSubmit {
   private final CommandLine parser = Parsing.withRules(SubmitCommand.parser());
   private final SubmitCommand command = parser.getCommand();
   private final ServerFolder folder;
-  private final ExecutorService threads;
+  private final CommandService service;
 
-  RelayedSubmit(ServerFolder folder, ExecutorService threads) {
+  RelayedSubmit(ServerFolder folder, CommandService service) {
     this.folder = folder;
-    this.threads = threads;
+    this.service = service;
   }
 
+  /** Never interrupt it, since it runs the service's own code. Close the channel instead. */
   void serve(SocketChannel client) {
     try (client) {
       Invocation invocation =
@@ -78,13 +77,7 @@ final class RelayedSubmit {
       Request request =
           command.options().request(Path.of(invocation.workingFolder()), invocation.umask());
       if (request.commands().size() <= MOST_COMMANDS) {
-        Future<?> work = threads.submit(() -> take(request, address, invocation.live(), client));
-        try {
-          // A client sends nothing more, so this returns when it has gone.
-          client.read(ByteBuffer.allocate(1));
-        } finally {
-          work.cancel(true);
-        }
+        take(request, Connection.inside(address, service), invocation.live(), client);
       }
     } catch (IOException | Failure | RuntimeException e) {
       // The message might repeat a word that is a secret.
@@ -102,29 +95,26 @@ final class RelayedSubmit {
         && parsed.matchedOptionValue("--copies", 1) <= MOST_COMMANDS;
   }
 
-  private void take(Request request, ServerAddress address, boolean live, SocketChannel client) {
-    try (DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(client)))) {
-      out.write(Frame.TAKEN);
-      out.flush();
-      Frames lastLines = new Frames(Frame.LAST_LINE, out);
-      Terminal terminal =
-          new Terminal(
-              new PrintStream(new Frames(Frame.STDOUT, out), false, UTF_8),
-              new PrintStream(new Frames(Frame.STDERR, out), false, UTF_8),
-              live,
-              lastLines::send);
-      int exitCode;
-      try {
-        exitCode = command.send(request, Connection.local(address), terminal);
-      } catch (IOException | ServiceException | RuntimeException e) {
-        terminal.err().println(Failure.line(e));
-        exitCode = Failure.EXIT_CODE;
-      }
-      new Frames(Frame.EXIT, out).send(Integer.toString(exitCode));
-    } catch (IOException | UncheckedIOException | InterruptedException e) {
-      LOG.debug("A client has gone", e);
+  private void take(Request request, Connection server, boolean live, SocketChannel client)
+      throws IOException {
+    DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(client)));
+    out.write(Frame.TAKEN);
+    out.flush();
+    Terminal terminal =
+        new Terminal(
+            new PrintStream(new Frames(Frame.STDOUT, out), false, UTF_8),
+            new PrintStream(new Frames(Frame.STDERR, out), false, UTF_8),
+            live,
+            new Frames(Frame.LAST_LINE, out)::send);
+    int exitCode;
+    try {
+      exitCode = command.send(request, server, terminal);
+    } catch (IOException | InterruptedException | ServiceException | RuntimeException e) {
+      terminal.err().println(Failure.line(e));
+      exitCode = Failure.EXIT_CODE;
     }
+    new Frames(Frame.EXIT, out).send(Integer.toString(exitCode));
   }
 
   /** Sends each write as a frame of one kind. It fails unchecked, which a PrintStream lets by. */
@@ -140,6 +130,12 @@ final class RelayedSubmit {
     void send(String text) {
       byte[] bytes = text.getBytes(UTF_8);
       write(bytes, 0, bytes.length);
+    }
+
+    /** Nothing is held back, but an empty frame finds out whether the client is still there. */
+    @Override
+    public void flush() {
+      send("");
     }
 
     @Override

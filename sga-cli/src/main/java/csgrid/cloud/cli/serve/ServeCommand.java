@@ -236,7 +236,7 @@ public final class ServeCommand implements Callable<Integer> {
       Endpoint endpoint,
       List<Member> members)
       throws IOException, Failure, ServiceException {
-    RelayServer relay = new RelayServer(dir.folder());
+    RelayServer relay = new RelayServer(dir.folder(), server.service());
     try (relay) {
       String manager = null;
       if (!daemons.isEmpty()) {
@@ -249,6 +249,7 @@ public final class ServeCommand implements Callable<Integer> {
       Announcement.print(
           dir.folder().path(), listeners, server.service().status().sgas(), manager, json);
       server.awaitDrained();
+      relay.finish();
     } catch (InterruptedException | ClosedByInterruptException signal) {
       display.event("Interrupted");
     } finally {

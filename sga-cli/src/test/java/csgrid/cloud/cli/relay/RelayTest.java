@@ -7,7 +7,9 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.server.api.ApiJson;
+import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.SubmitRequest;
+import csgrid.cloud.server.client.ServerClient;
 import csgrid.cloud.server.client.ServerFolder;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
@@ -47,6 +49,7 @@ class RelayTest {
   private @TempDir Path dir;
   private ServerFolder folder;
   private HttpServer api;
+  private CommandService service;
   private RelayServer relay;
 
   @BeforeEach
@@ -63,7 +66,8 @@ class RelayTest {
     folder = new ServerFolder(dir);
     folder.prepare();
     folder.publishAddress(api.getAddress().getPort(), "token");
-    relay = new RelayServer(folder);
+    service = new ServerClient(folder.address().orElseThrow());
+    relay = new RelayServer(folder, service);
   }
 
   @AfterEach
@@ -161,10 +165,22 @@ class RelayTest {
   }
 
   @Test
+  void theServerStopsWaitingForAClientThatHasGone() throws Exception {
+    SocketChannel client = offer("--project", ".", "--wait", "true");
+    HttpExchange first = waits.take();
+    client.close();
+    answer(first, 200, "{\"open\": 1, \"sweeps\": []}");
+
+    relay.finish();
+
+    assertThat(waits).isEmpty();
+  }
+
+  @Test
   void aFolderWhosePathIsTooLongForASocketStillServes() throws Exception {
     ServerFolder deep = new ServerFolder(dir.resolve("d".repeat(120)));
     deep.prepare();
-    RelayServer deaf = new RelayServer(deep);
+    RelayServer deaf = new RelayServer(deep, service);
 
     try (deaf) {
       List<String> words = List.of("--dir", "" + deep.path(), "--project", "" + dir, "true");

@@ -24,6 +24,11 @@ public final class Connection {
     return new Connection(server, new ServerClient(server));
   }
 
+  /** The same from inside that server, whose commands need no HTTP. */
+  public static Connection inside(ServerAddress address, CommandService commands) {
+    return new Connection(new Transport(address), commands);
+  }
+
   /**
    * As a client that sends its files, and writes its results itself.
    *

@@ -13,7 +13,6 @@ import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
@@ -174,10 +173,6 @@ public final class Transport {
   }
 
   private InputStream send(Call call) throws IOException, ServiceException {
-    // The JDK's client would not notice.
-    if (notices == null && Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException("interrupted");
-    }
     byte[] body =
         call.body == null
             ? null
