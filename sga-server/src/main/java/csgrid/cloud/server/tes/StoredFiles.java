@@ -15,8 +15,10 @@ import csgrid.cloud.store.TreeBuilder;
 import csgrid.cloud.store.TreeStore;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +38,30 @@ final class StoredFiles {
   private final Cache<String, Place> places =
       CacheBuilder.newBuilder().maximumSize(MOST_REMEMBERED).build();
 
+  /** They expire, since saving a tree again is what mends it. */
+  private final Cache<Set<TreePath>, String> bareTrees =
+      CacheBuilder.newBuilder().maximumSize(64).expireAfterWrite(Duration.ofSeconds(10)).build();
+
   StoredFiles(TreeStore trees) {
     this.trees = trees;
+  }
+
+  TreeBuilder withFolders(Set<TreePath> parentsFirst) throws IOException {
+    TreeBuilder tree = trees.newTree(null);
+    for (TreePath folder : parentsFirst) {
+      tree.add(Entry.folder(folder, 0755, 0));
+    }
+    return tree;
+  }
+
+  /** The tree of a task that has no inputs. Like tasks that start together share one saving. */
+  String onlyFolders(Set<TreePath> parentsFirst) throws IOException {
+    String tree = bareTrees.getIfPresent(parentsFirst);
+    if (tree == null || !trees.keep(tree)) {
+      tree = withFolders(parentsFirst).save();
+      bareTrees.put(parentsFirst, tree);
+    }
+    return tree;
   }
 
   /** Notes that a file has just been given what a tree holds. */

@@ -116,10 +116,10 @@ public final class TesStager implements Stager, AutoCloseable {
   private String storeInputs(
       TaskDocument document, TaskLayout layout, Grants granted, FileStore store)
       throws IOException {
-    TreeBuilder tree = store.trees().newTree(null);
-    for (TreePath folder : layout.folders()) {
-      tree.add(Entry.folder(folder, 0755, 0));
+    if (document.task().inputs().isEmpty()) {
+      return filesIn(store).onlyFolders(layout.folders());
     }
+    TreeBuilder tree = filesIn(store).withFolders(layout.folders());
     List<TesTask.Input> outermostFirst =
         document.task().inputs().stream()
             .sorted(Comparator.comparing(input -> TreePath.parse(input.path())))
