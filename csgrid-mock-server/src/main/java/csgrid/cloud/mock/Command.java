@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.mock.corba.Unreachable;
 import java.io.IOException;
 import java.nio.file.Files;

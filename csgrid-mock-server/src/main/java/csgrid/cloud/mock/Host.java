@@ -2,7 +2,7 @@ package csgrid.cloud.mock;
 
 import csbase.server.plugin.service.IService;
 import csbase.server.plugin.service.IServiceManager;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.host.PluginContainer;
 import java.io.IOException;
 import java.nio.file.Files;

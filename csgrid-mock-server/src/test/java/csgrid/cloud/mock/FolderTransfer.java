@@ -2,7 +2,7 @@ package csgrid.cloud.mock;
 
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;

@@ -7,7 +7,7 @@ import csgrid.cloud.executor.departure.PulseFile;
 import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.process.Programs;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.protocol.channel.NodeConnector;
 import csgrid.cloud.settings.NodeSettings;
 import csgrid.cloud.settings.Settings;

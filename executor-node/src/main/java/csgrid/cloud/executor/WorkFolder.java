@@ -4,8 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import csgrid.cloud.executor.process.ProcessFamily;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -1,7 +1,7 @@
 package csgrid.cloud.executor;
 
 import csgrid.cloud.executor.sandbox.SandboxKind;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.channel.SupervisorContract;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.NodeStatus;

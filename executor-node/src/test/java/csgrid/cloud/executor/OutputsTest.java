@@ -12,7 +12,7 @@ import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Output;
-import csgrid.cloud.store.ChangeSet;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,8 +7,8 @@ import static csgrid.cloud.protocol.channel.NodeContract.eventually;
 import static csgrid.cloud.protocol.channel.NodeContract.isRunning;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
 import csgrid.cloud.protocol.message.AttemptStatus.Phase;

@@ -5,7 +5,7 @@ import static csgrid.cloud.protocol.channel.NodeContract.eventually;
 import csgrid.cloud.executor.cache.NodeCache;
 import csgrid.cloud.executor.isolation.Isolation;
 import csgrid.cloud.executor.sandbox.SandboxKind;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.NodeConnector;
 import csgrid.cloud.protocol.channel.OwnMachine;

@@ -1,7 +1,7 @@
 package csgrid.cloud.executor;
 
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.ImmutableAssignment;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
@@ -9,10 +9,10 @@ import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.InMemoryObjectStore;
-import csgrid.cloud.store.StoredResult;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.StoredResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,7 +92,7 @@ final class TestServer implements AutoCloseable {
 
   /** A shell line in a snapshot of the folder, which the command is to see at the same path. */
   Assignment assignProject(String commandId, Path project, String line) throws IOException {
-    String tree = store.trees().snapshot(project, Selection.all()).hash();
+    String tree = store.trees().snapshot(project, PathFilter.all()).hash();
     return ImmutableAssignment.builder()
         .attemptKey(UUID.randomUUID().toString())
         .task(

@@ -5,7 +5,7 @@ import static csgrid.cloud.protocol.channel.NodeContract.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.executor.sandbox.SandboxKind;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.AttemptStatus;

@@ -2,7 +2,7 @@ package csgrid.cloud.client;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.CommandQuery;

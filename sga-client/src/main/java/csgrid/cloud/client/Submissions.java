@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import csgrid.cloud.core.needs.Parameters;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.Submission;

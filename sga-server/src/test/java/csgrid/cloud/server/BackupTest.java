@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.core.journal.Journal;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.backup.Backup;
 import csgrid.cloud.server.client.ServerFolder;
 import csgrid.cloud.server.sga.SgaIdentity;

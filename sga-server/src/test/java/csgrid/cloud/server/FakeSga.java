@@ -7,29 +7,29 @@ import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.ImmutableCommandRecord;
 import csgrid.cloud.core.model.Needs;
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Output;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.server.api.LogRequest;
-import csgrid.cloud.server.api.MachineInfo;
-import csgrid.cloud.server.api.SgaInfo;
-import csgrid.cloud.server.sga.Admission;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.status.MachineInfo;
+import csgrid.cloud.server.api.status.SgaInfo;
 import csgrid.cloud.server.sga.Demands;
 import csgrid.cloud.server.sga.InPlaceResult;
 import csgrid.cloud.server.sga.PlannedTask;
 import csgrid.cloud.server.sga.Progress;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaIdentity;
+import csgrid.cloud.server.sga.SubmitAnswer;
 import csgrid.cloud.server.sga.TaskResult;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.InMemoryObjectStore;
 import csgrid.cloud.store.OutputFilter;
 import csgrid.cloud.store.TreeCheckout;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -174,17 +174,17 @@ final class FakeSga implements Sga {
   }
 
   @Override
-  public Admission submit(List<Task> offered, Demands demands) {
+  public SubmitAnswer submit(List<Task> offered, Demands demands) {
     beforeTaking.run();
     if (silent) {
-      return new Admission(0, name + " did not answer", true, true);
+      return new SubmitAnswer(0, name + " did not answer", true, true);
     }
     int taken = Math.min(room, offered.size());
     room -= taken;
     offered.forEach(task -> demandsOf.put(task.commandId(), demands));
     tasks.addAll(offered.subList(0, taken));
     afterTaking.run();
-    return new Admission(taken, taken < offered.size() ? name + " is full" : null, false, true);
+    return new SubmitAnswer(taken, taken < offered.size() ? name + " is full" : null, false, true);
   }
 
   @Override

@@ -18,20 +18,20 @@ import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.CommandSpec;
-import csgrid.cloud.server.api.ContentRequest;
-import csgrid.cloud.server.api.DrainRequest;
-import csgrid.cloud.server.api.ExtendRequest;
 import csgrid.cloud.server.api.FetchRequest;
-import csgrid.cloud.server.api.LogRequest;
 import csgrid.cloud.server.api.Search;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
-import csgrid.cloud.server.api.SnapshotTime;
-import csgrid.cloud.server.api.SubmitRequest;
 import csgrid.cloud.server.api.TallyRequest;
-import csgrid.cloud.server.api.Upload;
-import csgrid.cloud.server.api.Webhook;
-import csgrid.cloud.server.api.Written;
+import csgrid.cloud.server.api.bodies.ContentRequest;
+import csgrid.cloud.server.api.bodies.DrainRequest;
+import csgrid.cloud.server.api.bodies.ExtendRequest;
+import csgrid.cloud.server.api.bodies.SubmitRequest;
+import csgrid.cloud.server.api.bodies.Webhook;
+import csgrid.cloud.server.api.bodies.WrittenReport;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.files.SnapshotTime;
+import csgrid.cloud.server.api.files.Upload;
 import csgrid.cloud.server.client.ServerAddress;
 import csgrid.cloud.server.http.CommandRoutes;
 import csgrid.cloud.server.http.OperationRoutes;
@@ -174,7 +174,7 @@ class HttpApiTest extends LabFixture {
             call("POST /v1/commands/{id}/contents", new ContentRequest(List.of("new"), 2), id)
                 .asText())
         .isEqualTo("ytes");
-    call("POST /v1/commands/{id}/written", new Written(1, List.of(), null), id);
+    call("POST /v1/commands/{id}/written", new WrittenReport(1, List.of(), null), id);
 
     String other = addUser("bo");
     assertThat(send("/v1/pieces/" + hash, null, other).body()).contains("\"present\":false");

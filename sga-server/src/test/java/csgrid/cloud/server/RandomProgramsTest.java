@@ -3,10 +3,10 @@ package csgrid.cloud.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.Selection;

@@ -3,7 +3,7 @@ package csgrid.cloud.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.accounts.NewUser;
 import csgrid.cloud.server.accounts.UserChange;
 import csgrid.cloud.server.api.Accepted;

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.Affected;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.FetchRequest;
-import csgrid.cloud.server.api.PathProblem;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.Tally;
 import csgrid.cloud.server.api.TallyRequest;
+import csgrid.cloud.server.api.files.PathProblem;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.api.ServiceException.Kind;
-import csgrid.cloud.server.api.Webhook;
+import csgrid.cloud.server.api.bodies.Webhook;
 import csgrid.cloud.server.client.Connection;
 import csgrid.cloud.server.users.UrlPrefix;
 import java.net.InetAddress;

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import csgrid.cloud.core.result.CommandResult;
 import csgrid.cloud.core.status.logs.LiveLogs;
-import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.link.attempt.MachineSession;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.ImmutableAssignment;
@@ -21,8 +21,8 @@ import csgrid.cloud.protocol.secret.SealedSecrets;
 import csgrid.cloud.protocol.view.BusyboxImage;
 import csgrid.cloud.ssh.OpenSshServer;
 import csgrid.cloud.ssh.script.ShellScript;
-import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.TreeStore;
+import csgrid.cloud.store.result.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -245,9 +245,9 @@ class ProjectTaskTest {
     stage = new SshStage(temp);
     TreeStore trees = stage.store.trees();
     String image =
-        trees.snapshot(BusyboxImage.writeTo(temp.resolve("image")), Selection.all()).hash();
+        trees.snapshot(BusyboxImage.writeTo(temp.resolve("image")), PathFilter.all()).hash();
     Files.writeString(stage.project("data").resolve("f"), "mounted\n");
-    String data = trees.snapshot(stage.project("data"), Selection.all()).hash();
+    String data = trees.snapshot(stage.project("data"), PathFilter.all()).hash();
     Assignment plain =
         stage.assignProject(
             "c", "[ ! -e /usr/bin ] && cat /data/f; echo \"$TOKEN\"; pwd; : >out; : >litter");

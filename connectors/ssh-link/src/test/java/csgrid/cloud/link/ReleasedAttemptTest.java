@@ -2,8 +2,8 @@ package csgrid.cloud.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Shell;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;

@@ -9,8 +9,8 @@ import csgrid.cloud.core.model.ImmutableCommandRecord;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.result.CommandResult;
 import csgrid.cloud.core.status.logs.LiveLogs;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.link.attempt.ImmutableLinkSettings;
 import csgrid.cloud.link.mapped.LinkWorkspace;
 import csgrid.cloud.link.storage.LinkStorage;
@@ -149,7 +149,7 @@ final class SshStage implements AutoCloseable {
                 .project(
                     ImmutableProjectFiles.builder()
                         .path(project.toString())
-                        .tree(store.trees().snapshot(project, Selection.all()).hash())
+                        .tree(store.trees().snapshot(project, PathFilter.all()).hash())
                         .build())
                 .build())
         .build();

@@ -2,7 +2,7 @@ package csgrid.cloud.corba;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.disk.DurableFiles;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;

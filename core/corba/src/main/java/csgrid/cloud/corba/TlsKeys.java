@@ -2,8 +2,8 @@ package csgrid.cloud.corba;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.DirectoryStream;

@@ -2,6 +2,7 @@ package csgrid.cloud.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package csgrid.cloud.images;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.cloud.tools.jib.api.Credential;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.protocol.message.Image;
 import csgrid.cloud.protocol.message.ImmutableImage;
 import csgrid.cloud.store.FileStore;

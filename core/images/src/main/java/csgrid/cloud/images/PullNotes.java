@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.util.concurrent.Striped;
-import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.Json;
+import csgrid.cloud.files.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

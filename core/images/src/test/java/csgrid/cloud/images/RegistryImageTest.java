@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.Json;
-import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.protocol.message.Image;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -110,7 +110,7 @@ class RegistryImageTest {
       for (Map.Entry<String, Path> sent :
           Map.of("docker-archive:/far/saved.tar", alone, "oci:/far", shared.resolve("image"))
               .entrySet()) {
-        String tree = fixture.store.trees().snapshot(sent.getValue(), Selection.all()).hash();
+        String tree = fixture.store.trees().snapshot(sent.getValue(), PathFilter.all()).hash();
         PulledImage read = fixture.images.readSent(ImageName.parse(sent.getKey()), tree, "user");
         assertThat(fixture.files(read.image())).isEqualTo(FILES);
       }

@@ -7,6 +7,7 @@ import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.object.ObjectInfo;
 import csgrid.cloud.store.object.ObjectPart;
+import csgrid.cloud.store.result.Results;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package csgrid.cloud.store;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.FolderScan;
@@ -11,6 +11,10 @@ import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.object.Workers;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ImmutableRefusal;
+import csgrid.cloud.store.result.Refusal;
+import csgrid.cloud.store.result.UnreadPaths;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package csgrid.cloud.store;
 
-import csgrid.cloud.files.ApplyReport;
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.ApplyReport;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.DamageList;
@@ -12,6 +12,8 @@ import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.Workers;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.Results;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

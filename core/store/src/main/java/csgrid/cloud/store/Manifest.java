@@ -4,6 +4,7 @@ import csgrid.cloud.files.FileTree;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
+import csgrid.cloud.store.result.ChangeSet;
 import csgrid.cloud.store.tree.PagedTree;
 import java.io.IOException;
 import java.util.Collection;

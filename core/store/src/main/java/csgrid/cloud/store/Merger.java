@@ -4,6 +4,8 @@ import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

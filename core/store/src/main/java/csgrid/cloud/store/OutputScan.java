@@ -1,10 +1,11 @@
 package csgrid.cloud.store;
 
 import csgrid.cloud.files.FileVersion;
-import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.content.FolderScan;
 import csgrid.cloud.store.content.LocalFile;
+import csgrid.cloud.store.result.UnreadPaths;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -5,6 +5,7 @@ import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.log.Edit;
+import csgrid.cloud.store.result.ChangeSet;
 import java.util.List;
 import java.util.TreeMap;
 

@@ -2,18 +2,19 @@ package csgrid.cloud.store;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.ItemStream;
 import csgrid.cloud.store.content.Unpacker;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.Workers;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

@@ -1,6 +1,8 @@
 package csgrid.cloud.store;
 
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.Refusal;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

@@ -3,12 +3,12 @@ package csgrid.cloud.store;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PathPatterns;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.DamageList;
 import csgrid.cloud.store.content.Embedding;
@@ -20,6 +20,7 @@ import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.ChangeSet;
 import csgrid.cloud.store.tree.PagedTree;
 import csgrid.cloud.store.tree.TreeEdit;
 import csgrid.cloud.store.tree.TreePages;
@@ -158,7 +159,7 @@ public final class TreeBuilder {
   }
 
   public TreeBuilder addLocal(RealPath local, TreePath at) throws IOException {
-    List<LocalFile> files = FolderScan.exact(local, inside(at), Selection.all(), LocalFile.FAIL);
+    List<LocalFile> files = FolderScan.exact(local, inside(at), PathFilter.all(), LocalFile.FAIL);
     ContentUpload upload =
         ContentUpload.ofProject(
             this::send,

@@ -2,14 +2,16 @@ package csgrid.cloud.store;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileStatus;
-import csgrid.cloud.files.MappedWrites;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.disk.MappedWrites;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.LocalFile;
 import csgrid.cloud.store.content.TreeWriter;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.object.Workers;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ChangeSetBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

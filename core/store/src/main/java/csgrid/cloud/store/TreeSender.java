@@ -1,9 +1,9 @@
 package csgrid.cloud.store;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.store.object.Workers;
 import csgrid.cloud.store.project.ProjectMemory;
 import csgrid.cloud.store.project.ProjectUpload;
@@ -23,7 +23,7 @@ public final class TreeSender {
    *     and one user, and may be deleted at any time
    */
   public static StoredTree send(
-      Path project, Selection selection, TreeReceiver receiver, Path memoryFile)
+      Path project, PathFilter selection, TreeReceiver receiver, Path memoryFile)
       throws IOException {
     try (Workers workers = new Workers()) {
       ProjectUpload upload =

@@ -1,17 +1,17 @@
 package csgrid.cloud.store;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.ContentHash;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileTree;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PathPattern;
-import csgrid.cloud.files.PathPatterns;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.files.pattern.PathPattern;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.store.content.CachedContainers;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.content.ContentCache;
@@ -32,6 +32,9 @@ import csgrid.cloud.store.project.LocalReceiver;
 import csgrid.cloud.store.project.ProjectMemory;
 import csgrid.cloud.store.project.ProjectUpload;
 import csgrid.cloud.store.project.UserStorage;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ChangeSetBuilder;
+import csgrid.cloud.store.result.ReturnedFiles;
 import csgrid.cloud.store.tree.PagedTree;
 import csgrid.cloud.store.tree.TreePages;
 import java.io.IOException;
@@ -89,16 +92,16 @@ public final class TreeStore {
    * Stores what a selection takes of a local folder. Only new content is sent, and only the files
    * that have changed since this store last saw the folder are read.
    */
-  public StoredTree snapshot(RealPath project, Selection selection) throws IOException {
+  public StoredTree snapshot(RealPath project, PathFilter selection) throws IOException {
     return snapshot(project, project.path(), selection);
   }
 
   /** The project's own path may lead through links. */
-  public StoredTree snapshot(Path project, Selection selection) throws IOException {
+  public StoredTree snapshot(Path project, PathFilter selection) throws IOException {
     return snapshot(RealPath.ofFolder(project), project, selection);
   }
 
-  private StoredTree snapshot(RealPath project, Path given, Selection selection)
+  private StoredTree snapshot(RealPath project, Path given, PathFilter selection)
       throws IOException {
     ProjectUpload upload = new ProjectUpload(project, given, new LocalReceiver(pages), workers);
     ProjectMemory last = projects.find(project);

@@ -2,9 +2,9 @@ package csgrid.cloud.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.ApplyReport;
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.FileStatus;
+import csgrid.cloud.files.apply.ApplyReport;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileStatus;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

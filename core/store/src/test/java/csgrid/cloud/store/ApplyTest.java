@@ -3,12 +3,12 @@ package csgrid.cloud.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.files.ApplyReport;
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.ApplyReport;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.store.format.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -178,7 +178,7 @@ class ApplyTest extends ProjectFixture {
   @Test
   void whatWasNotSelectedIsNeverDestroyed() throws Exception {
     user("mkdir d; echo in >d/in; echo mine >d/other; echo mine >out");
-    Selection one = Selection.of(project(), List.of(TreePath.of("d/in")), Selection.all());
+    PathFilter one = PathFilter.of(project(), List.of(TreePath.of("d/in")), PathFilter.all());
     Changes changes = run(store.trees().snapshot(project(), one).hash(), "rm -r d; echo cmd >>out");
 
     assertThat(clashes(apply(changes))).containsExactly("d", "out");
@@ -268,7 +268,7 @@ class ApplyTest extends ProjectFixture {
     Path crashed = local("crashed");
 
     assertThat(state(crashed)).isNotEmpty();
-    assertThat(store.trees().snapshot(crashed, Selection.all()).files()).isZero();
+    assertThat(store.trees().snapshot(crashed, PathFilter.all()).files()).isZero();
     assertThat(clashes(changes.applyTo(crashed, aside()))).isEmpty();
     assertThat(state(crashed)).containsOnlyKeys("f");
   }

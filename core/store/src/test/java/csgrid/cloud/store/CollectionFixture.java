@@ -12,6 +12,7 @@ import csgrid.cloud.store.collection.Pin;
 import csgrid.cloud.store.collection.Pins;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.log.Snapshot;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package csgrid.cloud.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.FileStatus;
+import csgrid.cloud.files.disk.FileStatus;
 import csgrid.cloud.store.object.FolderObjectStore;
 import csgrid.cloud.store.object.ObjectStore;
 import java.io.IOException;

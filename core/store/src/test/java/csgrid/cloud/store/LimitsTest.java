@@ -21,6 +21,8 @@ import csgrid.cloud.store.log.ImmutableSnapshot;
 import csgrid.cloud.store.log.Listing;
 import csgrid.cloud.store.log.LogPosition;
 import csgrid.cloud.store.log.Snapshot;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ResultBudget;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

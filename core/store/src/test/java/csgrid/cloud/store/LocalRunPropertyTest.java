@@ -2,11 +2,11 @@ package csgrid.cloud.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.ApplyReport;
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.ApplyReport;
+import csgrid.cloud.files.apply.Changes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

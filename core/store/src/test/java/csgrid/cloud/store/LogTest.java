@@ -13,6 +13,7 @@ import csgrid.cloud.store.log.ImmutableSnapshot;
 import csgrid.cloud.store.log.Replay;
 import csgrid.cloud.store.log.Snapshot;
 import csgrid.cloud.store.object.Workers;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,11 +2,11 @@ package csgrid.cloud.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.pattern.PathFilter;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -38,7 +38,7 @@ class MappedWritesTest extends ProjectFixture {
     crowd(project, others);
 
     for (byte value = 2; value < 5; value++) {
-      String tree = store.trees().snapshot(project, Selection.all()).hash();
+      String tree = store.trees().snapshot(project, PathFilter.all()).hash();
       assertThat(store.trees().open(tree, TreePath.of("mapped")).read()).isEqualTo(value - 1);
       map.put(0, value);
     }

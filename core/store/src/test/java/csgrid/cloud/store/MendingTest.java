@@ -3,9 +3,10 @@ package csgrid.cloud.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.ChangeSetBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ class MendingTest extends StoreFixture {
   void aNewSnapshotMendsEachObjectThatANodeFoundDamaged() throws IOException {
     Trees.write(local("in/a"), Trees.random(1, CHUNK + 1));
     Trees.write(local("in/b"), "small");
-    String tree = store.trees().snapshot(local("in"), Selection.all()).hash();
+    String tree = store.trees().snapshot(local("in"), PathFilter.all()).hash();
 
     for (String object : files.names("v1/")) {
       files.damage(object, 0);
@@ -60,7 +61,7 @@ class MendingTest extends StoreFixture {
       assertThat(files.requests()).containsOnly("read");
       assertThat(results.requests()).doesNotContain("list", "delete");
 
-      store.trees().snapshot(local("in"), Selection.all());
+      store.trees().snapshot(local("in"), PathFilter.all());
       assertThat(checkOut(tree).resolve("a")).hasSameBinaryContentAs(local("in/a"));
     }
   }

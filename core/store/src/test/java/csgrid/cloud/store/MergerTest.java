@@ -7,6 +7,7 @@ import csgrid.cloud.files.TreePath;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.log.Snapshot;
+import csgrid.cloud.store.result.ChangeSet;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

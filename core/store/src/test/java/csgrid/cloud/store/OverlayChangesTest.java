@@ -3,8 +3,8 @@ package csgrid.cloud.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathFilter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ class OverlayChangesTest {
     Files.copy(
         project.resolve("a/same"), added.resolve("a/same"), StandardCopyOption.COPY_ATTRIBUTES);
     Files.writeString(added.resolve("b"), "a file now");
-    String tree = store.trees().snapshot(project, Selection.all()).hash();
+    String tree = store.trees().snapshot(project, PathFilter.all()).hash();
     upper = store.trees().at(tree, added, (hash, fetch) -> fetch.get());
   }
 

@@ -5,11 +5,12 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import csgrid.cloud.files.ApplyReport;
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.FileStatus;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.ApplyReport;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ abstract class ProjectFixture extends StoreFixture {
   }
 
   final String snapshot() throws IOException {
-    return store.trees().snapshot(project(), Selection.all()).hash();
+    return store.trees().snapshot(project(), PathFilter.all()).hash();
   }
 
   /** Adds enough files for their statuses to be worth trusting, and waits until they can be. */

@@ -3,11 +3,11 @@ package csgrid.cloud.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.ChangeWriter;
 import csgrid.cloud.store.format.Content;
@@ -102,6 +102,6 @@ class RemoteUserTest extends ProjectFixture {
   }
 
   private String send(UserStorage user) throws IOException {
-    return TreeSender.send(project(), Selection.all(), user, local("memory")).hash();
+    return TreeSender.send(project(), PathFilter.all(), user, local("memory")).hash();
   }
 }

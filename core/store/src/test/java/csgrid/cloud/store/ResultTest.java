@@ -12,6 +12,8 @@ import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

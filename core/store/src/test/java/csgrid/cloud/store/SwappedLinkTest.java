@@ -3,9 +3,9 @@ package csgrid.cloud.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ class SwappedLinkTest extends ProjectFixture {
   @ParameterizedTest
   @ValueSource(strings = {"d", "d/f"})
   void aSnapshotIsRefused(String moment) {
-    Selection swapping =
+    PathFilter swapping =
         (path, isFolder) -> {
           if (path.toString().equals(moment)) {
             swap();
@@ -48,7 +48,7 @@ class SwappedLinkTest extends ProjectFixture {
     Changes changes = run(snapshot(), "echo new >made");
     swap();
 
-    assertThatThrownBy(() -> store.trees().snapshot(checked, Selection.all()))
+    assertThatThrownBy(() -> store.trees().snapshot(checked, PathFilter.all()))
         .hasMessageContaining("is not a folder");
     assertThat(changes.applyTo(checked, aside()).isComplete()).isFalse();
     assertOutsideIsUntouched();

@@ -3,11 +3,13 @@ package csgrid.cloud.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileVersion;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.pattern.PathPatterns;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ChangeSetBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PathPatterns;
-import csgrid.cloud.files.PrivateFiles;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.PrivateFiles;
+import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.store.collection.Pin;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.project.UserStorage;
@@ -29,7 +29,7 @@ class TreeCollectionTest extends CollectionFixture {
     try (FileChannel big = PrivateFiles.create(local("in/big"))) {
       big.write(ByteBuffer.wrap(Trees.random(1, 100)), 17L * CHUNK);
     }
-    tree = store.trees().snapshot(local("in"), Selection.all()).hash();
+    tree = store.trees().snapshot(local("in"), PathFilter.all()).hash();
   }
 
   @Test
@@ -82,7 +82,7 @@ class TreeCollectionTest extends CollectionFixture {
   @Test
   void aUsersContentStaysWithItsTreeAndGoesWithIt() throws IOException {
     UserStorage user = store.trees().receiverFor("one");
-    String sent = TreeSender.send(local("in"), Selection.all(), user, local("memory")).hash();
+    String sent = TreeSender.send(local("in"), PathFilter.all(), user, local("memory")).hash();
     pins.holdOnly(List.of(Pin.ofTree(sent)));
     collectForWeeks();
 

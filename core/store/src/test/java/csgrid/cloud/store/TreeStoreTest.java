@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Holes;
@@ -17,6 +17,10 @@ import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.log.Snapshot;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ChangeSetBuilder;
+import csgrid.cloud.store.result.ImmutableReturnedFiles;
+import csgrid.cloud.store.result.ReturnedFiles;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -79,7 +83,7 @@ class TreeStoreTest extends ProjectFixture {
         "mkfifo pipe; mkdir d; ln -s $PWD/d in; ln -s ../in d/up; ln -s ../../data d/out; ln -s"
             + " /nowhere/data abs");
 
-    assertThat(store.trees().snapshot(project(), Selection.all()).warnings())
+    assertThat(store.trees().snapshot(project(), PathFilter.all()).warnings())
         .map(warning -> warning.split("'")[1])
         .containsExactlyInAnyOrder("pipe", "d/out", "abs");
   }
@@ -89,7 +93,7 @@ class TreeStoreTest extends ProjectFixture {
     Path log = Trees.write(project().resolve("log"), "start\n");
     Path gone = Trees.write(project().resolve("gone"), "soon");
     Trees.write(project().resolve("z"), "last");
-    Selection meddling =
+    PathFilter meddling =
         (path, isFolder) -> {
           if (path.name().equals("z")) {
             Files.writeString(log, "more\n", StandardOpenOption.APPEND);

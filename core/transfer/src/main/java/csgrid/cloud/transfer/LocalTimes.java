@@ -2,10 +2,10 @@ package csgrid.cloud.transfer;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.OpenFolders;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Staging;
+import csgrid.cloud.files.apply.Staging;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.OpenFolders;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.content.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import csbase.server.plugin.service.algorithmservice.IAlgorithmService;
 import csbase.server.plugin.service.projectservice.IProjectService;
 import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.settings.SettingsException;
 import java.io.IOException;
 import java.util.LinkedHashMap;

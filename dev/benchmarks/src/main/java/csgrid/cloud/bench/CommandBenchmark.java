@@ -2,8 +2,8 @@ package csgrid.cloud.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.LocalCloud;
-import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
@@ -64,7 +64,7 @@ public final class CommandBenchmark {
       benchmark.burst(WARM_UP);
       trial.run(benchmark, folder.resolve("cloud/machines"));
     } finally {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     }
   }
 

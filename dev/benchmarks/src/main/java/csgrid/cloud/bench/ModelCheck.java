@@ -2,8 +2,8 @@ package csgrid.cloud.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.LocalCloud;
-import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
@@ -67,7 +67,7 @@ public final class ModelCheck {
               .compare(
                   server.startSga("azure", settings), request, dist, folder.resolve("burst.swf"));
     } finally {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     }
     System.exit(agrees ? 0 : 1);
   }

@@ -1,7 +1,7 @@
 package csgrid.cloud.bench;
 
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.LocalCloud;
-import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.mock.MockServer;
 import csgrid.cloud.mock.Sga;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ record ProxiedHost(MockServer server, Sga sga, LatencyProxy proxy, Account accou
       trial.run(
           new ProxiedHost(server, server.startSga("azure", settings), proxy, account, folder));
     } finally {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     }
   }
 }

@@ -1,6 +1,6 @@
 package csgrid.cloud.bench;
 
-import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -130,7 +130,7 @@ final class RcloneComparison {
    */
   private void levelMemory() throws IOException {
     if (work.files() == 1) {
-      Folders.deleteTree(Samples.fill(rig.newFolder(), 1, work.fileBytes()));
+      FileTrees.delete(Samples.fill(rig.newFolder(), 1, work.fileBytes()));
     }
   }
 
@@ -148,7 +148,7 @@ final class RcloneComparison {
 
   private static void check(Path source, Path copy) throws IOException {
     Samples.requireEqual(source, copy);
-    Folders.deleteTree(copy);
+    FileTrees.delete(copy);
   }
 
   private static String line(String direction, Tally plugin, Tally rclone, boolean far) {

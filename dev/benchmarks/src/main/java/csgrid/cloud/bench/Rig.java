@@ -1,8 +1,8 @@
 package csgrid.cloud.bench;
 
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.Azurite;
 import csgrid.cloud.local.aws.Seaweed;
-import csgrid.cloud.local.process.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +64,7 @@ final class Rig implements AutoCloseable {
     closed = true;
     stop.run();
     try {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     } catch (IOException e) {
       System.err.println("Cannot delete " + folder + ": " + e);
     }

@@ -1,6 +1,6 @@
 package csgrid.cloud.local;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.local.compute.ResourceGroup;
 import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.Folders;

@@ -1,6 +1,6 @@
 package csgrid.cloud.local;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

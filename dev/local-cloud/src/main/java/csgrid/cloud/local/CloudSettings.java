@@ -2,7 +2,7 @@ package csgrid.cloud.local;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.local.compute.ResourceGroup;
 import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.local.security.Secrets;

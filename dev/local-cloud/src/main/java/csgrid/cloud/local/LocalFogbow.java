@@ -1,7 +1,7 @@
 package csgrid.cloud.local;
 
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.local.fogbow.Accounts;
 import csgrid.cloud.local.fogbow.Call;
 import csgrid.cloud.local.fogbow.Federation;

@@ -29,7 +29,7 @@ class OldHostIT {
           MAIN,
           MockServer.class.getName(),
           ISGADaemon.class.getName(),
-          "csgrid.cloud.files.PrivateFiles",
+          "csgrid.cloud.files.disk.PrivateFiles",
           "csgrid.cloud.host.PluginContainer",
           "csgrid.cloud.mock.corba.Unreachable",
           "csgrid.cloud.settings.Settings",

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import csgrid.cloud.bench.slurm.PrivateSlurm;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Json;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.images.TestImage;
 import csgrid.cloud.images.Tools;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package csgrid.cloud.executor.attempt;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Outcome;
 import java.io.IOException;

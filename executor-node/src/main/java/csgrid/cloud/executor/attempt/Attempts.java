@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.status.StatusSender;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.AttemptStatus;

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import csgrid.cloud.executor.files.BackgroundCall;
 import csgrid.cloud.executor.files.NodeStore;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.protocol.message.Checkpoints;
 import csgrid.cloud.store.CheckpointedFolder;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import csgrid.cloud.executor.files.WorkDisk;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.DiskUnit;
 import csgrid.cloud.executor.sandbox.Sandbox;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Outcome.Reason;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package csgrid.cloud.executor.attempt;
 
 import csgrid.cloud.executor.process.CommandProcess;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;

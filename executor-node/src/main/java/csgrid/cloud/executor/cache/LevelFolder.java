@@ -4,9 +4,9 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import java.io.Closeable;
 import java.io.File;
 import java.io.FileInputStream;

@@ -2,9 +2,9 @@ package csgrid.cloud.executor.files;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import csgrid.cloud.store.EncodedResult;
-import csgrid.cloud.store.Results;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.EncodedResult;
+import csgrid.cloud.store.result.Results;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import csgrid.cloud.executor.process.Programs;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.store.ChangeSet;
-import csgrid.cloud.store.EncodedResult;
 import csgrid.cloud.store.InMemoryObjectStore;
-import csgrid.cloud.store.Results;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.EncodedResult;
+import csgrid.cloud.store.result.Results;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

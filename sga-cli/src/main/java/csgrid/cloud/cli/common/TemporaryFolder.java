@@ -1,6 +1,6 @@
 package csgrid.cloud.cli.common;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.cli.common.JsonOption;
-import csgrid.cloud.server.api.SgaInfo;
+import csgrid.cloud.server.api.status.SgaInfo;
 import csgrid.cloud.server.http.Listeners;
 import csgrid.cloud.server.tls.ServerCertificate;
 import java.io.IOException;

@@ -18,7 +18,7 @@ import csgrid.cloud.cli.daemon.Addresses;
 import csgrid.cloud.cli.daemon.PlainPeerOption;
 import csgrid.cloud.cli.relay.RelayServer;
 import csgrid.cloud.corba.LinkSecurity;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.mock.corba.Endpoint;
 import csgrid.cloud.mock.corba.ManagerAddress;
 import csgrid.cloud.server.ServerOptions;

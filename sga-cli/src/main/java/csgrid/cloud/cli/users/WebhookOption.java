@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
-import csgrid.cloud.server.api.Webhook;
+import csgrid.cloud.server.api.bodies.Webhook;
 import csgrid.cloud.server.client.Connection;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.server.api.ApiJson;
-import csgrid.cloud.server.api.LogPiece;
-import csgrid.cloud.server.api.LogRequest;
+import csgrid.cloud.server.api.files.LogPiece;
+import csgrid.cloud.server.api.files.LogRequest;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;

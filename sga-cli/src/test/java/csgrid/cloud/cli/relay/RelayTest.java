@@ -8,7 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.CommandService;
-import csgrid.cloud.server.api.SubmitRequest;
+import csgrid.cloud.server.api.bodies.SubmitRequest;
 import csgrid.cloud.server.client.ServerClient;
 import csgrid.cloud.server.client.ServerFolder;
 import java.io.ByteArrayOutputStream;

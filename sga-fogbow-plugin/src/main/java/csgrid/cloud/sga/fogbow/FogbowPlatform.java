@@ -13,7 +13,7 @@ import csgrid.cloud.core.pools.PoolSettings;
 import csgrid.cloud.core.scheduler.settings.ImmutableLimits;
 import csgrid.cloud.core.scheduler.settings.Limits;
 import csgrid.cloud.core.storage.CollectingBackend;
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.disk.DurableFiles;
 import csgrid.cloud.link.LinkedMachines;
 import csgrid.cloud.link.RemoteLogs;
 import csgrid.cloud.link.SshLink;

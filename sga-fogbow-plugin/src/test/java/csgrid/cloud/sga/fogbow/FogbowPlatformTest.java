@@ -11,7 +11,7 @@ import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.needs.Requester;
 import csgrid.cloud.core.result.CommandResult;
-import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.local.LocalFogbow;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ImmutableTask;
@@ -47,7 +47,7 @@ class FogbowPlatformTest {
       OpenBackend open = setup.open(resources);
       FileStore store = open.parts().store();
       CompletableFuture<CommandRecord> ended = start(open.backend());
-      String tree = store.trees().snapshot(project, Selection.all()).hash();
+      String tree = store.trees().snapshot(project, PathFilter.all()).hash();
       Files.writeString(project.resolve("in"), "edited");
 
       open.backend()

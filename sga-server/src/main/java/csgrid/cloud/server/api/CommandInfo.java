@@ -1,5 +1,6 @@
 package csgrid.cloud.server.api;
 
+import csgrid.cloud.server.api.files.PathProblem;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

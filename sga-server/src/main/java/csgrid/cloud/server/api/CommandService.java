@@ -1,5 +1,11 @@
 package csgrid.cloud.server.api;
 
+import csgrid.cloud.server.api.files.FileList;
+import csgrid.cloud.server.api.files.LogPiece;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.status.DrainState;
+import csgrid.cloud.server.api.status.ReportAnswer;
+import csgrid.cloud.server.api.status.ServerStatus;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;

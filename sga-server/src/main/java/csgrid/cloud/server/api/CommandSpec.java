@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.pattern.PathPatterns;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;

@@ -1,5 +1,9 @@
 package csgrid.cloud.server.api;
 
+import csgrid.cloud.server.api.files.FileList;
+import csgrid.cloud.server.api.files.LogPiece;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.status.ServerStatus;
 import java.io.InputStream;
 
 /** Passes on the calls that only read. A subclass must say what each of the others does. */

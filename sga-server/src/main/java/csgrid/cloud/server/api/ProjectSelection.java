@@ -3,11 +3,11 @@ package csgrid.cloud.server.api;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.GitPatterns;
-import csgrid.cloud.files.PathPattern;
-import csgrid.cloud.files.PathPatterns;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.GitPatterns;
+import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.files.pattern.PathPattern;
+import csgrid.cloud.files.pattern.PathPatterns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import java.util.Set;
 
 /** Which of a project's paths a submission's snapshot takes, on a server or on a remote client. */
 public final class ProjectSelection {
-  private final Selection ignoreRules;
+  private final PathFilter ignoreRules;
 
   /** Named paths and their folders, which are taken even if a rule would leave them out. */
   private final Set<TreePath> onTheWay = new HashSet<>();
@@ -30,12 +30,12 @@ public final class ProjectSelection {
   /** By the folder in which each one's first wildcard lies. */
   private final Map<TreePath, List<PathPattern>> patterns = new HashMap<>();
 
-  private ProjectSelection(Selection ignoreRules) {
+  private ProjectSelection(PathFilter ignoreRules) {
     this.ignoreRules = ignoreRules;
   }
 
   /** An input that does not exist is passed over, since an earlier command may make it. */
-  public static Selection of(Path project, Submission submission) throws IOException {
+  public static PathFilter of(Path project, Submission submission) throws IOException {
     ProjectSelection selection =
         new ProjectSelection(GitPatterns.of(project, submission.excludes()));
     for (String input : submission.inputs().isEmpty() ? List.of(".") : submission.inputs()) {

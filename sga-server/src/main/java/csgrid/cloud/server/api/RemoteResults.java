@@ -1,6 +1,7 @@
 package csgrid.cloud.server.api;
 
-import csgrid.cloud.files.Changes;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.server.api.files.PathProblem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package csgrid.cloud.server.backup;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.LastRun;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.client.ServerFolder;

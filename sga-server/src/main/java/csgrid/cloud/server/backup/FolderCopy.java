@@ -3,8 +3,8 @@ package csgrid.cloud.server.backup;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import csgrid.cloud.core.journal.JournalCopy;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileVisitResult;

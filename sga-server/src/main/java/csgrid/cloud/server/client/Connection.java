@@ -3,7 +3,7 @@ package csgrid.cloud.server.client;
 import csgrid.cloud.server.accounts.UserService;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.ServiceException;
-import csgrid.cloud.server.api.Webhook;
+import csgrid.cloud.server.api.bodies.Webhook;
 import csgrid.cloud.server.remote.RemoteService;
 import java.util.Map;
 import java.util.function.Consumer;

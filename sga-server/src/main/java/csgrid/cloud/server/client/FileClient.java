@@ -1,16 +1,16 @@
 package csgrid.cloud.server.client;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.server.api.CommandInfo;
-import csgrid.cloud.server.api.ContentRequest;
-import csgrid.cloud.server.api.PathProblem;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
-import csgrid.cloud.server.api.Stored;
 import csgrid.cloud.server.api.Submission;
-import csgrid.cloud.server.api.Upload;
-import csgrid.cloud.server.api.Written;
+import csgrid.cloud.server.api.bodies.ContentRequest;
+import csgrid.cloud.server.api.bodies.StoredAnswer;
+import csgrid.cloud.server.api.bodies.WrittenReport;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.files.Upload;
 import csgrid.cloud.server.client.Transport.Call;
 import csgrid.cloud.server.remote.FileCalls;
 import csgrid.cloud.store.format.StoreException;
@@ -71,7 +71,7 @@ final class FileClient implements FileCalls {
   public void written(String id, int attempts, List<PathProblem> left, @Nullable String into)
       throws ServiceException {
     server.json(
-        Call.post(ServerClient.routeOf(id, "/written"), new Written(attempts, left, into)),
+        Call.post(ServerClient.routeOf(id, "/written"), new WrittenReport(attempts, left, into)),
         CommandInfo.class);
   }
 
@@ -80,9 +80,9 @@ final class FileClient implements FileCalls {
     return server.json(Call.get(ServerClient.routeOf(id, "/submission")), Submission.class);
   }
 
-  private Stored stored(Call call) throws IOException {
+  private StoredAnswer stored(Call call) throws IOException {
     try {
-      return server.json(call, Stored.class);
+      return server.json(call, StoredAnswer.class);
     } catch (ServiceException e) {
       throw faultOf(e);
     }

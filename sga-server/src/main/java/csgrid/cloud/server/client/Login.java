@@ -1,6 +1,6 @@
 package csgrid.cloud.server.client;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
 import java.io.IOException;

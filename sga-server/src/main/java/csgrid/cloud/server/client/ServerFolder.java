@@ -2,8 +2,8 @@ package csgrid.cloud.server.client;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;

@@ -16,14 +16,14 @@ import csgrid.cloud.host.Delivery;
 import csgrid.cloud.host.PluginContainer;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.ApiLimits;
-import csgrid.cloud.server.api.LogRequest;
-import csgrid.cloud.server.api.SgaInfo;
-import csgrid.cloud.server.sga.Admission;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.status.SgaInfo;
 import csgrid.cloud.server.sga.Demands;
 import csgrid.cloud.server.sga.LogFiles;
 import csgrid.cloud.server.sga.Progress;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaIdentity;
+import csgrid.cloud.server.sga.SubmitAnswer;
 import csgrid.cloud.server.sga.TaskResult;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.FileStore;
@@ -188,7 +188,7 @@ public final class ContractSga implements Sga {
   }
 
   @Override
-  public Admission submit(List<Task> tasks, Demands demands) {
+  public SubmitAnswer submit(List<Task> tasks, Demands demands) {
     return parts().runner().submit(tasks, demands);
   }
 

@@ -7,18 +7,18 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.FileVersion;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.host.Delivery;
 import csgrid.cloud.server.contract.TaskRecord.State;
-import csgrid.cloud.store.ChangeSetBuilder;
 import csgrid.cloud.store.FileStore;
-import csgrid.cloud.store.ImmutableRefusal;
-import csgrid.cloud.store.ImmutableReturnedFiles;
 import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.ChangeSetBuilder;
+import csgrid.cloud.store.result.ImmutableRefusal;
+import csgrid.cloud.store.result.ImmutableReturnedFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -195,7 +195,7 @@ final class ResultCollector {
       }
     }
     Path base = untouched.isEmpty() ? Files.createDirectory(returned.resolve("empty")) : project;
-    return trees.snapshot(base, Selection.of(base, untouched, Selection.all())).hash();
+    return trees.snapshot(base, PathFilter.of(base, untouched, PathFilter.all())).hash();
   }
 
   private void addFolders(FolderListing listing) throws IOException {

@@ -1,8 +1,8 @@
 package csgrid.cloud.server.contract;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.api.ApiJson;
 import java.io.IOException;
 import java.nio.file.Files;

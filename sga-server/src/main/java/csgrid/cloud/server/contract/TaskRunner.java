@@ -1,12 +1,12 @@
 package csgrid.cloud.server.contract;
 
 import csgrid.cloud.corba.RemoteDaemon;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.mock.corba.Unreachable;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.server.sga.Admission;
 import csgrid.cloud.server.sga.Demands;
 import csgrid.cloud.server.sga.Progress;
+import csgrid.cloud.server.sga.SubmitAnswer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ import sgaidl.SystemException;
 
 /** Makes the contract's calls to one SGA: it submits tasks, polls them and terminates them. */
 final class TaskRunner {
-  private static final Admission TAKEN = new Admission(1, null, false, false);
+  private static final SubmitAnswer TAKEN = new SubmitAnswer(1, null, false, false);
 
   private final String name;
   private final SgaService service;
@@ -51,9 +51,9 @@ final class TaskRunner {
   }
 
   /** An SGA expects one submission at a time, but two users' lists may take turns. */
-  Admission submit(List<Task> offered, Demands demands) {
+  SubmitAnswer submit(List<Task> offered, Demands demands) {
     for (int taken = 0; taken < offered.size(); taken++) {
-      Admission answer;
+      SubmitAnswer answer;
       try {
         synchronized (sender) {
           answer = submit(offered.get(taken), demands);
@@ -62,10 +62,10 @@ final class TaskRunner {
         answer = refusal(FileFaults.describe(e));
       }
       if (answer.refusal() != null) {
-        return new Admission(taken, answer.refusal(), answer.uncertain(), answer.busy());
+        return new SubmitAnswer(taken, answer.refusal(), answer.uncertain(), answer.busy());
       }
     }
-    return new Admission(offered.size(), null, false, false);
+    return new SubmitAnswer(offered.size(), null, false, false);
   }
 
   /** A daemon that is away hears of it when it is back. */
@@ -103,17 +103,17 @@ final class TaskRunner {
     }
   }
 
-  private Admission submit(Task task, Demands demands) throws IOException {
+  private SubmitAnswer submit(Task task, Demands demands) throws IOException {
     String id = task.commandId();
     SGADaemonOperations sga = service.present().orElse(null);
     if (sga == null) {
-      return new Admission(0, absence(), false, true);
+      return new SubmitAnswer(0, absence(), false, true);
     } else if (tasks.find(id).isPresent()) {
       return TAKEN;
     }
     Registration registration = service.registration();
     Placement placement = sender.place(task, demands, registration);
-    Admission answer;
+    SubmitAnswer answer;
     try {
       TaskSender.Call call = sender.send(task, demands, registration, placement);
       tasks.beginCall(id, placement);
@@ -128,7 +128,7 @@ final class TaskRunner {
     return answer;
   }
 
-  private Admission execute(SGADaemonOperations sga, String id, TaskSender.Call call) {
+  private SubmitAnswer execute(SGADaemonOperations sga, String id, TaskSender.Call call) {
     SGACommandOperations handle;
     try {
       handle = sga.executeCommand(call.line(), id, call.parameters().toArray(Pair[]::new));
@@ -152,10 +152,10 @@ final class TaskRunner {
   }
 
   /** A forgotten SGA registers again and lists its commands, which settles the matter. */
-  private Admission uncertain(String id, Exception cause) {
+  private SubmitAnswer uncertain(String id, Exception cause) {
     tasks.cutOff(id);
     service.present().ifPresent(service::drop);
-    return new Admission(
+    return new SubmitAnswer(
         0,
         "%s. It may have taken %s, so no other SGA was asked. 'sga status' lists the command until the SGA is back and says that it has not"
             .formatted(cause.getMessage(), id),
@@ -211,7 +211,7 @@ final class TaskRunner {
         Integer.parseInt(attempts));
   }
 
-  private static Admission refusal(String reason) {
-    return new Admission(0, reason, false, false);
+  private static SubmitAnswer refusal(String reason) {
+    return new SubmitAnswer(0, reason, false, false);
   }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.daemon.HostLayout;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Shell;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.host.Delivery;
 import csgrid.cloud.host.FileMaps;
 import csgrid.cloud.protocol.message.ProjectFiles;

@@ -1,8 +1,8 @@
 package csgrid.cloud.server.graph;
 
-import csgrid.cloud.files.PathPattern;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathPattern;
+import csgrid.cloud.files.pattern.PathPatterns;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,10 +1,10 @@
 package csgrid.cloud.server.graph;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileVersion;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.sga.SgaRegistry;
 import csgrid.cloud.server.sga.TaskResult;
 import csgrid.cloud.server.state.Layer;

@@ -2,14 +2,14 @@ package csgrid.cloud.server.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ending;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Layer;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
-import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
+import csgrid.cloud.server.work.Slices;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -248,7 +248,7 @@ public final class Lifecycle {
     private void placeSome() throws IOException {
       findChildrenOfFailed();
       while (!unplaced.isEmpty()) {
-        Row row = state.commands().find(requireNonNull(unplaced.pollFirst())).orElse(null);
+        CommandRow row = state.commands().find(requireNonNull(unplaced.pollFirst())).orElse(null);
         if (row != null && (row.state().isHeld() || row.state() == CommandState.BLOCKED)) {
           place(row);
           findChildrenOfFailed();
@@ -266,10 +266,10 @@ public final class Lifecycle {
       }
     }
 
-    private void place(Row row) throws IOException {
+    private void place(CommandRow row) throws IOException {
       StoredCommand command = row.command();
       long number = command.number();
-      Row blocker = state.edges().blocker(number).orElse(null);
+      CommandRow blocker = state.edges().blocker(number).orElse(null);
       if (blocker != null) {
         block(row, blocker);
         return;
@@ -291,7 +291,7 @@ public final class Lifecycle {
     }
 
     /** Every descendant names the command that did not succeed, and not just its own parent. */
-    private void block(Row row, Row blocker) throws IOException {
+    private void block(CommandRow row, CommandRow blocker) throws IOException {
       String cause = requireNonNull(blocker.command().ending()).summary();
       String summary =
           blocker.state() == CommandState.BLOCKED

@@ -1,6 +1,6 @@
 package csgrid.cloud.server.graph;
 
-import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.state.DeclaredOutputs.Declaration;
 import csgrid.cloud.server.state.DeclaredOutputs.Writer;
@@ -55,7 +55,7 @@ public final class Linker {
         }
       }
       if (!written && !project.has(input)) {
-        throw new RefusedException(
+        throw new CannotStartException(
             "--input %s is not a file or folder in %s, and no earlier command has it as an output"
                 .formatted(input, submission.request().project()),
             true);

@@ -1,7 +1,7 @@
 package csgrid.cloud.server.graph;
 
-import csgrid.cloud.server.state.KeyedLocks;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.KeyedLocks;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;

@@ -1,22 +1,22 @@
 package csgrid.cloud.server.graph;
 
 import csgrid.cloud.files.FileVersion;
-import csgrid.cloud.files.PathPatterns;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.api.ProjectSelection;
-import csgrid.cloud.server.api.SnapshotTime;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.api.files.SnapshotTime;
 import csgrid.cloud.server.sga.Sender;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
-import csgrid.cloud.server.state.KeyedLocks;
 import csgrid.cloud.server.state.PlacedTree;
 import csgrid.cloud.server.state.ProjectSnapshot;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredSubmission;
 import csgrid.cloud.server.state.WrittenPaths.Written;
+import csgrid.cloud.server.work.KeyedLocks;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.StoredTree;
 import csgrid.cloud.store.TreeBuilder;
@@ -157,8 +157,8 @@ public final class ProjectSnapshots {
     return new ProjectSnapshot(time.serverMicros(), time.clientMillis(), placed, placed, Map.of());
   }
 
-  private Selection selection(Path project, Submission request) throws IOException {
-    Selection chosen = ProjectSelection.of(project, request);
+  private PathFilter selection(Path project, Submission request) throws IOException {
+    PathFilter chosen = ProjectSelection.of(project, request);
     Path own = serverFolder.toRealPath();
     if (own.equals(project)) {
       throw new StoreException(project + " is the server's own folder. Give another --project");

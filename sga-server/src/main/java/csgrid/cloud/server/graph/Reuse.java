@@ -3,20 +3,20 @@ package csgrid.cloud.server.graph;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.Submission;
 import csgrid.cloud.server.sga.Sga;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.Layer;
 import csgrid.cloud.server.state.PlacedTree;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
@@ -63,7 +63,7 @@ public final class Reuse {
       StoredSubmission submission, StoredCommand command, PlacedTree view, Sga sga)
       throws IOException {
     for (String recipe : recipes(submission, command, view, null, sga)) {
-      for (Row row : state.commands().succeededWith(recipe, MOST_CANDIDATES)) {
+      for (CommandRow row : state.commands().succeededWith(recipe, MOST_CANDIDATES)) {
         try {
           Layer layer = layers.of(row.command());
           PlacedTree tree = layer.tree();

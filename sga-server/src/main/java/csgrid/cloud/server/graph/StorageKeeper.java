@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.Threads;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.PlacedTree;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.TempTable;
@@ -112,7 +112,7 @@ public final class StorageKeeper implements AutoCloseable {
     Set<String> submissions = new HashSet<>(state.submissions().having(mayRun));
     List<Long> needed = state.commands().stillNeeded(madeBefore);
     for (long number : needed.subList(0, Math.min(most, needed.size()))) {
-      StoredCommand command = state.commands().find(number).map(Row::command).orElse(null);
+      StoredCommand command = state.commands().find(number).map(CommandRow::command).orElse(null);
       if (command != null && command.ending() != null) {
         submissions.add(command.submission());
         command.view().ifPresent(trees::add);
@@ -163,7 +163,7 @@ public final class StorageKeeper implements AutoCloseable {
    * now.
    */
   private Optional<StoredCommand> decide(TempTable.Read read) throws IOException {
-    Row maker =
+    CommandRow maker =
         state.commands().find(read.number()).filter(row -> row.state().hasEnded()).orElse(null);
     if (maker == null || state.temps().setAsideIfNeeded(read.number())) {
       return Optional.empty();
@@ -173,7 +173,7 @@ public final class StorageKeeper implements AutoCloseable {
     // A layer that holds part of a temp as it came shares its content, which the retention then
     // frees.
     boolean shared = !temps.overlapping(spec.inputs()).isEmpty();
-    for (Row reader : state.edges().readersOf(read.number())) {
+    for (CommandRow reader : state.edges().readersOf(read.number())) {
       if (!reader.command().submission().equals(maker.command().submission())
           && read.at() > state.before(LATE_READERS)) {
         return Optional.empty();

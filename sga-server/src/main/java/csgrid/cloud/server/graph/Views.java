@@ -3,17 +3,17 @@ package csgrid.cloud.server.graph;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.sga.Sga;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.EdgeTable.Edge;
 import csgrid.cloud.server.state.Launch;
 import csgrid.cloud.server.state.Layer;
 import csgrid.cloud.server.state.PlacedTree;
 import csgrid.cloud.server.state.ProjectSnapshot;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
@@ -47,7 +47,7 @@ public final class Views {
   public record View(Launch launch, List<StoredCommand> freed) {}
 
   /** An earlier command, and whether the first snapshot has its outputs already. */
-  private record Source(Row row, Layer layer, boolean delivered) {
+  private record Source(CommandRow row, Layer layer, boolean delivered) {
     long number() {
       return row.command().number();
     }
@@ -78,7 +78,7 @@ public final class Views {
             .map(ProjectSnapshot::takenAt)
             .orElse(0L);
     for (Edge edge : state.edges().parentsOf(command.number())) {
-      Row parent =
+      CommandRow parent =
           edge.follows() && edge.met() ? state.commands().find(edge.parent()).orElse(null) : null;
       if (parent != null && !parent.wasDeliveredBefore(taken) && isInProject(parent, submission)) {
         if (layers.of(parent.command()).tree() == null) {
@@ -153,7 +153,7 @@ public final class Views {
     for (boolean relink = true; relink; ) {
       relink = false;
       for (Edge edge : state.edges().parentsOf(command.number())) {
-        Row row =
+        CommandRow row =
             !edge.reads() || sources.containsKey(edge.parent())
                 ? null
                 : state.commands().find(edge.parent()).orElse(null);
@@ -176,7 +176,7 @@ public final class Views {
 
   private void addLineage(List<Long> lineage, Map<Long, Source> sources) throws IOException {
     for (long number : lineage) {
-      Row row = state.commands().find(number).orElse(null);
+      CommandRow row = state.commands().find(number).orElse(null);
       if (row != null) {
         sources.putIfAbsent(number, new Source(row, layers.of(row.command()), false));
       }
@@ -184,7 +184,7 @@ public final class Views {
   }
 
   /** Whether its layer has expired, which does no harm since the snapshot has its files. */
-  private boolean isSpent(Row row, ProjectSnapshot first) throws IOException {
+  private boolean isSpent(CommandRow row, ProjectSnapshot first) throws IOException {
     if (!row.wasDeliveredBefore(first.takenAt()) || !row.command().spec().temps().isEmpty()) {
       return false;
     }
@@ -227,7 +227,7 @@ public final class Views {
     Set<Long> lineage = new TreeSet<>();
     while (!next.isEmpty()) {
       long number = next.remove();
-      Row row = seen.add(number) ? state.commands().find(number).orElse(null) : null;
+      CommandRow row = seen.add(number) ? state.commands().find(number).orElse(null) : null;
       if (row == null || !isLacking(row, submission, first, latest)) {
         continue;
       }
@@ -258,7 +258,7 @@ public final class Views {
 
   /** A retry's snapshot leaves out the results of graphs' commands, but has those of others. */
   private boolean isLacking(
-      Row row, StoredSubmission submission, ProjectSnapshot first, ProjectSnapshot latest)
+      CommandRow row, StoredSubmission submission, ProjectSnapshot first, ProjectSnapshot latest)
       throws IOException {
     long taken = (row.command().view().isPresent() ? first : latest).takenAt();
     boolean hasResult = row.command().ending() != null || row.state() == CommandState.DRAFT;
@@ -270,7 +270,7 @@ public final class Views {
     return layer.tree() != null && !layer.blank();
   }
 
-  private boolean isInProject(Row row, StoredSubmission submission) throws IOException {
+  private boolean isInProject(CommandRow row, StoredSubmission submission) throws IOException {
     return state.submissions().of(row.command()).project().equals(submission.project());
   }
 
@@ -378,7 +378,7 @@ public final class Views {
       throws IOException {
     List<String> missing = trees.unmatched(tree, PathPatterns.of(spec.inputs()));
     if (!missing.isEmpty()) {
-      throw new RefusedException(
+      throw new CannotStartException(
           "Its input %s is not in the project, and the commands before it did not leave it"
               .formatted(missing.get(0)),
           true);

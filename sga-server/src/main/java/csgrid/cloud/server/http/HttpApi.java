@@ -1,10 +1,10 @@
 package csgrid.cloud.server.http;
 
 import csgrid.cloud.core.status.PageFiles;
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.server.api.ErrorAnswer;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
+import csgrid.cloud.server.api.bodies.ErrorAnswer;
 import csgrid.cloud.server.client.Transport;
 import csgrid.cloud.server.users.Users;
 import csgrid.cloud.store.format.StoreException;

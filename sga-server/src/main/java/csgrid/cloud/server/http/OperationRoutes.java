@@ -3,10 +3,10 @@ package csgrid.cloud.server.http;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.status.JoinedMetrics;
-import csgrid.cloud.core.status.JoinedTimeline;
+import csgrid.cloud.core.status.chart.JoinedTimeline;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
-import csgrid.cloud.server.api.Webhook;
+import csgrid.cloud.server.api.bodies.Webhook;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
 import csgrid.cloud.server.users.AuditLog;

@@ -1,14 +1,14 @@
 package csgrid.cloud.server.http;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.server.api.ContentRequest;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.server.api.RemoteResults;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
-import csgrid.cloud.server.api.Stored;
-import csgrid.cloud.server.api.Upload;
-import csgrid.cloud.server.api.Written;
+import csgrid.cloud.server.api.bodies.ContentRequest;
+import csgrid.cloud.server.api.bodies.StoredAnswer;
+import csgrid.cloud.server.api.bodies.WrittenReport;
+import csgrid.cloud.server.api.files.Upload;
 import csgrid.cloud.server.users.Uploads;
 import csgrid.cloud.server.users.Users;
 import csgrid.cloud.store.project.TreeReceiver;
@@ -47,7 +47,7 @@ public final class RemoteRoutes implements RoutePackage {
         call ->
             Calls.write(
                 call,
-                new Stored(
+                new StoredAnswer(
                     true, receiver(call).change(call.queryParam("base"), Calls.body(call)))));
     routes.put(
         "/v1/uploads/{id}",
@@ -81,7 +81,7 @@ public final class RemoteRoutes implements RoutePackage {
   }
 
   private void written(Context call) throws IOException, ServiceException {
-    Written report = Calls.read(call, Written.class);
+    WrittenReport report = Calls.read(call, WrittenReport.class);
     String id = call.pathParam("id");
     results(call).written(id, report.attempts(), report.left(), report.into());
     Calls.write(call, Calls.commands(call).command(id));
@@ -96,7 +96,7 @@ public final class RemoteRoutes implements RoutePackage {
   }
 
   private static void answer(Context call, boolean present) throws IOException {
-    Calls.write(call, new Stored(present, call.pathParam("hash")));
+    Calls.write(call, new StoredAnswer(present, call.pathParam("hash")));
   }
 
   /** Leaves out the first bytes, which the client has from a call that was cut. */

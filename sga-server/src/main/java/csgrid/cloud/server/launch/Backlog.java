@@ -2,7 +2,7 @@ package csgrid.cloud.server.launch;
 
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
-import csgrid.cloud.server.state.Row;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredSubmission;
 import java.io.IOException;
@@ -30,7 +30,7 @@ public final class Backlog {
    * held back, since its commands differ and an SGA must choose among all that are ready.
    */
   boolean holds(StoredSubmission submission) throws IOException {
-    Row edge =
+    CommandRow edge =
         !submission.request().sweep() || submission.request().mode().graph()
             ? null
             : state.commands().openFromLast(submission.id(), WINDOW).orElse(null);

@@ -3,7 +3,7 @@ package csgrid.cloud.server.launch;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.needs.Software;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.protocol.message.Checkpoints;
 import csgrid.cloud.protocol.message.ImmutableCheckpoints;
 import csgrid.cloud.protocol.message.ImmutableOutput;
@@ -13,22 +13,22 @@ import csgrid.cloud.protocol.message.Output;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.graph.CannotStartException;
 import csgrid.cloud.server.graph.ProjectSnapshots;
-import csgrid.cloud.server.graph.RefusedException;
 import csgrid.cloud.server.graph.Supplies;
 import csgrid.cloud.server.graph.Views;
-import csgrid.cloud.server.sga.Admission;
 import csgrid.cloud.server.sga.Demands;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
 import csgrid.cloud.server.sga.Stager;
+import csgrid.cloud.server.sga.SubmitAnswer;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ids;
-import csgrid.cloud.server.state.KeyedLocks;
 import csgrid.cloud.server.state.PlacedTree;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.KeyedLocks;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ public final class Dispatcher {
   private final KeyedLocks submissions;
 
   /** The commands that were taken, from the start of the list, and why the next was not. */
-  public record Outcome(List<StoredCommand> accepted, @Nullable RefusedException refusal) {}
+  public record Outcome(List<StoredCommand> accepted, @Nullable CannotStartException refusal) {}
 
   /** {@code submissions} has the lock of whoever changes where a submission's commands are. */
   public Dispatcher(
@@ -196,7 +196,7 @@ public final class Dispatcher {
         refuse(
             sga,
             "The project's files cannot be sent. " + FileFaults.describe(e),
-            RefusedException.isLasting(e));
+            CannotStartException.isLasting(e));
         return Optional.empty();
       }
       try {
@@ -219,7 +219,7 @@ public final class Dispatcher {
       for (StoredCommand command : left) {
         tasks.put(command.id(), task(command, supplied, sga));
       }
-      Admission answer = submissions.holding(submission.id(), () -> send(sga, tasks, movable));
+      SubmitAnswer answer = submissions.holding(submission.id(), () -> send(sga, tasks, movable));
       if (answer.refusal() == null || answer.uncertain()) {
         // After no answer no other SGA is asked, since the command might run twice.
         unanswered = answer.refusal();
@@ -232,30 +232,31 @@ public final class Dispatcher {
 
     Outcome outcome() {
       return new Outcome(
-          accepted, unanswered == null ? null : new RefusedException(unanswered, false));
+          accepted, unanswered == null ? null : new CannotStartException(unanswered, false));
     }
 
-    RefusedException refusal() {
+    CannotStartException refusal() {
       String text =
           refusals.size() == 1
               ? "The SGA refused the command: " + refusals.values().iterator().next()
               : refusals.entrySet().stream()
                   .map(refusal -> "\n  " + refusal.getKey() + ": " + refusal.getValue())
                   .collect(Collectors.joining("", "No SGA took the command.", ""));
-      return new RefusedException(text, !mayPass);
+      return new CannotStartException(text, !mayPass);
     }
 
     /** The SGA's name is on the disk first, so that the next start knows whom to ask. */
-    private Admission send(Sga sga, Map<String, Task> tasks, boolean movable) throws IOException {
+    private SubmitAnswer send(Sga sga, Map<String, Task> tasks, boolean movable)
+        throws IOException {
       String name = sga.identity().name();
       Map<String, String> refusedBy = new LinkedHashMap<>(refusals);
       refusedBy.remove(name);
       boolean held = first.launch() != null;
       state.transact(() -> claim(name, refusedBy, held));
       state.sync();
-      Admission answer =
+      SubmitAnswer answer =
           left.isEmpty()
-              ? new Admission(0, null, false, false)
+              ? new SubmitAnswer(0, null, false, false)
               : sga.submit(
                   left.stream().map(command -> tasks.get(command.id())).toList(),
                   demands.withMovable(movable));
@@ -363,7 +364,7 @@ public final class Dispatcher {
       } catch (InterruptedIOException e) {
         throw e;
       } catch (IOException | RuntimeException e) {
-        throw new RefusedException(FileFaults.describe(e), true);
+        throw new CannotStartException(FileFaults.describe(e), true);
       }
     }
 

@@ -6,20 +6,20 @@ import csgrid.cloud.core.graph.Estimate;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.Plan;
+import csgrid.cloud.server.graph.CannotStartException;
 import csgrid.cloud.server.graph.Lifecycle;
-import csgrid.cloud.server.graph.RefusedException;
 import csgrid.cloud.server.graph.Reuse;
 import csgrid.cloud.server.graph.Supplies;
 import csgrid.cloud.server.graph.Views;
 import csgrid.cloud.server.sga.Demands;
 import csgrid.cloud.server.sga.PlannedTask;
 import csgrid.cloud.server.sga.Sga;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.EdgeTable;
 import csgrid.cloud.server.state.Ending;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.PlacedTree;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
@@ -78,7 +78,7 @@ public final class Forecasts {
     Map<Object, Optional<Destination>> destinations = new HashMap<>();
     while (true) {
       long after = told.computeIfAbsent(submission.id(), id -> 0L);
-      List<Row> page =
+      List<CommandRow> page =
           state
               .commands()
               .page(held, CommandQuery.Order.SUBMITTED, after, ApiLimits.COMMANDS_PER_CALL);
@@ -86,7 +86,7 @@ public final class Forecasts {
         return;
       }
       Map<Sga, List<PlannedTask>> tasks = new LinkedHashMap<>();
-      for (Row row : page) {
+      for (CommandRow row : page) {
         plan(submission, row.command(), destinations, tasks);
       }
       tasks.forEach(Sga::expect);
@@ -102,7 +102,7 @@ public final class Forecasts {
     List<Integer> reused = new ArrayList<>();
     int place = 0;
     for (long after = 0; ; ) {
-      List<Row> page =
+      List<CommandRow> page =
           state
               .commands()
               .page(drafts, CommandQuery.Order.SUBMITTED, after, ApiLimits.COMMANDS_PER_CALL);
@@ -110,7 +110,7 @@ public final class Forecasts {
         return estimate(reused, tasks);
       }
       Map<Object, String> shared = new HashMap<>();
-      for (Row row : page) {
+      for (CommandRow row : page) {
         if (submission.request().mode().reuse() && wouldReuse(submission, row.command(), shared)) {
           reused.add(place);
         } else {
@@ -169,7 +169,7 @@ public final class Forecasts {
       return Optional.of(
           new Destination(
               dispatcher.likeliest(submission, command), supplies.demands(submission, command)));
-    } catch (RefusedException whenItsTurnComes) {
+    } catch (CannotStartException whenItsTurnComes) {
       return Optional.empty();
     }
   }

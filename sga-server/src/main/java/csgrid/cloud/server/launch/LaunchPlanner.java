@@ -1,6 +1,6 @@
 package csgrid.cloud.server.launch;
 
-import csgrid.cloud.server.graph.RefusedException;
+import csgrid.cloud.server.graph.CannotStartException;
 import csgrid.cloud.server.graph.Reuse;
 import csgrid.cloud.server.graph.Supplies;
 import csgrid.cloud.server.graph.Views;
@@ -66,7 +66,7 @@ public final class LaunchPlanner {
     } catch (RuntimeException e) {
       // It would happen again at every start, so it must not stop the server.
       LOG.error("The inputs of command {} could not be put together", ready.id(), e);
-      return new Step(ready, null, null, new RefusedException("The server failed: " + e, true));
+      return new Step(ready, null, null, new CannotStartException("The server failed: " + e, true));
     }
   }
 }

@@ -1,20 +1,20 @@
 package csgrid.cloud.server.launch;
 
 import csgrid.cloud.core.Threads;
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.server.graph.Lanes;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.server.graph.CannotStartException;
 import csgrid.cloud.server.graph.Lifecycle;
-import csgrid.cloud.server.graph.RefusedException;
 import csgrid.cloud.server.graph.Reuse;
 import csgrid.cloud.server.launch.LaunchPlanner.Step;
 import csgrid.cloud.server.sga.Sga;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ending;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
-import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.Lanes;
+import csgrid.cloud.server.work.Slices;
 import csgrid.cloud.store.object.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -131,12 +131,12 @@ public final class Launcher implements AutoCloseable {
     long after = 0;
     for (boolean more = true; more && !lanes.isClosed(); ) {
       if (backlog.holds(submission)) {
-        obstacle = new RefusedException(Backlog.WAIT_REASON, false);
+        obstacle = new CannotStartException(Backlog.WAIT_REASON, false);
         break;
       }
-      List<Row> page = state.commands().ready(submission.id(), after, PAGE);
+      List<CommandRow> page = state.commands().ready(submission.id(), after, PAGE);
       Map<Object, List<StoredCommand>> kinds = new LinkedHashMap<>();
-      for (Row row : page) {
+      for (CommandRow row : page) {
         StoredCommand command = row.command();
         kinds
             .computeIfAbsent(planner.kindOf(submission, command), key -> new ArrayList<>())
@@ -210,7 +210,7 @@ public final class Launcher implements AutoCloseable {
     forecasts.tell(submission);
     try {
       for (List<StoredCommand> slice : Slices.of(commands)) {
-        RefusedException refusal = dispatcher.offer(submission, slice, warning -> {}).refusal();
+        CannotStartException refusal = dispatcher.offer(submission, slice, warning -> {}).refusal();
         if (refusal != null) {
           throw refusal;
         }
@@ -229,7 +229,7 @@ public final class Launcher implements AutoCloseable {
     lifecycle.change(
         change -> {
           for (StoredCommand maker : makers) {
-            Row row = state.commands().task(maker.taskId()).orElse(null);
+            CommandRow row = state.commands().task(maker.taskId()).orElse(null);
             if (row != null && row.state().hasEnded()) {
               change.reopen(row.command().nextRun(maker.run().generation(), true));
             }
@@ -240,7 +240,7 @@ public final class Launcher implements AutoCloseable {
   /** Only those that are still ready fail. */
   private Optional<IOException> failUnlessPassing(List<StoredCommand> commands, IOException cause)
       throws IOException {
-    if (!RefusedException.isLasting(cause) || lanes.isClosed()) {
+    if (!CannotStartException.isLasting(cause) || lanes.isClosed()) {
       return Optional.of(cause);
     }
     Ending ending = Ending.without(Ending.Reason.FAILED, FileFaults.describe(cause));

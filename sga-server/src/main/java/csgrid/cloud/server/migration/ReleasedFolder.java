@@ -1,17 +1,17 @@
 package csgrid.cloud.server.migration;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.api.Submission;
 import csgrid.cloud.server.client.ServerFolder;
 import csgrid.cloud.server.contract.ContractSga;
 import csgrid.cloud.server.results.OutputFolders;
 import csgrid.cloud.server.results.ResultSummary;
 import csgrid.cloud.server.sga.SgaRegistry;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ending;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
@@ -96,7 +96,7 @@ public final class ReleasedFolder {
   }
 
   private void adopt(List<Found> batch) throws IOException {
-    List<Row> rows = new ArrayList<>();
+    List<CommandRow> rows = new ArrayList<>();
     Set<Path> parents = new HashSet<>();
     for (Found each : batch) {
       ReleasedRecord record = ReleasedRecord.read(each.file());
@@ -116,8 +116,8 @@ public final class ReleasedFolder {
   }
 
   /** A kill may have left some of them here already. */
-  private void insert(List<Row> rows) throws IOException {
-    for (Row row : rows) {
+  private void insert(List<CommandRow> rows) throws IOException {
+    for (CommandRow row : rows) {
       StoredCommand command = row.command();
       if (state.commands().task(command.taskId()).isEmpty()) {
         state.commands().insert(command, state.submissions().of(command).request(), row.state());
@@ -129,7 +129,7 @@ public final class ReleasedFolder {
     }
   }
 
-  private Row rowOf(ReleasedRecord record, Set<Path> changedFolders) throws IOException {
+  private CommandRow rowOf(ReleasedRecord record, Set<Path> changedFolders) throws IOException {
     String submission = submissions.get(record.submission());
     if (submission == null) {
       submission = record.toCommand("").id();
@@ -146,7 +146,7 @@ public final class ReleasedFolder {
       if (sgas.find(command.sga()).orElse(null) instanceof ContractSga sga) {
         sga.adopt(record.toTask(host.resolve("commands")));
       }
-      return new Row(
+      return new CommandRow(
           command, record.isAccepted() ? CommandState.OPEN : CommandState.OFFERED, 0, 0, false);
     }
     Path logs = host.resolve("commands").resolve(record.folderName()).resolve("logs");
@@ -157,7 +157,7 @@ public final class ReleasedFolder {
       changedFolders.addAll(List.of(parent, parent.getParent()));
     }
     Ending ending = endingOf(record, output, command.sga());
-    return new Row(command.endedWith(ending), ending.state(), 0, 0, false);
+    return new CommandRow(command.endedWith(ending), ending.state(), 0, 0, false);
   }
 
   private static Ending endingOf(ReleasedRecord record, Path output, String sga)

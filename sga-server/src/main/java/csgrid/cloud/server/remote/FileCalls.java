@@ -2,7 +2,7 @@ package csgrid.cloud.server.remote;
 
 import csgrid.cloud.server.api.RemoteResults;
 import csgrid.cloud.server.api.ServiceException;
-import csgrid.cloud.server.api.Upload;
+import csgrid.cloud.server.api.files.Upload;
 import csgrid.cloud.store.project.TreeReceiver;
 
 /** The calls that carry files to a remote server, and results back. */

@@ -1,18 +1,18 @@
 package csgrid.cloud.server.remote;
 
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.CommandService;
-import csgrid.cloud.server.api.PathProblem;
-import csgrid.cloud.server.api.PathProblems;
 import csgrid.cloud.server.api.RemoteResults;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.files.PathProblems;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

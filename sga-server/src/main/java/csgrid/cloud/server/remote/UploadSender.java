@@ -3,15 +3,15 @@ package csgrid.cloud.server.remote;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.needs.Parameters;
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.ProjectSelection;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
-import csgrid.cloud.server.api.SnapshotTime;
 import csgrid.cloud.server.api.Submission;
-import csgrid.cloud.server.api.Upload;
+import csgrid.cloud.server.api.files.SnapshotTime;
+import csgrid.cloud.server.api.files.Upload;
 import csgrid.cloud.store.StoredTree;
 import csgrid.cloud.store.TreeSender;
 import java.io.IOException;
@@ -112,7 +112,7 @@ final class UploadSender {
   /** A file travels as a tree that holds only it. */
   private String sendWhole(Path path, List<String> warnings) throws IOException, ServiceException {
     if (Files.isDirectory(path)) {
-      return snapshot(path, path, csgrid.cloud.files.Selection.all(), warnings);
+      return snapshot(path, path, csgrid.cloud.files.pattern.PathFilter.all(), warnings);
     }
     TreePath only = TreePath.of(String.valueOf(path.getFileName()));
     return snapshot(
@@ -121,7 +121,10 @@ final class UploadSender {
 
   /** A file that is sent alone has a memory of its own, since its folder may be the project. */
   private String snapshot(
-      Path sent, Path folder, csgrid.cloud.files.Selection selection, List<String> warnings)
+      Path sent,
+      Path folder,
+      csgrid.cloud.files.pattern.PathFilter selection,
+      List<String> warnings)
       throws IOException, ServiceException {
     Path memory =
         memories.resolve(DigestUtils.sha256Hex(url + "\n" + own.user().name() + "\n" + sent));

@@ -1,6 +1,6 @@
 package csgrid.cloud.server.remote;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.server.api.ServiceException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -2,18 +2,18 @@ package csgrid.cloud.server.results;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.server.graph.Lanes;
 import csgrid.cloud.server.graph.Lifecycle;
 import csgrid.cloud.server.graph.Reuse;
 import csgrid.cloud.server.sga.Progress;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ending;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.Lanes;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.Workers;
 import java.io.IOException;
@@ -45,7 +45,7 @@ public final class Deliveries implements AutoCloseable {
   private final SgaRegistry sgas;
   private final Lifecycle lifecycle;
   private final ResultReader reader;
-  private final ResultWriter writer;
+  private final ProjectWriter writer;
   private final Observer observer;
   private final Lanes<Report> intake;
   private final Lanes<StoredCommand> reading;
@@ -72,7 +72,7 @@ public final class Deliveries implements AutoCloseable {
       SgaRegistry sgas,
       Lifecycle lifecycle,
       ResultReader reader,
-      ResultWriter writer,
+      ProjectWriter writer,
       Observer observer) {
     this.state = state;
     this.sgas = sgas;
@@ -109,10 +109,10 @@ public final class Deliveries implements AutoCloseable {
   }
 
   /** Settles commands that an SGA had, or was being offered, when the server last stopped. */
-  public void takeUp(List<Row> rows) throws IOException {
+  public void takeUp(List<CommandRow> rows) throws IOException {
     lifecycle.change(
         change -> {
-          for (Row row : rows) {
+          for (CommandRow row : rows) {
             StoredCommand command = row.command();
             Sga sga = sgas.find(command.sga()).orElse(null);
             Progress progress = sga == null ? null : sga.progress(command.taskId()).orElse(null);
@@ -135,7 +135,7 @@ public final class Deliveries implements AutoCloseable {
 
   /** What an SGA has said while it started is dealt with from now on. */
   public void begin() throws IOException {
-    for (Row row : state.commands().delivering()) {
+    for (CommandRow row : state.commands().delivering()) {
       ordered.add(state.submissions().of(row.command()).project(), List.of(row.command()));
     }
     List.of(ordered, reading, staging, intake).forEach(Lanes::begin);
@@ -147,7 +147,7 @@ public final class Deliveries implements AutoCloseable {
     List<ReadResult> results = new ArrayList<>();
     for (Map.Entry<StoredCommand, Reuse.Match> match : matches.entrySet()) {
       results.add(
-          ResultWriter.patiently(
+          ProjectWriter.patiently(
               () -> reader.reused(submission, match.getKey(), match.getValue())));
     }
     produce(submission, results);
@@ -162,7 +162,7 @@ public final class Deliveries implements AutoCloseable {
   private void route(List<Report> reports) throws IOException {
     Map<String, List<StoredCommand>> byLane = new LinkedHashMap<>();
     for (Report report : reports) {
-      Row row = state.commands().task(report.taskId()).orElse(null);
+      CommandRow row = state.commands().task(report.taskId()).orElse(null);
       boolean open = row != null && row.state().isWithSga();
       if (row != null && open && !report.ran()) {
         lifecycle.change(change -> takeBack(row.command(), change));
@@ -243,7 +243,7 @@ public final class Deliveries implements AutoCloseable {
   private ReadResult readOne(StoredCommand command) throws IOException {
     StoredSubmission submission = state.submissions().of(command);
     try {
-      return ResultWriter.patiently(() -> reader.read(submission, command));
+      return ProjectWriter.patiently(() -> reader.read(submission, command));
     } catch (StoreException e) {
       return ReadResult.of(command.endedWith(ResultReader.unread(e)));
     }

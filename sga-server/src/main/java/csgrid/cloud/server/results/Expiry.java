@@ -1,10 +1,10 @@
 package csgrid.cloud.server.results;
 
 import csgrid.cloud.core.Threads;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.server.state.KeyedLocks;
-import csgrid.cloud.server.state.Row;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.ServerState;
+import csgrid.cloud.server.work.KeyedLocks;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -60,10 +60,10 @@ public final class Expiry implements AutoCloseable {
 
   private void expire(Duration retention, long started) {
     try {
-      List<Row> old;
+      List<CommandRow> old;
       do {
         old = state.commands().expired(state.before(retention), PAGE);
-        for (List<Row> rows :
+        for (List<CommandRow> rows :
             old.stream()
                 .collect(Collectors.groupingBy(row -> row.command().submission()))
                 .values()) {
@@ -81,15 +81,15 @@ public final class Expiry implements AutoCloseable {
   }
 
   /** One that has been retried meanwhile stays. */
-  private boolean remove(List<Row> rows) throws IOException {
-    for (Row row : rows) {
+  private boolean remove(List<CommandRow> rows) throws IOException {
+    for (CommandRow row : rows) {
       if (state.commands().is(row.command(), row.state())) {
         FileTrees.delete(outputs.of(row.command().id()));
       }
     }
     state.transact(
         () -> {
-          for (Row row : rows) {
+          for (CommandRow row : rows) {
             if (state.commands().is(row.command(), row.state())) {
               state.commands().remove(row.command().number());
             }

@@ -2,12 +2,12 @@ package csgrid.cloud.server.results;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.server.api.PathProblem;
-import csgrid.cloud.server.api.PathProblems;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.files.PathProblems;
 import csgrid.cloud.server.graph.Lifecycle;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.Ending;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
@@ -25,7 +25,7 @@ public final class Fetches {
   private final ServerState state;
   private final Lifecycle lifecycle;
   private final ResultReader reader;
-  private final ResultWriter writer;
+  private final ProjectWriter writer;
   private final ProjectChanges changes;
   private final OutputFolders outputs;
 
@@ -33,7 +33,7 @@ public final class Fetches {
       ServerState state,
       Lifecycle lifecycle,
       ResultReader reader,
-      ResultWriter writer,
+      ProjectWriter writer,
       ProjectChanges changes,
       OutputFolders outputs) {
     this.state = state;
@@ -45,15 +45,15 @@ public final class Fetches {
   }
 
   /** Returns the paths that are still not in the project. */
-  public List<PathProblem> toProject(Row row, boolean force) throws IOException {
+  public List<PathProblem> toProject(CommandRow row, boolean force) throws IOException {
     return writer.rewrite(state.submissions().of(row.command()), read(row), force).unfetched();
   }
 
   /**
    * Returns the paths that could not be written in the folder. With none, nothing is due any more.
    */
-  public List<PathProblem> into(Row row, Path folder, boolean force) throws IOException {
-    Row read = read(row);
+  public List<PathProblem> into(CommandRow row, Path folder, boolean force) throws IOException {
+    CommandRow read = read(row);
     List<PathProblem> left = copy(read.command(), folder, force);
     written(read, left, folder.toString());
     return left;
@@ -73,7 +73,7 @@ public final class Fetches {
   }
 
   /** What a remote client should write: what is owed, or all once nothing is. */
-  public Optional<Changes> forClient(Row row) throws IOException {
+  public Optional<Changes> forClient(CommandRow row) throws IOException {
     StoredCommand command = read(row).command();
     return row.due()
         ? changes.owed(state.submissions().of(command), command)
@@ -81,7 +81,8 @@ public final class Fetches {
   }
 
   /** Records what has been written, in the project or else in another folder. */
-  public void written(Row row, List<PathProblem> left, @Nullable String into) throws IOException {
+  public void written(CommandRow row, List<PathProblem> left, @Nullable String into)
+      throws IOException {
     if (!row.due() || (into != null && !left.isEmpty())) {
       return;
     }
@@ -106,13 +107,13 @@ public final class Fetches {
   }
 
   /** Reads a result that could not be read before. */
-  private Row read(Row row) throws IOException {
+  private CommandRow read(CommandRow row) throws IOException {
     Ending before = requireNonNull(row.command().ending());
     if (before.reason() != Ending.Reason.UNREAD) {
       return row;
     }
     ReadResult result = reader.read(state.submissions().of(row.command()), row.command());
-    StoredCommand command = ResultWriter.withUnfetched(result.command(), before.unfetched());
+    StoredCommand command = ProjectWriter.withUnfetched(result.command(), before.unfetched());
     lifecycle.change(
         change -> {
           result.saveAttachments(state);
@@ -121,6 +122,6 @@ public final class Fetches {
           }
           change.revise(command);
         });
-    return new Row(command, row.state(), row.ended(), row.delivered(), row.due());
+    return new CommandRow(command, row.state(), row.ended(), row.delivered(), row.due());
   }
 }

@@ -2,9 +2,9 @@ package csgrid.cloud.server.results;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.PrivateFiles;
-import csgrid.cloud.server.api.LogRequest;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
+import csgrid.cloud.server.api.files.LogRequest;
 import csgrid.cloud.server.sga.LogFiles;
 import csgrid.cloud.server.state.Attachments;
 import csgrid.cloud.server.state.Ending;

@@ -2,13 +2,13 @@ package csgrid.cloud.server.results;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.FileTree;
 import csgrid.cloud.files.FileVersion;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.server.api.PathProblem;
-import csgrid.cloud.server.api.PathProblems;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.pattern.PathPatterns;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.files.PathProblems;
 import csgrid.cloud.server.graph.Layers;
 import csgrid.cloud.server.graph.ProjectSnapshots;
 import csgrid.cloud.server.sga.SgaRegistry;

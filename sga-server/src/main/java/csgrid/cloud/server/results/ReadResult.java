@@ -1,6 +1,6 @@
 package csgrid.cloud.server.results;
 
-import csgrid.cloud.files.Changes;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.server.state.Attachments;
 import csgrid.cloud.server.state.Layer;
 import csgrid.cloud.server.state.ServerState;

@@ -3,13 +3,12 @@ package csgrid.cloud.server.results;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.model.CommandRecord;
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.AttemptInfo;
-import csgrid.cloud.server.api.PathProblem;
-import csgrid.cloud.server.api.PathProblems;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.files.PathProblems;
 import csgrid.cloud.server.graph.Layers;
-import csgrid.cloud.server.graph.ResultSizes;
 import csgrid.cloud.server.graph.Reuse;
 import csgrid.cloud.server.sga.LogFiles;
 import csgrid.cloud.server.sga.Sga;

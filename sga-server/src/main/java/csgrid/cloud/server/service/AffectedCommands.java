@@ -1,8 +1,8 @@
 package csgrid.cloud.server.service;
 
 import csgrid.cloud.server.api.Affected;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.Filter;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.StoredCommand;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,14 +25,14 @@ final class AffectedCommands {
     this.filter = filter;
   }
 
-  boolean names(Row row) {
+  boolean names(CommandRow row) {
     return filter.commands().contains(row.command().id());
   }
 
   /**
    * The commands to act on, by submission. The answer also lists the others that were named by id.
    */
-  Map<String, List<Row>> pick(List<Row> page, Predicate<Row> applies) {
+  Map<String, List<CommandRow>> pick(List<CommandRow> page, Predicate<CommandRow> applies) {
     page.stream()
         .filter(applies.or(this::names))
         .forEach(

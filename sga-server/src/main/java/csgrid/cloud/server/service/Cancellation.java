@@ -7,12 +7,12 @@ import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.graph.Lifecycle;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
-import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
+import csgrid.cloud.server.work.Slices;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -53,16 +53,16 @@ final class Cancellation {
     return call.outcomes.toAnswer();
   }
 
-  private void cancelHeld(List<Row> page) throws IOException {
-    for (List<Row> slice : Slices.of(page)) {
+  private void cancelHeld(List<CommandRow> page) throws IOException {
+    for (List<CommandRow> slice : Slices.of(page)) {
       giveUpFailures(slice);
-      for (Map.Entry<String, List<Row>> ofOne :
+      for (Map.Entry<String, List<CommandRow>> ofOne :
           outcomes.pick(slice, row -> !row.state().hasEnded()).entrySet()) {
         // While the lock is held, none of them is on its way to an SGA.
         parts.submissions.holding(
             ofOne.getKey(),
             () -> {
-              Iterator<Row> rest = ofOne.getValue().iterator();
+              Iterator<CommandRow> rest = ofOne.getValue().iterator();
               while (rest.hasNext()) {
                 parts.lifecycle.changeWithoutWaiting(change -> cancel(rest, change));
               }
@@ -72,7 +72,7 @@ final class Cancellation {
     }
   }
 
-  private void giveUpFailures(List<Row> rows) throws IOException {
+  private void giveUpFailures(List<CommandRow> rows) throws IOException {
     List<Long> failed =
         rows.stream()
             .filter(
@@ -92,11 +92,11 @@ final class Cancellation {
     }
   }
 
-  private void cancel(Iterator<Row> rest, Lifecycle.Change change) throws IOException {
+  private void cancel(Iterator<CommandRow> rest, Lifecycle.Change change) throws IOException {
     do {
-      Row seen = rest.next();
+      CommandRow seen = rest.next();
       boolean same = state.commands().is(seen.command(), seen.state());
-      Row row = same ? seen : state.commands().find(seen.command().number()).orElse(seen);
+      CommandRow row = same ? seen : state.commands().find(seen.command().number()).orElse(seen);
       StoredCommand command = row.command();
       if (row.state().isHeld()) {
         change.cancel(command);
@@ -140,12 +140,12 @@ final class Cancellation {
   }
 
   /** Those that have a new task. The others will get none. */
-  private List<Row> movedOn(List<StoredCommand> passedOver) throws IOException {
-    List<Row> moved = new ArrayList<>();
+  private List<CommandRow> movedOn(List<StoredCommand> passedOver) throws IOException {
+    List<CommandRow> moved = new ArrayList<>();
     parts.lifecycle.changeWithoutWaiting(
         change -> {
           for (StoredCommand command : passedOver) {
-            Row row =
+            CommandRow row =
                 state
                     .commands()
                     .find(command.number())

@@ -2,23 +2,23 @@ package csgrid.cloud.server.service;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.Changes;
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.Affected;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.FetchRequest;
-import csgrid.cloud.server.api.FileList;
-import csgrid.cloud.server.api.PathProblem;
-import csgrid.cloud.server.api.PathProblems;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
+import csgrid.cloud.server.api.files.FileList;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.files.PathProblems;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
 import java.io.IOException;
@@ -47,7 +47,7 @@ final class CommandFiles {
     boolean single = filter.commands().size() == 1 && filter.sweeps().isEmpty();
     AffectedCommands outcomes = new AffectedCommands(filter);
     // Forcing a whole sweep is for its clashes, and must not undo edits to its other results.
-    Predicate<Row> wanted =
+    Predicate<CommandRow> wanted =
         row ->
             row.due()
                 || (row.state().hasEnded()
@@ -57,7 +57,7 @@ final class CommandFiles {
         filter,
         CommandQuery.Order.SUBMITTED,
         page -> {
-          for (Row row :
+          for (CommandRow row :
               outcomes.pick(page, wanted).values().stream().flatMap(List::stream).toList()) {
             Path folder = into == null || single ? into : into.resolve(row.command().id());
             try {
@@ -114,7 +114,7 @@ final class CommandFiles {
    * What a remote client should write now. For a command that still runs, that is its checkpoint.
    */
   Changes forClient(String id) throws IOException, ServiceException {
-    Row row = finder.one(id);
+    CommandRow row = finder.one(id);
     if (!row.state().hasEnded()) {
       return checkpoint(row).orElseThrow(() -> new ServiceException(Kind.REFUSED, notEnded(row)));
     }
@@ -131,7 +131,8 @@ final class CommandFiles {
     parts.submissions.holding(
         seen.submission(),
         () -> {
-          Row row = parts.state.commands().find(seen.number()).filter(Row::due).orElse(null);
+          CommandRow row =
+              parts.state.commands().find(seen.number()).filter(CommandRow::due).orElse(null);
           if (row != null
               && attempts
                   == row.command().run().earlierAttempts()
@@ -142,7 +143,8 @@ final class CommandFiles {
         });
   }
 
-  private void fetch(Row seen, @Nullable Path folder, boolean force, AffectedCommands outcomes)
+  private void fetch(
+      CommandRow seen, @Nullable Path folder, boolean force, AffectedCommands outcomes)
       throws IOException {
     StoredSubmission submission = parts.state.submissions().of(seen.command());
 
@@ -164,7 +166,7 @@ final class CommandFiles {
           parts.submissions.holding(
               submission.id(),
               () -> {
-                Row row =
+                CommandRow row =
                     parts
                         .state
                         .commands()
@@ -186,21 +188,21 @@ final class CommandFiles {
     }
   }
 
-  private Optional<Changes> find(Row row, FileList.Part part) throws IOException {
+  private Optional<Changes> find(CommandRow row, FileList.Part part) throws IOException {
     if (part == FileList.Part.CHECKPOINT) {
       return checkpoint(row);
     }
     return row.state().hasEnded() ? parts.changes.all(row.command()) : Optional.empty();
   }
 
-  private Optional<Changes> checkpoint(Row row) throws IOException {
+  private Optional<Changes> checkpoint(CommandRow row) throws IOException {
     StoredCommand command = row.command();
     return command.sga().isEmpty() || row.state() == CommandState.SENDING
         ? Optional.empty()
         : parts.sgas.get(command.sga()).checkpoint(command.taskId());
   }
 
-  private static String notEnded(Row row) {
+  private static String notEnded(CommandRow row) {
     return row.command().id()
         + " has not ended. Wait for it with 'sga status --wait'. Once it has saved a checkpoint,"
         + " --into DIR writes that";

@@ -9,10 +9,10 @@ import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
 import csgrid.cloud.server.sga.SgaRegistry;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Ids;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import java.io.IOException;
 import java.util.LinkedHashSet;
@@ -35,7 +35,7 @@ final class CommandFinder {
 
   /** What is done with one page of commands. */
   interface PageVisitor {
-    void visit(List<Row> page) throws IOException, ServiceException;
+    void visit(List<CommandRow> page) throws IOException, ServiceException;
   }
 
   /** With no user it finds everybody's commands. */
@@ -103,8 +103,8 @@ final class CommandFinder {
     return filter(selection);
   }
 
-  Row one(String name) throws IOException, ServiceException {
-    Row exact = state.commands().find(name).orElse(null);
+  CommandRow one(String name) throws IOException, ServiceException {
+    CommandRow exact = state.commands().find(name).orElse(null);
     if (exact != null
         && (user == null
             || user.equals(state.submissions().of(exact.command()).request().user()))) {
@@ -128,7 +128,8 @@ final class CommandFinder {
       throws IOException, ServiceException {
     long after = 0;
     while (true) {
-      List<Row> page = state.commands().page(filter, order, after, ApiLimits.COMMANDS_PER_CALL);
+      List<CommandRow> page =
+          state.commands().page(filter, order, after, ApiLimits.COMMANDS_PER_CALL);
       if (page.isEmpty()) {
         return;
       }

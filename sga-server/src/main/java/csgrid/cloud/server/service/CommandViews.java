@@ -9,16 +9,16 @@ import csgrid.cloud.server.api.AttemptInfo;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.GraphView;
-import csgrid.cloud.server.api.LogPiece;
-import csgrid.cloud.server.api.LogRequest;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.api.files.LogPiece;
+import csgrid.cloud.server.api.files.LogRequest;
 import csgrid.cloud.server.graph.Supplies;
 import csgrid.cloud.server.sga.Progress;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ending;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import java.io.IOException;
@@ -50,7 +50,7 @@ final class CommandViews {
     this.state = parts.state;
   }
 
-  CommandInfo describe(Row row) throws IOException {
+  CommandInfo describe(CommandRow row) throws IOException {
     StoredCommand command = row.command();
     CommandSpec spec = command.spec();
     Submission submission = state.submissions().of(command).request();
@@ -98,7 +98,7 @@ final class CommandViews {
     Map<Long, String> ids = new HashMap<>();
     List<GraphView.Node> nodes = new ArrayList<>();
     for (long number : numbers.subList(0, Math.min(limit, numbers.size()))) {
-      Row row = state.commands().find(number).orElse(null);
+      CommandRow row = state.commands().find(number).orElse(null);
       if (row != null) {
         StoredCommand command = row.command();
         Progress progress = progress(row);
@@ -122,9 +122,9 @@ final class CommandViews {
   }
 
   /** Why some commands wait, the commonest reason first. */
-  List<String> waitReasons(List<Row> rows) throws IOException {
+  List<String> waitReasons(List<CommandRow> rows) throws IOException {
     Map<String, Integer> counts = new HashMap<>();
-    for (Row row : rows) {
+    for (CommandRow row : rows) {
       boolean waits = row.state() == CommandState.WAITING;
       counts.merge(
           waits ? "It waits for earlier commands" : progress(row).waitReason(), 1, Integer::sum);
@@ -139,7 +139,7 @@ final class CommandViews {
   /**
    * The next piece of a log: from its file once the server has one, and until then from the SGA.
    */
-  LogPiece log(Row row, LogRequest request) throws IOException, ServiceException {
+  LogPiece log(CommandRow row, LogRequest request) throws IOException, ServiceException {
     StoredCommand command = row.command();
     int earlier = command.run().earlierAttempts();
     int latest = earlier + progress(row).attempts();
@@ -192,7 +192,7 @@ final class CommandViews {
                 request.offset());
   }
 
-  private Progress progress(Row row) throws IOException {
+  private Progress progress(CommandRow row) throws IOException {
     StoredCommand command = row.command();
     Ending ending = command.ending();
     if (ending != null) {
@@ -207,10 +207,11 @@ final class CommandViews {
         : progress;
   }
 
-  private String whyHeld(Row row) throws IOException {
+  private String whyHeld(CommandRow row) throws IOException {
     StoredCommand command = row.command();
     List<Long> awaited = state.edges().awaited(command.number(), MOST_PARENTS_COUNTED + 1);
-    Row first = awaited.isEmpty() ? null : state.commands().find(awaited.get(0)).orElse(null);
+    CommandRow first =
+        awaited.isEmpty() ? null : state.commands().find(awaited.get(0)).orElse(null);
     if (first == null) {
       return parts
           .launcher
@@ -225,7 +226,7 @@ final class CommandViews {
             : " and " + (others == MOST_PARENTS_COUNTED ? "at least " : "") + others + " more");
   }
 
-  private List<AttemptInfo> history(Row row) throws IOException {
+  private List<AttemptInfo> history(CommandRow row) throws IOException {
     StoredCommand command = row.command();
     if (command.ending() != null) {
       return command.history(command.ending().history());
@@ -234,7 +235,7 @@ final class CommandViews {
         row.state().isHeld() ? List.of() : parts.sgas.get(command.sga()).history(command.taskId()));
   }
 
-  private static String phaseOf(Row row, Ending ending) {
+  private static String phaseOf(CommandRow row, Ending ending) {
     return switch (row.state()) {
       case DELIVERING -> "publishing";
       case UNFETCHED -> "unfetched";
@@ -243,7 +244,7 @@ final class CommandViews {
     };
   }
 
-  private static String stateOf(Row row, Progress progress) {
+  private static String stateOf(CommandRow row, Progress progress) {
     if (!row.state().hasEnded()) {
       return progress.node().isEmpty() ? "waiting" : "running";
     }
@@ -252,7 +253,7 @@ final class CommandViews {
         : row.state().name().toLowerCase(Locale.ROOT);
   }
 
-  private static boolean endedFor(Row row, Ending.Reason reason) {
+  private static boolean endedFor(CommandRow row, Ending.Reason reason) {
     return row.command().ending() != null && row.command().ending().reason() == reason;
   }
 

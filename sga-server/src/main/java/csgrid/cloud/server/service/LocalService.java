@@ -1,8 +1,8 @@
 package csgrid.cloud.server.service;
 
 import csgrid.cloud.core.needs.Parameters;
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.Affected;
 import csgrid.cloud.server.api.ApiLimits;
@@ -12,31 +12,31 @@ import csgrid.cloud.server.api.CommandPage;
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.CommandSpec;
-import csgrid.cloud.server.api.DrainState;
 import csgrid.cloud.server.api.FetchRequest;
-import csgrid.cloud.server.api.FileList;
 import csgrid.cloud.server.api.GraphView;
-import csgrid.cloud.server.api.LogPiece;
-import csgrid.cloud.server.api.LogRequest;
-import csgrid.cloud.server.api.MachineInfo;
-import csgrid.cloud.server.api.PathProblem;
 import csgrid.cloud.server.api.RemoteResults;
-import csgrid.cloud.server.api.ReportAnswer;
 import csgrid.cloud.server.api.Selection;
-import csgrid.cloud.server.api.ServerStatus;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
-import csgrid.cloud.server.api.SgaInfo;
 import csgrid.cloud.server.api.Submission;
 import csgrid.cloud.server.api.Tally;
 import csgrid.cloud.server.api.TallyRequest;
+import csgrid.cloud.server.api.files.FileList;
+import csgrid.cloud.server.api.files.LogPiece;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.status.DrainState;
+import csgrid.cloud.server.api.status.MachineInfo;
+import csgrid.cloud.server.api.status.ReportAnswer;
+import csgrid.cloud.server.api.status.ServerStatus;
+import csgrid.cloud.server.api.status.SgaInfo;
 import csgrid.cloud.server.results.OutputFolders;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
 import csgrid.cloud.server.state.Attachments;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Ids;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import java.io.IOException;
 import java.io.InputStream;
@@ -121,7 +121,7 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
         () -> {
           long now = parts.state.mark();
           Tally all = parts.tally(finder.filter(Selection.ALL));
-          List<Row> oldest =
+          List<CommandRow> oldest =
               all.open() == 0
                   ? List.of()
                   : parts
@@ -164,14 +164,14 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
     }
     return answer(
         () -> {
-          List<Row> rows =
+          List<CommandRow> rows =
               parts
                   .state
                   .commands()
                   .page(finder.filter(query.selection()), query.order(), query.after(), limit + 1);
           List<CommandInfo> page = new ArrayList<>();
           long cursor = query.after();
-          for (Row row : rows.subList(0, Math.min(limit, rows.size()))) {
+          for (CommandRow row : rows.subList(0, Math.min(limit, rows.size()))) {
             page.add(views.describe(row));
             cursor =
                 switch (query.order()) {
@@ -351,7 +351,7 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
   }
 
   /** An SGA knows a retry by an id of its own, and knows no users. */
-  private SgaInfo withOwnCommands(SgaInfo sga, List<Row> oldest) throws IOException {
+  private SgaInfo withOwnCommands(SgaInfo sga, List<CommandRow> oldest) throws IOException {
     Set<String> own;
     if (user != null && oldest.size() < SAMPLE) {
       // These are all that the user has open, however busy others keep the machines.

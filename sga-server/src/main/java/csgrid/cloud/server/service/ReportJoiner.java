@@ -1,9 +1,9 @@
 package csgrid.cloud.server.service;
 
 import csgrid.cloud.core.status.report.JoinedReport;
-import csgrid.cloud.server.api.ReportAnswer;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
+import csgrid.cloud.server.api.status.ReportAnswer;
 import csgrid.cloud.server.sga.Sga;
 import java.io.IOException;
 import java.util.ArrayList;

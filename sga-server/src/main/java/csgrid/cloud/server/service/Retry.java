@@ -1,19 +1,19 @@
 package csgrid.cloud.server.service;
 
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.Affected;
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
-import csgrid.cloud.server.graph.RefusedException;
+import csgrid.cloud.server.graph.CannotStartException;
 import csgrid.cloud.server.graph.Supplies;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
-import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.Slices;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,20 +58,21 @@ final class Retry {
   }
 
   /** Retrying a blocked command means retrying what has blocked it. */
-  private void retry(List<Row> page) throws IOException {
-    List<Row> rows = new ArrayList<>(page);
-    List<Row> blocked = page.stream().filter(row -> row.state() == CommandState.BLOCKED).toList();
+  private void retry(List<CommandRow> page) throws IOException {
+    List<CommandRow> rows = new ArrayList<>(page);
+    List<CommandRow> blocked =
+        page.stream().filter(row -> row.state() == CommandState.BLOCKED).toList();
     Set<Long> listed = page.stream().map(row -> row.command().number()).collect(Collectors.toSet());
     state.edges().causesOf(blocked.stream().map(row -> row.command().number()).toList()).stream()
         .filter(cause -> !listed.contains(cause.command().number()))
         .forEach(cause -> rows.add(0, cause));
-    Predicate<Row> failed =
+    Predicate<CommandRow> failed =
         row ->
             row.state().hasEnded()
                 && row.state() != CommandState.SUCCEEDED
                 && row.state() != CommandState.BLOCKED
                 && !done.contains(row.command().number());
-    for (Map.Entry<String, List<Row>> ofOne : outcomes.pick(rows, failed).entrySet()) {
+    for (Map.Entry<String, List<CommandRow>> ofOne : outcomes.pick(rows, failed).entrySet()) {
       try {
         retry(state.submissions().get(ofOne.getKey()), ofOne.getValue());
       } catch (IOException e) {
@@ -84,7 +85,7 @@ final class Retry {
     }
   }
 
-  private void retry(StoredSubmission submission, List<Row> rows) throws IOException {
+  private void retry(StoredSubmission submission, List<CommandRow> rows) throws IOException {
     List<StoredCommand> next =
         rows.stream().map(row -> row.command().nextRun(generation, false)).toList();
     for (StoredCommand command : next) {
@@ -93,12 +94,12 @@ final class Retry {
     List<StoredCommand> below = new ArrayList<>();
     for (long number :
         state.edges().blockedBelow(next.stream().map(StoredCommand::number).toList())) {
-      state.commands().find(number).map(Row::command).ifPresent(below::add);
+      state.commands().find(number).map(CommandRow::command).ifPresent(below::add);
     }
     for (StoredCommand command : below) {
       renewIfPossible(command.inGeneration(generation));
     }
-    for (List<Row> slice : Slices.of(rows)) {
+    for (List<CommandRow> slice : Slices.of(rows)) {
       parts.submissions.holding(submission.id(), () -> reopen(slice));
     }
     for (StoredCommand command : below) {
@@ -124,14 +125,14 @@ final class Retry {
     StoredSubmission submission = state.submissions().of(blocked);
     try {
       prepare(submission, blocked, true);
-    } catch (RefusedException whenItsTurnComes) {
+    } catch (CannotStartException whenItsTurnComes) {
       prepared.add(List.of(submission.id(), Supplies.kindOf(blocked)));
     }
   }
 
-  private boolean reopen(List<Row> seen) throws IOException {
-    List<Row> rows = new ArrayList<>();
-    for (Row row : seen) {
+  private boolean reopen(List<CommandRow> seen) throws IOException {
+    List<CommandRow> rows = new ArrayList<>();
+    for (CommandRow row : seen) {
       if (state.commands().is(row.command(), row.state())) {
         parts.outputs.keepForRetry(row.command());
         if (row.due()) {
@@ -143,11 +144,11 @@ final class Retry {
     parts.lifecycle.change(
         change -> {
           change.reviveIn(renewed);
-          for (Row row : rows) {
+          for (CommandRow row : rows) {
             change.reopen(row.command().nextRun(generation, false));
           }
         });
-    for (Row row : rows) {
+    for (CommandRow row : rows) {
       done.add(row.command().number());
       outcomes.changed(row.command());
       if (row.due()) {

@@ -24,17 +24,17 @@ import csgrid.cloud.server.results.Expiry;
 import csgrid.cloud.server.results.Fetches;
 import csgrid.cloud.server.results.OutputFolders;
 import csgrid.cloud.server.results.ProjectChanges;
+import csgrid.cloud.server.results.ProjectWriter;
 import csgrid.cloud.server.results.ResultReader;
-import csgrid.cloud.server.results.ResultWriter;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;
+import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
-import csgrid.cloud.server.state.KeyedLocks;
-import csgrid.cloud.server.state.Row;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.KeyedLocks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -110,8 +110,8 @@ final class ServiceParts implements AutoCloseable {
             relay);
     changes = new ProjectChanges(state, sgas, layers, snapshots);
     ResultReader reader = new ResultReader(state, sgas, outputs, reuse, extensions.stager());
-    ResultWriter writer =
-        new ResultWriter(state, sgas, lifecycle, changes, outputs, locks, supplies);
+    ProjectWriter writer =
+        new ProjectWriter(state, sgas, lifecycle, changes, outputs, locks, supplies);
     deliveries = new Deliveries(state, sgas, lifecycle, reader, writer, relay);
     fetches = new Fetches(state, lifecycle, reader, writer, changes, outputs);
     expiry = new Expiry(state, outputs, submissions);
@@ -172,7 +172,7 @@ final class ServiceParts implements AutoCloseable {
     if (total > 0 && CommandState.ENDED.containsAll(counts.keySet())) {
       forecasts.forget(id);
       if (total >= request.mode().size()) {
-        for (Row row : state.commands().page(all, CommandQuery.Order.SUBMITTED, 0, 1)) {
+        for (CommandRow row : state.commands().page(all, CommandQuery.Order.SUBMITTED, 0, 1)) {
           extensions.sweepEnds().accept(request.sweep() ? id : row.command().id());
         }
         state.submissions().setAnnounced(id, true);

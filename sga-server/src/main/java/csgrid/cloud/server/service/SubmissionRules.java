@@ -3,7 +3,7 @@ package csgrid.cloud.server.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.core.needs.Parameters;
-import csgrid.cloud.files.PathPattern;
+import csgrid.cloud.files.pattern.PathPattern;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandSpec;

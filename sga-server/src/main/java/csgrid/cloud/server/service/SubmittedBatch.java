@@ -3,7 +3,7 @@ package csgrid.cloud.server.service;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.core.needs.Parameters;
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandSpec;
@@ -11,9 +11,9 @@ import csgrid.cloud.server.api.Plan;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.graph.CannotStartException;
 import csgrid.cloud.server.graph.Linker;
 import csgrid.cloud.server.graph.ProjectContents;
-import csgrid.cloud.server.graph.RefusedException;
 import csgrid.cloud.server.graph.Supplies;
 import csgrid.cloud.server.launch.Backlog;
 import csgrid.cloud.server.launch.Dispatcher;
@@ -21,9 +21,9 @@ import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Ids;
 import csgrid.cloud.server.state.ProjectSnapshot;
 import csgrid.cloud.server.state.ServerState;
-import csgrid.cloud.server.state.Slices;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.Slices;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -153,8 +153,8 @@ final class SubmittedBatch {
         } else {
           parts.dispatcher.prepare(submission, command, request.mode().graph(), warnings::add);
         }
-      } catch (RefusedException e) {
-        throw new RefusedException(place(command.spec()) + e.getMessage(), true);
+      } catch (CannotStartException e) {
+        throw new CannotStartException(place(command.spec()) + e.getMessage(), true);
       }
     }
   }
@@ -282,7 +282,7 @@ final class SubmittedBatch {
       throws IOException, ServiceException {
     try {
       return linker.sourcesOf(command);
-    } catch (RefusedException e) {
+    } catch (CannotStartException e) {
       throw new ServiceException(Kind.INVALID, place(command.spec()) + e.getMessage(), e);
     }
   }

@@ -7,7 +7,7 @@ import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
 import csgrid.cloud.server.api.Submission;
-import csgrid.cloud.server.graph.RefusedException;
+import csgrid.cloud.server.graph.CannotStartException;
 import csgrid.cloud.server.state.CommandState;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Ids;
@@ -98,7 +98,7 @@ final class Submitter {
       Accepted accepted = new SubmittedBatch(parts, submission).add(specs);
       taken = accepted.plan() == null;
       return accepted;
-    } catch (RefusedException e) {
+    } catch (CannotStartException e) {
       throw new ServiceException(Kind.REFUSED, String.valueOf(e.getMessage()), e);
     } finally {
       if (!taken

@@ -2,8 +2,8 @@ package csgrid.cloud.server.sga;
 
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.result.ResultFile;
-import csgrid.cloud.files.Changes;
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.apply.Changes;
+import csgrid.cloud.files.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

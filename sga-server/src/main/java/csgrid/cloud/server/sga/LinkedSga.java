@@ -26,23 +26,23 @@ import csgrid.cloud.core.pools.Catalogue;
 import csgrid.cloud.core.status.StatusPage;
 import csgrid.cloud.core.status.logs.LiveLogs;
 import csgrid.cloud.core.status.report.JournalReport;
-import csgrid.cloud.files.Changes;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.protocol.message.Checkpoints;
 import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.AttemptInfo;
-import csgrid.cloud.server.api.LogRequest;
-import csgrid.cloud.server.api.MachineInfo;
-import csgrid.cloud.server.api.SgaInfo;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.status.MachineInfo;
+import csgrid.cloud.server.api.status.SgaInfo;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.settings.SettingsException;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.collection.CollectionRules;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.log.Snapshot;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -163,13 +163,13 @@ public final class LinkedSga implements Sga {
   }
 
   @Override
-  public Admission submit(List<Task> tasks, Demands demands) {
+  public SubmitAnswer submit(List<Task> tasks, Demands demands) {
     try {
       Acceptance answer = backend().submit(tasks, needs(demands));
-      return new Admission(
+      return new SubmitAnswer(
           answer.accepted().size(), answer.refusal().orElse(null), false, answer.lacksCapacity());
     } catch (IOException | SettingsException e) {
-      return new Admission(0, String.valueOf(e.getMessage()), false, e instanceof IOException);
+      return new SubmitAnswer(0, String.valueOf(e.getMessage()), false, e instanceof IOException);
     }
   }
 

@@ -1,7 +1,7 @@
 package csgrid.cloud.server.sga;
 
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.server.api.LogRequest;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.server.api.files.LogRequest;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

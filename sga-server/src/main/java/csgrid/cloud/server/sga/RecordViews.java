@@ -6,7 +6,7 @@ import csgrid.cloud.core.model.CommandView;
 import csgrid.cloud.core.model.MachineRecord;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.server.api.AttemptInfo;
-import csgrid.cloud.server.api.MachineInfo;
+import csgrid.cloud.server.api.status.MachineInfo;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package csgrid.cloud.server.sga;
 
 import csgrid.cloud.core.needs.Sources;
-import csgrid.cloud.server.api.SnapshotTime;
+import csgrid.cloud.server.api.files.SnapshotTime;
 import java.nio.file.Path;
 import java.util.Optional;
 

@@ -4,11 +4,11 @@ import csgrid.cloud.core.daemon.OpenBackend;
 import csgrid.cloud.core.graph.Estimate;
 import csgrid.cloud.core.needs.Software;
 import csgrid.cloud.core.needs.Sources;
-import csgrid.cloud.files.Changes;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.server.api.AttemptInfo;
-import csgrid.cloud.server.api.LogRequest;
-import csgrid.cloud.server.api.SgaInfo;
+import csgrid.cloud.server.api.files.LogRequest;
+import csgrid.cloud.server.api.status.SgaInfo;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.FileStore;
 import csgrid.cloud.store.collection.CollectionRules;
@@ -29,7 +29,7 @@ public interface Sga extends AutoCloseable {
     /** The result can be read. After a restart this may be repeated until it is released. */
     void ended(String taskId);
 
-    /** A task whose {@link Admission} was uncertain has not run, and will not. */
+    /** A task whose {@link SubmitAnswer} was uncertain has not run, and will not. */
     void neverAccepted(String taskId);
 
     /** The SGA can do no more work in this process. */
@@ -80,7 +80,7 @@ public interface Sga extends AutoCloseable {
   }
 
   /** Takes tasks in order until it refuses one. Those taken are durable on return. */
-  Admission submit(List<Task> tasks, Demands demands);
+  SubmitAnswer submit(List<Task> tasks, Demands demands);
 
   /** Terminates tasks in the order given, and returns those that were not already ending. */
   List<String> cancel(List<String> taskIds) throws IOException;

@@ -1,10 +1,10 @@
 package csgrid.cloud.server.sga;
 
 import csgrid.cloud.core.model.CommandRecord;
-import csgrid.cloud.files.Changes;
+import csgrid.cloud.files.apply.Changes;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import csgrid.cloud.server.api.CommandQuery;
 import csgrid.cloud.server.api.CommandSpec;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.work.Slices;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -176,22 +177,26 @@ public final class CommandTable {
     database.update("DELETE FROM commands WHERE number = ?", number);
   }
 
-  public Optional<Row> find(long number) throws IOException {
-    return database.first(Row::read, Row.COLUMNS + " WHERE number = ?", number);
+  public Optional<CommandRow> find(long number) throws IOException {
+    return database.first(CommandRow::read, CommandRow.COLUMNS + " WHERE number = ?", number);
   }
 
   /** The run with this task id, even if it has only been offered. */
-  public Optional<Row> task(String taskId) throws IOException {
+  public Optional<CommandRow> task(String taskId) throws IOException {
     String id = Ids.commandOf(taskId);
     return database
-        .first(Row::read, Row.COLUMNS + " WHERE token = ? AND id = ?", Ids.token(id), id)
+        .first(
+            CommandRow::read, CommandRow.COLUMNS + " WHERE token = ? AND id = ?", Ids.token(id), id)
         .filter(row -> row.command().taskId().equals(taskId));
   }
 
   /** The accepted command with this whole id. */
-  public Optional<Row> find(String id) throws IOException {
+  public Optional<CommandRow> find(String id) throws IOException {
     return database.first(
-        Row::read, Row.COLUMNS + " WHERE token = ? AND id = ? AND " + ACCEPTED, Ids.token(id), id);
+        CommandRow::read,
+        CommandRow.COLUMNS + " WHERE token = ? AND id = ? AND " + ACCEPTED,
+        Ids.token(id),
+        id);
   }
 
   /** A few ids of a user's accepted commands, or of anybody's, whose token starts so. */
@@ -233,20 +238,20 @@ public final class CommandTable {
   }
 
   /** The latest few successes that had this recipe. */
-  public List<Row> succeededWith(String recipe, int most) throws IOException {
+  public List<CommandRow> succeededWith(String recipe, int most) throws IOException {
     return database.select(
-        Row::read,
-        Row.COLUMNS
+        CommandRow::read,
+        CommandRow.COLUMNS
             + " WHERE number IN (SELECT number FROM recipes WHERE recipe = ?"
             + " ORDER BY number DESC LIMIT ?) AND gives > 0 ORDER BY number DESC",
         recipe,
         most);
   }
 
-  public List<Row> ready(String submission, long after, int most) throws IOException {
+  public List<CommandRow> ready(String submission, long after, int most) throws IOException {
     return database.select(
-        Row::read,
-        Row.COLUMNS
+        CommandRow::read,
+        CommandRow.COLUMNS
             + " INDEXED BY sweep_ready WHERE submission = ? AND state = 'READY' AND number > ?"
             + " ORDER BY number LIMIT ?",
         submission,
@@ -255,13 +260,13 @@ public final class CommandTable {
   }
 
   /** The command at a place among a submission's open ones, counted from 1 at their end. */
-  public Optional<Row> openFromLast(String submission, int place) throws IOException {
+  public Optional<CommandRow> openFromLast(String submission, int place) throws IOException {
     long open = count(submission, CommandState.OPEN);
     return open < place
         ? Optional.empty()
         : database.first(
-            Row::read,
-            Row.COLUMNS
+            CommandRow::read,
+            CommandRow.COLUMNS
                 + " WHERE number = (SELECT number FROM commands INDEXED BY commands_by_state WHERE"
                 + " state = 'OPEN' AND +submission = ? ORDER BY number LIMIT 1 OFFSET ?)",
             submission,
@@ -269,12 +274,12 @@ public final class CommandTable {
   }
 
   /** In the order in which their files must go to their projects. */
-  public List<Row> delivering() throws IOException {
+  public List<CommandRow> delivering() throws IOException {
     return database.select(
-        Row::read, Row.COLUMNS + " WHERE state = 'DELIVERING' ORDER BY produced");
+        CommandRow::read, CommandRow.COLUMNS + " WHERE state = 'DELIVERING' ORDER BY produced");
   }
 
-  public List<Row> page(Filter filter, CommandQuery.Order order, long after, int limit)
+  public List<CommandRow> page(Filter filter, CommandQuery.Order order, long after, int limit)
       throws IOException {
     boolean byEnd =
         order == CommandQuery.Order.ENDED || order == CommandQuery.Order.LAST_ENDED_FIRST;
@@ -289,7 +294,8 @@ public final class CommandTable {
                 ? " AND %1$s < ? ORDER BY %1$s DESC LIMIT ?"
                 : " AND %1$s > ? ORDER BY %1$s LIMIT ?")
             .formatted(byEnd ? "ended" : "number");
-    return database.select(Row::read, Row.COLUMNS + where + rest, arguments.toArray());
+    return database.select(
+        CommandRow::read, CommandRow.COLUMNS + where + rest, arguments.toArray());
   }
 
   public long count(String submission, CommandState state) throws IOException {
@@ -335,10 +341,10 @@ public final class CommandTable {
   /**
    * Some commands that ended before a time, and whose files neither a user nor a command awaits.
    */
-  public List<Row> expired(long before, int most) throws IOException {
+  public List<CommandRow> expired(long before, int most) throws IOException {
     return database.select(
-        Row::read,
-        Row.COLUMNS
+        CommandRow::read,
+        CommandRow.COLUMNS
             + " WHERE ended < ? AND NOT due AND NOT EXISTS (SELECT 1 FROM edges JOIN commands later"
             + " ON later.number = child WHERE parent = commands.number AND later.ended IS NULL)"
             + " ORDER BY ended LIMIT ?",

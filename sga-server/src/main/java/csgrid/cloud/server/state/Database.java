@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import csgrid.cloud.core.journal.SqliteLibrary;
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.disk.DurableFiles;
 import csgrid.cloud.server.api.ApiJson;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package csgrid.cloud.server.state;
 
-import csgrid.cloud.files.PathPatterns;
+import csgrid.cloud.files.pattern.PathPatterns;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -68,10 +68,11 @@ public final class EdgeTable {
         state.name());
   }
 
-  public List<Row> readersOf(long parent) throws IOException {
+  public List<CommandRow> readersOf(long parent) throws IOException {
     return database.select(
-        Row::read,
-        Row.COLUMNS + " WHERE number IN (SELECT child FROM edges WHERE parent = ? AND reads)",
+        CommandRow::read,
+        CommandRow.COLUMNS
+            + " WHERE number IN (SELECT child FROM edges WHERE parent = ? AND reads)",
         parent);
   }
 
@@ -101,10 +102,10 @@ public final class EdgeTable {
   }
 
   /** A parent that has ended without giving enough. */
-  public Optional<Row> blocker(long child) throws IOException {
+  public Optional<CommandRow> blocker(long child) throws IOException {
     return database.first(
-        Row::read,
-        Row.COLUMNS
+        CommandRow::read,
+        CommandRow.COLUMNS
             + " WHERE number = (SELECT parent FROM edges INDEXED BY unmet_edges CROSS JOIN commands"
             + " ON number = parent WHERE child = ? AND NOT met AND ended IS NOT NULL LIMIT 1)",
         child);
@@ -139,13 +140,13 @@ public final class EdgeTable {
   }
 
   /** The commands whose failures block some, and that are not blocked themselves. */
-  public List<Row> causesOf(Collection<Long> blocked) throws IOException {
+  public List<CommandRow> causesOf(Collection<Long> blocked) throws IOException {
     return database.select(
-        Row::read,
+        CommandRow::read,
         "WITH RECURSIVE above (found) AS (SELECT value FROM json_each(?) UNION SELECT parent FROM"
             + " above CROSS JOIN edges ON child = found CROSS JOIN commands ON number = parent"
             + " WHERE NOT met AND ended IS NOT NULL) "
-            + Row.COLUMNS
+            + CommandRow.COLUMNS
             + " WHERE number IN (SELECT found FROM above) AND +state <> 'BLOCKED' ORDER BY number",
         Database.json(blocked));
   }

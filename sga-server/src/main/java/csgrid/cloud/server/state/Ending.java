@@ -1,8 +1,8 @@
 package csgrid.cloud.server.state;
 
 import csgrid.cloud.server.api.AttemptInfo;
-import csgrid.cloud.server.api.PathProblem;
-import csgrid.cloud.server.api.PathProblems;
+import csgrid.cloud.server.api.files.PathProblem;
+import csgrid.cloud.server.api.files.PathProblems;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,7 +1,7 @@
 package csgrid.cloud.server.tes;
 
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.tes.storage.Locations;
 import csgrid.cloud.server.users.Grants;
 import csgrid.cloud.server.users.Rights;

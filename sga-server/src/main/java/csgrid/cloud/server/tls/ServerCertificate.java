@@ -2,7 +2,7 @@ package csgrid.cloud.server.tls;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.disk.DurableFiles;
 import csgrid.cloud.server.accounts.Tokens;
 import csgrid.cloud.server.client.ServerFolder;
 import csgrid.cloud.text.TextFiles;

@@ -2,7 +2,7 @@ package csgrid.cloud.server.tls;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.disk.DurableFiles;
 import csgrid.cloud.server.client.ServerFolder;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;

@@ -3,8 +3,8 @@ package csgrid.cloud.server.users;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.server.accounts.AuditEntry;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.ServiceException;

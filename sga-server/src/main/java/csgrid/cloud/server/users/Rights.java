@@ -2,9 +2,9 @@ package csgrid.cloud.server.users;
 
 import static java.util.Objects.requireNonNullElse;
 
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.server.api.SnapshotTime;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.api.files.SnapshotTime;
 import csgrid.cloud.server.sga.Sender;
 import csgrid.cloud.server.sga.Senders;
 import csgrid.cloud.server.sga.SgaRegistry;

@@ -1,11 +1,11 @@
 package csgrid.cloud.server.users;
 
 import csgrid.cloud.core.Threads;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
-import csgrid.cloud.server.api.SnapshotTime;
-import csgrid.cloud.server.api.Upload;
+import csgrid.cloud.server.api.files.SnapshotTime;
+import csgrid.cloud.server.api.files.Upload;
 import csgrid.cloud.server.client.ServerFolder;
 import csgrid.cloud.server.sga.Sga;
 import csgrid.cloud.server.sga.SgaRegistry;

@@ -1,6 +1,6 @@
 package csgrid.cloud.server.users;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.server.accounts.Limits;
 import csgrid.cloud.server.accounts.Tokens;
 import csgrid.cloud.server.accounts.User;

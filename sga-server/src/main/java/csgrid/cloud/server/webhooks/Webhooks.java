@@ -1,8 +1,8 @@
 package csgrid.cloud.server.webhooks;
 
 import csgrid.cloud.core.Threads;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.server.api.ApiJson;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.Selection;
@@ -10,7 +10,7 @@ import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.api.ServiceException.Kind;
 import csgrid.cloud.server.api.Tally;
 import csgrid.cloud.server.api.TallyRequest;
-import csgrid.cloud.server.api.Webhook;
+import csgrid.cloud.server.api.bodies.Webhook;
 import csgrid.cloud.server.client.ServerFolder;
 import csgrid.cloud.server.users.Caller;
 import csgrid.cloud.server.users.UrlPrefix;

@@ -12,7 +12,7 @@ import csgrid.cloud.mock.corba.Endpoint;
 import csgrid.cloud.mock.corba.ManagerAddress;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.Selection;
-import csgrid.cloud.server.api.SgaInfo;
+import csgrid.cloud.server.api.status.SgaInfo;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

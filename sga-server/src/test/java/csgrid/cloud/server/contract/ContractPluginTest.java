@@ -1,18 +1,18 @@
 package csgrid.cloud.server.contract;
 
-import static csgrid.cloud.server.api.LogRequest.Output.STDERR;
-import static csgrid.cloud.server.api.LogRequest.Output.STDOUT;
+import static csgrid.cloud.server.api.files.LogRequest.Output.STDERR;
+import static csgrid.cloud.server.api.files.LogRequest.Output.STDOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.host.Delivery;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.CommandInfo;
 import csgrid.cloud.server.api.CommandSpec;
-import csgrid.cloud.server.api.PathProblem;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.Submission;
+import csgrid.cloud.server.api.files.PathProblem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

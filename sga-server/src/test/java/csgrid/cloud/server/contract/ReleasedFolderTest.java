@@ -1,15 +1,15 @@
 package csgrid.cloud.server.contract;
 
-import static csgrid.cloud.server.api.LogRequest.Output.STDERR;
-import static csgrid.cloud.server.api.LogRequest.Output.STDOUT;
+import static csgrid.cloud.server.api.files.LogRequest.Output.STDERR;
+import static csgrid.cloud.server.api.files.LogRequest.Output.STDOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import csgrid.cloud.host.Delivery;
 import csgrid.cloud.server.api.CommandInfo;
-import csgrid.cloud.server.api.PathProblem;
 import csgrid.cloud.server.api.Selection;
+import csgrid.cloud.server.api.files.PathProblem;
 import csgrid.cloud.server.migration.ReleasedFixture;
 import java.io.IOException;
 import java.nio.file.Files;

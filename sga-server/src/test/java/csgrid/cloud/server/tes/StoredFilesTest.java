@@ -5,8 +5,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileStatus;
 import csgrid.cloud.server.tes.storage.Locations;
 import csgrid.cloud.server.users.Grants;
 import csgrid.cloud.store.FileStore;

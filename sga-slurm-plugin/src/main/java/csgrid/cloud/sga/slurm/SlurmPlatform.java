@@ -11,7 +11,7 @@ import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.status.logs.LiveLogs;
 import csgrid.cloud.core.status.logs.StoredLogs;
 import csgrid.cloud.core.storage.CollectingBackend;
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.disk.DurableFiles;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.sga.slurm.client.ClusterFiles;
 import csgrid.cloud.sga.slurm.client.SlurmClient;

@@ -12,7 +12,7 @@ import csgrid.cloud.core.model.ImmutableNeeds;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.model.ResourceVector;
 import csgrid.cloud.core.result.CommandResult;
-import csgrid.cloud.files.Selection;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.protocol.message.ImmutableCheckpoints;
 import csgrid.cloud.protocol.message.ImmutableImage;
 import csgrid.cloud.protocol.message.ImmutableMount;
@@ -95,7 +95,7 @@ class SnapshotJobTest extends OnPrivateSlurm {
         parts
             .store()
             .trees()
-            .snapshot(BusyboxImage.writeTo(own.resolve("image")), Selection.all())
+            .snapshot(BusyboxImage.writeTo(own.resolve("image")), PathFilter.all())
             .hash();
     Task task =
         snapshot(
@@ -180,7 +180,7 @@ class SnapshotJobTest extends OnPrivateSlurm {
   }
 
   private ImmutableTask.Builder snapshot(String id, String line) throws IOException {
-    String tree = parts.store().trees().snapshot(project, Selection.all()).hash();
+    String tree = parts.store().trees().snapshot(project, PathFilter.all()).hash();
     return ImmutableTask.builder()
         .commandId(id)
         .addArgv("sh", "-c", line)

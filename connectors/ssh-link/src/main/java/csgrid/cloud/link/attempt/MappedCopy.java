@@ -6,8 +6,8 @@ import csgrid.cloud.link.mapped.MappedResult;
 import csgrid.cloud.link.mapped.OutputMap;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.ssh.trees.Returned;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.TreeStore;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.util.List;
 

@@ -3,9 +3,9 @@ package csgrid.cloud.link.mapped;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.PathPatterns;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.store.StoredTree;
 import csgrid.cloud.store.TreeBuilder;
@@ -49,7 +49,7 @@ public final class InputSnapshot {
     for (Map.Entry<String, TreePath> input : inputs) {
       Path source = existing(input.getKey());
       if (Files.isDirectory(source)) {
-        StoredTree folder = trees.snapshot(source, Selection.all());
+        StoredTree folder = trees.snapshot(source, PathFilter.all());
         folder.warnings().forEach(said -> LOG.warn("Command {}: {}", task.commandId(), said));
         String placed =
             trees.newTree(null).copy(folder.hash(), TreePath.ROOT, input.getValue()).save();

@@ -5,9 +5,9 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.Json;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.link.storage.AttemptFolder;
 import csgrid.cloud.link.storage.LinkStorage;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
@@ -16,10 +16,10 @@ import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.ssh.trees.ImmutableReturned;
 import csgrid.cloud.ssh.trees.Returned;
 import csgrid.cloud.ssh.trees.ReturnedFolder;
-import csgrid.cloud.store.ChangeSet;
-import csgrid.cloud.store.ImmutableRefusal;
 import csgrid.cloud.store.Links;
 import csgrid.cloud.store.TreeStore;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ImmutableRefusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,7 +111,7 @@ public final class MappedResult {
     return kept.build();
   }
 
-  private Selection replaceable(Path project, Set<TreePath> written) throws IOException {
+  private PathFilter replaceable(Path project, Set<TreePath> written) throws IOException {
     Set<TreePath> folders = new HashSet<>();
     written.forEach(path -> folders.addAll(path.ancestors()));
     // The released plugin noted no files, but made its inventory just after sending.

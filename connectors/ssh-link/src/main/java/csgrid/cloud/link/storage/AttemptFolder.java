@@ -1,7 +1,7 @@
 package csgrid.cloud.link.storage;
 
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.ssh.trees.ReturnedFolder;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,13 +1,13 @@
 package csgrid.cloud.link.storage;
 
 import csgrid.cloud.core.elastic.StoreWorkspace;
-import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.files.Json;
+import csgrid.cloud.files.disk.DurableFiles;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.ssh.trees.Returned;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package csgrid.cloud.ssh.tar;
 
-import csgrid.cloud.files.FileFaults;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.ssh.script.RunningScript;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.script.ScriptHost;
-import csgrid.cloud.store.Refusal;
+import csgrid.cloud.store.result.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;

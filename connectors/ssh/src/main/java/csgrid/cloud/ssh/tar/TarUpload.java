@@ -1,8 +1,8 @@
 package csgrid.cloud.ssh.tar;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.ssh.script.ScriptResult;

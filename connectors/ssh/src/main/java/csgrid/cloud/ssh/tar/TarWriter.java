@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.io.InputStream;

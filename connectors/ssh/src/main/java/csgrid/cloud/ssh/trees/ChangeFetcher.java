@@ -2,17 +2,17 @@ package csgrid.cloud.ssh.trees;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.output.DeclaredOutputs;
 import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.ssh.script.ShellScript;
 import csgrid.cloud.ssh.tar.TarDownload;
-import csgrid.cloud.store.ImmutableRefusal;
-import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.TreeStore;
+import csgrid.cloud.store.result.ImmutableRefusal;
+import csgrid.cloud.store.result.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

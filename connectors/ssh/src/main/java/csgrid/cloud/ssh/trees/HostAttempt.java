@@ -2,9 +2,9 @@ package csgrid.cloud.ssh.trees;
 
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Task;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.TreeStore;
 import csgrid.cloud.store.format.StoreException;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;

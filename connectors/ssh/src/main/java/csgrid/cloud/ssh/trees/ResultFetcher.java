@@ -1,12 +1,12 @@
 package csgrid.cloud.ssh.trees;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Messages;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.ssh.script.ScriptHost;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

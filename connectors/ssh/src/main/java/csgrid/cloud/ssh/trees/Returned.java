@@ -3,7 +3,7 @@ package csgrid.cloud.ssh.trees;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.store.Refusal;
+import csgrid.cloud.store.result.Refusal;
 import java.util.List;
 import java.util.Map;
 import org.immutables.value.Value;

@@ -4,14 +4,14 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileStatus;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.output.DeclaredOutputs;
-import csgrid.cloud.store.ChangeSet;
-import csgrid.cloud.store.ChangeSetBuilder;
-import csgrid.cloud.store.Refusal;
 import csgrid.cloud.store.TreeStore;
+import csgrid.cloud.store.result.ChangeSet;
+import csgrid.cloud.store.result.ChangeSetBuilder;
+import csgrid.cloud.store.result.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

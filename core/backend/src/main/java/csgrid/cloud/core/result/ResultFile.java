@@ -11,7 +11,7 @@ import csgrid.cloud.files.Json;
 import csgrid.cloud.protocol.message.CacheUse;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.store.Clash;
-import csgrid.cloud.store.Refusal;
+import csgrid.cloud.store.result.Refusal;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Collections;

@@ -14,10 +14,10 @@ import csgrid.cloud.core.model.ImmutableMember;
 import csgrid.cloud.core.model.Member;
 import csgrid.cloud.core.model.Needs;
 import csgrid.cloud.core.storage.CommandPins;
-import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.Json;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ImmutableTask;
@@ -60,7 +60,7 @@ class CommandResultTest {
   void submit() throws IOException {
     project = Trees.write(dir.resolve("project/in"), "old").getParent();
     logs = dir.resolve("logs");
-    String tree = store.trees().snapshot(project, Selection.all()).hash();
+    String tree = store.trees().snapshot(project, PathFilter.all()).hash();
     task =
         ImmutableTask.builder()
             .commandId("c")

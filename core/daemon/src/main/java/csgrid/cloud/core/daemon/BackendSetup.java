@@ -7,7 +7,7 @@ import csgrid.cloud.core.needs.SoftwareLoader;
 import csgrid.cloud.core.status.CommandTrail;
 import csgrid.cloud.core.status.StatusPage;
 import csgrid.cloud.core.status.StatusSettings;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.settings.SettingsException;
 import java.io.IOException;

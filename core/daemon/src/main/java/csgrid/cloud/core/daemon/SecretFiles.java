@@ -2,7 +2,7 @@ package csgrid.cloud.core.daemon;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.files.DurableFiles;
+import csgrid.cloud.files.disk.DurableFiles;
 import csgrid.cloud.settings.Secret;
 import java.io.IOException;
 import java.nio.file.Path;

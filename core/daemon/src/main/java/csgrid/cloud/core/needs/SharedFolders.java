@@ -1,6 +1,6 @@
 package csgrid.cloud.core.needs;
 
-import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.disk.RealPath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.Json;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.images.ImageName;
 import csgrid.cloud.images.ImageStore;
 import csgrid.cloud.images.PulledImage;
@@ -163,7 +163,7 @@ public final class SoftwareLoader {
       requireFolder(sources.open(path), path);
     } else {
       RealPath folder = resolveMount(sources, path);
-      StoredTree tree = store.trees().snapshot(folder, Selection.all());
+      StoredTree tree = store.trees().snapshot(folder, PathFilter.all());
       tree.warnings().forEach(each -> software.addWarnings("In the mount " + path + ", " + each));
       mount.tree(tree.hash());
     }
@@ -210,7 +210,7 @@ public final class SoftwareLoader {
 
   private static String copy(RealPath image, TreeStore trees) throws IOException {
     return image.status().isFolder()
-        ? trees.snapshot(image, Selection.all()).hash()
+        ? trees.snapshot(image, PathFilter.all()).hash()
         : trees.newTree(null).addLocal(image, TreePath.of("archive")).save();
   }
 

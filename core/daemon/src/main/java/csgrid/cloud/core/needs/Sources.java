@@ -1,6 +1,6 @@
 package csgrid.cloud.core.needs;
 
-import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.FileStore;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.files.Json;
-import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Mount;
 import csgrid.cloud.protocol.message.Task;

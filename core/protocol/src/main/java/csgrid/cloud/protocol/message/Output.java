@@ -1,8 +1,8 @@
 package csgrid.cloud.protocol.message;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
-import csgrid.cloud.files.PathPattern;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathPattern;
 import org.immutables.value.Value;
 
 /** Something that a command says it writes: a file, a folder with all it holds, or a pattern. */

@@ -3,14 +3,14 @@ package csgrid.cloud.protocol.output;
 import static java.util.stream.Collectors.toList;
 
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.PathPattern;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathPattern;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Output;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.store.OutputFilter;
-import csgrid.cloud.store.Refusal;
+import csgrid.cloud.store.result.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

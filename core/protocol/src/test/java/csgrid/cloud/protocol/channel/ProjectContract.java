@@ -3,8 +3,8 @@ package csgrid.cloud.protocol.channel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.protocol.message.ImmutableAssignment;
@@ -12,8 +12,8 @@ import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ImmutableTask;
 import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome;
-import csgrid.cloud.store.ChangeSet;
 import csgrid.cloud.store.FileStore;
+import csgrid.cloud.store.result.ChangeSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -137,7 +137,7 @@ public abstract class ProjectContract extends NodeContract {
   /** The same, from a user who has the project at another path. */
   protected final ImmutableAssignment inProjectAt(String path, String... argv) throws IOException {
     String key = UUID.randomUUID().toString();
-    String tree = store().trees().snapshot(project, Selection.all()).hash();
+    String tree = store().trees().snapshot(project, PathFilter.all()).hash();
     return ImmutableAssignment.builder()
         .attemptKey(key)
         .task(

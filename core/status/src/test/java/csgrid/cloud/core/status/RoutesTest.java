@@ -14,6 +14,7 @@ import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandPhase;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.model.ImmutableAttempt;
+import csgrid.cloud.core.status.chart.JoinedTimeline;
 import csgrid.cloud.files.Json;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.ImmutableTask;

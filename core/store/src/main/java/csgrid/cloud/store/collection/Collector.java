@@ -2,7 +2,6 @@ package csgrid.cloud.store.collection;
 
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.store.Results;
 import csgrid.cloud.store.collection.CollectionReport.Kind;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.format.Layout;
@@ -13,6 +12,7 @@ import csgrid.cloud.store.object.ListedObject;
 import csgrid.cloud.store.object.ObjectStore;
 import csgrid.cloud.store.object.Pages;
 import csgrid.cloud.store.object.Workers;
+import csgrid.cloud.store.result.Results;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;

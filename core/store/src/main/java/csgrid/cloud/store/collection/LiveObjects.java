@@ -2,8 +2,6 @@ package csgrid.cloud.store.collection;
 
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.store.Results;
-import csgrid.cloud.store.StoredResult;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Item;
@@ -16,6 +14,8 @@ import csgrid.cloud.store.log.Replay;
 import csgrid.cloud.store.object.ListedObject;
 import csgrid.cloud.store.object.Pages;
 import csgrid.cloud.store.object.Workers;
+import csgrid.cloud.store.result.Results;
+import csgrid.cloud.store.result.StoredResult;
 import csgrid.cloud.store.tree.PagedTree;
 import csgrid.cloud.store.tree.TreePages;
 import java.io.IOException;

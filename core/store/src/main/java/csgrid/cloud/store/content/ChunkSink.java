@@ -1,7 +1,7 @@
 package csgrid.cloud.store.content;
 
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.SparseFiles;
+import csgrid.cloud.files.disk.SparseFiles;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.io.OutputStream;

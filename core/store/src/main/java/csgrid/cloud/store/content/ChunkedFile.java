@@ -2,10 +2,10 @@ package csgrid.cloud.store.content;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.Handle;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.Handle;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;

@@ -1,9 +1,9 @@
 package csgrid.cloud.store.content;
 
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.OpenFolders;
-import csgrid.cloud.files.SparseFiles;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.OpenFolders;
+import csgrid.cloud.files.disk.SparseFiles;
 import csgrid.cloud.store.format.Area;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Holes;

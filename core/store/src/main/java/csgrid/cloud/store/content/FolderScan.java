@@ -3,12 +3,12 @@ package csgrid.cloud.store.content;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileStatus;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public final class FolderScan {
   private static final int MANY_FOLDERS = 8;
   private static final int FOLDERS_AT_ONCE = 32;
   private final LocalFile.Faults faults;
-  private final Selection selection;
+  private final PathFilter selection;
   private final TreePath top;
   private final boolean anyBytes;
   private final RealPath start;
@@ -44,7 +44,7 @@ public final class FolderScan {
   private FolderScan(
       RealPath start,
       TreePath top,
-      Selection selection,
+      PathFilter selection,
       LocalFile.Faults faults,
       boolean anyBytes,
       Consumer<LocalFile> found) {
@@ -60,13 +60,13 @@ public final class FolderScan {
   public static List<LocalFile> forHost(RealPath file, TreePath path, LocalFile.Faults faults)
       throws IOException {
     List<LocalFile> found = new ArrayList<>();
-    new FolderScan(file, path, Selection.all(), faults, false, found::add).run();
+    new FolderScan(file, path, PathFilter.all(), faults, false, found::add).run();
     return found;
   }
 
   /** Takes names of any bytes. */
   public static List<LocalFile> exact(
-      RealPath file, TreePath path, Selection selection, LocalFile.Faults faults)
+      RealPath file, TreePath path, PathFilter selection, LocalFile.Faults faults)
       throws IOException {
     List<LocalFile> found = new ArrayList<>();
     exact(file, path, selection, faults, found::add);
@@ -77,7 +77,7 @@ public final class FolderScan {
   public static void exact(
       RealPath file,
       TreePath path,
-      Selection selection,
+      PathFilter selection,
       LocalFile.Faults faults,
       Consumer<LocalFile> found)
       throws IOException {

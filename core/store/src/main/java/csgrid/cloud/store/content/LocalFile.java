@@ -1,10 +1,10 @@
 package csgrid.cloud.store.content;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.FileStatus;
-import csgrid.cloud.files.OpenFolders;
-import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.disk.OpenFolders;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.format.StoreException;
 import java.io.EOFException;
 import java.io.IOException;

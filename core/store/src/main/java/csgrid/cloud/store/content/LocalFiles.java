@@ -2,10 +2,10 @@ package csgrid.cloud.store.content;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.Staging;
+import csgrid.cloud.files.apply.Staging;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.Workers;
 import java.io.EOFException;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.Handle;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Staging;
+import csgrid.cloud.files.apply.Staging;
+import csgrid.cloud.files.disk.Handle;
+import csgrid.cloud.files.disk.RealPath;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -2,9 +2,9 @@ package csgrid.cloud.store.content;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.Handle;
-import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.Handle;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;

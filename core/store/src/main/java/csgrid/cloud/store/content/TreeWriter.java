@@ -1,9 +1,9 @@
 package csgrid.cloud.store.content;
 
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileMetadata;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileMetadata;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.object.Workers;

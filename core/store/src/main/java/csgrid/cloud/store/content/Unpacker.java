@@ -3,8 +3,8 @@ package csgrid.cloud.store.content;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PrivateFiles;
-import csgrid.cloud.files.SparseFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
+import csgrid.cloud.files.disk.SparseFiles;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Holes;
 import csgrid.cloud.store.format.Item;

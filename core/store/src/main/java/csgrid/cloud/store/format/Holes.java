@@ -1,7 +1,7 @@
 package csgrid.cloud.store.format;
 
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.SparseFiles;
+import csgrid.cloud.files.disk.SparseFiles;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Collectors;

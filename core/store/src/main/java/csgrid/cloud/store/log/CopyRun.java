@@ -2,8 +2,8 @@ package csgrid.cloud.store.log;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.FileFaults;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;
 import csgrid.cloud.store.format.StoreException;

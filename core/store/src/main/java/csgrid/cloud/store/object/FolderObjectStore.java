@@ -2,8 +2,8 @@ package csgrid.cloud.store.object;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;

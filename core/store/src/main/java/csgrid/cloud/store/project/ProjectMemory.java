@@ -2,12 +2,12 @@ package csgrid.cloud.store.project;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.DurableFiles;
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PrivateFiles;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.store.format.ChangeReader;
 import csgrid.cloud.store.format.ChangeWriter;
 import csgrid.cloud.store.format.Frames;

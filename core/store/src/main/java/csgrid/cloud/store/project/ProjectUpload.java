@@ -4,12 +4,12 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileStatus;
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.MappedWrites;
-import csgrid.cloud.files.RealPath;
-import csgrid.cloud.files.Selection;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.disk.MappedWrites;
+import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.store.content.ContentUpload;
 import csgrid.cloud.store.content.Embedding;
 import csgrid.cloud.store.content.FolderScan;
@@ -64,7 +64,7 @@ public final class ProjectUpload implements LocalFile.Faults {
   }
 
   /** Stores a snapshot, and returns what it holds: {@code last} itself, if that needs no change. */
-  public ProjectMemory run(Selection selection, ProjectMemory last) throws IOException {
+  public ProjectMemory run(PathFilter selection, ProjectMemory last) throws IOException {
     ProjectMemory base = last.tree != null && receiver.keep(last.tree) ? last : ProjectMemory.NONE;
     Map<TreePath, Known> now = read(selection, base.files);
     List<TreeRecord> records = new ArrayList<>();
@@ -98,7 +98,7 @@ public final class ProjectUpload implements LocalFile.Faults {
   }
 
   /** Returns when all the content is stored. */
-  private Map<TreePath, Known> read(Selection selection, Map<TreePath, Known> last)
+  private Map<TreePath, Known> read(PathFilter selection, Map<TreePath, Known> last)
       throws IOException {
     long started = System.currentTimeMillis();
     Map<TreePath, Known> now = new HashMap<>(2 * last.size());
@@ -195,11 +195,11 @@ public final class ProjectUpload implements LocalFile.Faults {
   }
 
   /** A log that never stops growing must not stop every submission, so the last try takes it. */
-  private List<LocalFile> findAgain(Selection selection, boolean last) throws IOException {
+  private List<LocalFile> findAgain(PathFilter selection, boolean last) throws IOException {
     List<LocalFile> files = new ArrayList<>();
     for (Path file : new ArrayList<>(changing)) {
       TreePath name = TreePath.parse(FileNames.textOf(folder.relativize(file)));
-      Selection below =
+      PathFilter below =
           (path, isFolder) -> selection.takes(name.resolve(path.toString()), isFolder);
       for (LocalFile found :
           FolderScan.exact(RealPath.exact(file), Layout.TREE_TOP.resolve(name), below, this)) {

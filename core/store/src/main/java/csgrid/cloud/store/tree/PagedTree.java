@@ -1,9 +1,9 @@
 package csgrid.cloud.store.tree;
 
 import csgrid.cloud.files.Hash;
-import csgrid.cloud.files.PathPattern;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathPattern;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.store.content.Containers;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;

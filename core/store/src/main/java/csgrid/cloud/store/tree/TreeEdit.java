@@ -2,8 +2,8 @@ package csgrid.cloud.store.tree;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.PathPatterns;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.store.format.Content;
 import csgrid.cloud.store.format.Item;
 import csgrid.cloud.store.format.Layout;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import csgrid.cloud.bench.Samples;
 import csgrid.cloud.bench.Series;
-import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ public final class Resubmission {
     try (WarmServer unused = new WarmServer(dist, folder, 1, "--dir", folder + "/server")) {
       new Resubmission(dist, folder).measure(files);
     } finally {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     }
   }
 

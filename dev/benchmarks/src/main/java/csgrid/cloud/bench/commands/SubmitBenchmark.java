@@ -1,7 +1,7 @@
 package csgrid.cloud.bench.commands;
 
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.EmulatedCloud;
-import csgrid.cloud.local.process.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ public final class SubmitBenchmark implements Callable<Integer> {
         new SingleCommand(dist, earlier.toAbsolutePath(), folder).fromNothing(commands);
       }
     } finally {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     }
     return 0;
   }

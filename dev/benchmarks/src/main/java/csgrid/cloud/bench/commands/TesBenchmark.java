@@ -2,8 +2,8 @@ package csgrid.cloud.bench.commands;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import csgrid.cloud.bench.Series;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.Json;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.client.ServerAddress;
 import java.io.IOException;
 import java.io.InputStream;

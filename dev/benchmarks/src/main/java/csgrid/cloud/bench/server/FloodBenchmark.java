@@ -2,7 +2,7 @@ package csgrid.cloud.bench.server;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.accounts.NewUser;
 import csgrid.cloud.server.accounts.UserChange;
 import csgrid.cloud.server.api.Accepted;

@@ -2,7 +2,7 @@ package csgrid.cloud.bench.slurm;
 
 import csgrid.cloud.bench.CommandBenchmark;
 import csgrid.cloud.bench.Series;
-import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.mock.MockServer;
 import csgrid.cloud.mock.Sga;
 import java.io.IOException;
@@ -55,7 +55,7 @@ public final class SlurmBenchmark {
     try {
       new SlurmBenchmark(Path.of(arguments[0]).toAbsolutePath(), folder, jobs).compare();
     } finally {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     }
   }
 

@@ -1,8 +1,8 @@
 package csgrid.cloud.bench.soak;
 
 import csgrid.cloud.bench.soak.HostProcess.Footprint;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.EmulatedCloud;
-import csgrid.cloud.local.process.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -180,7 +180,7 @@ public final class Soak {
                 .run(new Random(seed), new ExecutorLogs(folder.resolve("cloud")));
       }
       if (problems.isEmpty()) {
-        Folders.deleteTree(folder);
+        FileTrees.delete(folder);
         System.out.println("passed");
         return 0;
       }

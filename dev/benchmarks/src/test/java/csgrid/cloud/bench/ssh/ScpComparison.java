@@ -2,7 +2,7 @@ package csgrid.cloud.bench.ssh;
 
 import csgrid.cloud.bench.Samples;
 import csgrid.cloud.bench.Series;
-import csgrid.cloud.local.process.Folders;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.ssh.OpenSshServer;
 import csgrid.cloud.ssh.SshTarget;
 import java.io.IOException;
@@ -59,7 +59,7 @@ public final class ScpComparison {
         }
       }
     } finally {
-      Folders.deleteTree(folder);
+      FileTrees.delete(folder);
     }
   }
 
@@ -120,7 +120,7 @@ public final class ScpComparison {
     Samples.requireEqual(source, destination);
     // Small files stay to the end: ext4 is slow to create files just after many were deleted.
     if (source.toFile().list().length == 1) {
-      Folders.deleteTree(destination);
+      FileTrees.delete(destination);
     }
     return seconds;
   }

@@ -23,7 +23,7 @@ public final class SshPluginProcess implements AutoCloseable {
       List.of(
           MAIN,
           MockServer.class.getName(),
-          "csgrid.cloud.files.PrivateFiles",
+          "csgrid.cloud.files.disk.PrivateFiles",
           "csgrid.cloud.host.PluginContainer",
           "csgrid.cloud.mock.corba.Unreachable",
           ISGADataTransfer.class.getName(),

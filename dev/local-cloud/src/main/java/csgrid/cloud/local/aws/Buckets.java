@@ -2,7 +2,7 @@ package csgrid.cloud.local.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.DirectoryStream;

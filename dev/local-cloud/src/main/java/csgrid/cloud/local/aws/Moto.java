@@ -2,8 +2,8 @@ package csgrid.cloud.local.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.local.MissingPrerequisiteException;
 import csgrid.cloud.local.http.Loopback;
 import csgrid.cloud.local.process.ChildProcess;

@@ -2,7 +2,7 @@ package csgrid.cloud.local.aws;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.local.MissingPrerequisiteException;
 import csgrid.cloud.local.http.Loopback;
 import csgrid.cloud.local.process.ChildProcess;

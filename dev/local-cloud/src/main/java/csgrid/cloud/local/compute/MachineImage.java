@@ -1,7 +1,7 @@
 package csgrid.cloud.local.compute;
 
-import csgrid.cloud.files.FileTrees;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.files.disk.PrivateFiles;
 import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.Folders;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package csgrid.cloud.local.process;
 
-import csgrid.cloud.files.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,11 +16,6 @@ public final class Folders {
     Path home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
     Path base = chosen.isAbsolute() ? chosen : home.toAbsolutePath().resolve(".cache");
     return base.resolve("csgrid-cloud");
-  }
-
-  /** Deletes a tree, read-only folders included, without following links. */
-  public static void deleteTree(Path path) throws IOException {
-    FileTrees.delete(path);
   }
 
   /** Writes a file that only its owner can read and that nobody sees half written. */

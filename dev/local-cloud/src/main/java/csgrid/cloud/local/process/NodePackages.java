@@ -2,7 +2,7 @@ package csgrid.cloud.local.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.MissingPrerequisiteException;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -2,7 +2,7 @@ package csgrid.cloud.local.vm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.local.process.Resources;
 import csgrid.cloud.local.process.SearchPath;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import csgrid.cloud.executor.sandbox.CommandUser;
 import csgrid.cloud.executor.sandbox.UntrustedFolders;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.view.TaskSteps;
 import java.io.IOException;

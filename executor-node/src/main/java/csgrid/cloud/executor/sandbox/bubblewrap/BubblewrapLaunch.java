@@ -10,7 +10,7 @@ import csgrid.cloud.executor.process.Start;
 import csgrid.cloud.executor.sandbox.CommandUser;
 import csgrid.cloud.executor.sandbox.MemberView;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.protocol.message.Image;
 import csgrid.cloud.protocol.message.Mount;

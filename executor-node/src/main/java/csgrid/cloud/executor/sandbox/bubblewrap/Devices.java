@@ -2,7 +2,7 @@ package csgrid.cloud.executor.sandbox.bubblewrap;
 
 import csgrid.cloud.executor.linux.Processes;
 import csgrid.cloud.executor.process.Programs;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.view.ShownPaths;
 import java.io.IOException;
 import java.nio.file.Files;

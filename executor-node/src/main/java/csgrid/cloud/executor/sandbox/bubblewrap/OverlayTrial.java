@@ -1,6 +1,6 @@
 package csgrid.cloud.executor.sandbox.bubblewrap;
 
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static java.nio.file.attribute.PosixFilePermission.OTHERS_EXECUTE;
 import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
 
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.view.ShownPaths;
 import java.io.IOException;
 import java.nio.file.Files;

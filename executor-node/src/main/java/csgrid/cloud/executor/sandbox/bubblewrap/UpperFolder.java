@@ -5,8 +5,8 @@ import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 
 import csgrid.cloud.executor.linux.OverlayMarks;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import csgrid.cloud.executor.sandbox.CsgridPaths;
 import csgrid.cloud.executor.sandbox.MemberView;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Capability;
 import java.io.IOException;

@@ -10,7 +10,7 @@ import csgrid.cloud.executor.cgroup.Cgroup;
 import csgrid.cloud.executor.process.CommandGroups;
 import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.Job;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.channel.NodeContract;
 import csgrid.cloud.protocol.message.Image;
 import csgrid.cloud.protocol.message.ImmutableAssignment;

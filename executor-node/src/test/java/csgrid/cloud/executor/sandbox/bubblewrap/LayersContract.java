@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.executor.TestMachine;
 import csgrid.cloud.executor.process.CommandProcess;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.message.Image;
 import csgrid.cloud.protocol.message.ImmutableMount;
 import csgrid.cloud.protocol.message.ImmutableStep;

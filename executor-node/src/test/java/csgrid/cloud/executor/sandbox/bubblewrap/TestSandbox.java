@@ -9,7 +9,7 @@ import csgrid.cloud.executor.process.CommandProcess;
 import csgrid.cloud.executor.process.Job;
 import csgrid.cloud.executor.sandbox.Sandbox;
 import csgrid.cloud.executor.sandbox.SandboxSettings;
-import csgrid.cloud.files.FileTrees;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.protocol.channel.NodeContract;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.ImmutableAssignment;

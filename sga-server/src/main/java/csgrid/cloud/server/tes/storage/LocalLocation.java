@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.FileStatus;
-import csgrid.cloud.files.Handle;
-import csgrid.cloud.files.MappedWrites;
-import csgrid.cloud.files.RealPath;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileStatus;
+import csgrid.cloud.files.disk.Handle;
+import csgrid.cloud.files.disk.MappedWrites;
+import csgrid.cloud.files.disk.RealPath;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

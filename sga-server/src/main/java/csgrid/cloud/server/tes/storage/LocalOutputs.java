@@ -8,10 +8,10 @@ import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_EXECUTE;
 import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 
-import csgrid.cloud.files.FileFaults;
-import csgrid.cloud.files.Handle;
-import csgrid.cloud.files.PrivateFiles;
-import csgrid.cloud.files.RealPath;
+import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.Handle;
+import csgrid.cloud.files.disk.PrivateFiles;
+import csgrid.cloud.files.disk.RealPath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;

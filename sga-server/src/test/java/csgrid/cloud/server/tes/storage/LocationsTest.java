@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import csgrid.cloud.files.Entry;
-import csgrid.cloud.files.FileTrees;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.server.users.Grants;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package csgrid.cloud.core.cloud.machine;
 
-import csgrid.cloud.files.DurableFiles;
-import csgrid.cloud.files.PrivateFiles;
+import csgrid.cloud.files.disk.DurableFiles;
+import csgrid.cloud.files.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,4 +1,0 @@
-package csgrid.cloud.server.api;
-
-/** Whether the server refuses new commands, and how many it waits for. */
-public record DrainState(boolean draining, long open) {}

@@ -1,4 +1,0 @@
-package csgrid.cloud.server.api;
-
-/** The body of every answer whose status is not a success. */
-public record ErrorAnswer(String error) {}
