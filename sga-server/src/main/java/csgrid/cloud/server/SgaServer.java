@@ -90,6 +90,7 @@ public final class SgaServer implements Closeable {
     }
     users.start();
     service.start(options.retention());
+    users.watchOverruns();
     webhooks.start(service);
     LastRun.record(folder, identities, false);
     routes =

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.server.accounts.Limits;
 import csgrid.cloud.server.accounts.NewUser;
+import csgrid.cloud.server.accounts.User;
 import csgrid.cloud.server.accounts.UserChange;
 import csgrid.cloud.server.api.Accepted;
 import csgrid.cloud.server.api.CommandQuery;
@@ -23,6 +24,8 @@ import csgrid.cloud.server.sga.Sender;
 import csgrid.cloud.server.sga.SgaRegistry;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.tes.GrantedTrees;
+import csgrid.cloud.server.users.AuditLog;
+import csgrid.cloud.server.users.LimitedWork;
 import csgrid.cloud.server.users.Rights;
 import csgrid.cloud.server.users.Uploads;
 import csgrid.cloud.server.users.UserAdministration;
@@ -36,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -218,6 +222,35 @@ class UsersTest extends LabFixture {
     second.end(1, 0, copy -> Files.copy(copy.resolve("f"), copy.resolve("copy")));
     waitFor(ana, named(id));
     assertThat(project.resolve("copy")).hasContent("submitted");
+  }
+
+  @Test
+  void limitsReachOnlyTheirUsersCommands() throws Exception {
+    String token = addUser("ana");
+    CommandService own = direct(token);
+    limit("ana", new Limits(null, null, null, 100_000L, null));
+    User ana = remote(token).users().me().user();
+    AtomicLong stored = new AtomicLong(100_001);
+    LimitedWork work =
+        new LimitedWork(
+            name -> own, name -> stored.get(), new AuditLog(serverFolder, Clock.systemUTC()));
+    String others = submitOne();
+    assertThat(work.lackOfRoom(ana)).isEmpty();
+    String id = remote(token).commands().submit(unsigned(false), copies(1)).ids().get(0);
+
+    assertThat(work.lackOfRoom(ana).orElseThrow()).contains("sga fetch", "--max-stored");
+    stored.decrementAndGet();
+    assertThat(work.lackOfRoom(ana)).isEmpty();
+
+    work.cancelRunning("ana", "it cost too much");
+    assertThat(done(id).cancelled()).isTrue();
+    work.cancelRunning("ana", "it cost too much");
+    assertThat(first.cancelled).containsExactly(id);
+    assertThat(info(others).done()).isFalse();
+    assertThat(administration.audit(100).entries())
+        .filteredOn(entry -> entry.action().equals("cancel"))
+        .extracting(entry -> entry.detail())
+        .containsOnlyOnce(id + ", since it cost too much");
   }
 
   @Test

@@ -32,10 +32,11 @@ final class Budgets implements AutoCloseable {
   private final UserWork work;
   private final Clock clock;
   private final Threads thread = new Threads("budgets", 1);
-  private final Overruns overruns = new Overruns();
+  private final Overruns overruns;
   private volatile Spending spending = new Spending(Map.of(), Map.of());
   private volatile Instant measured = Instant.MIN;
   private boolean limiting;
+  private boolean watching;
 
   /** What the limits need of a user's commands. */
   interface UserWork {
@@ -74,8 +75,14 @@ final class Budgets implements AutoCloseable {
     }
   }
 
-  Budgets(UserFile users, Supplier<List<Backend>> backends, UserWork work, Clock clock) {
+  Budgets(
+      UserFile users,
+      Supplier<List<Backend>> backends,
+      UserWork work,
+      Overruns overruns,
+      Clock clock) {
     this.work = work;
+    this.overruns = overruns;
     this.users = users;
     this.backends = backends;
     this.clock = clock;
@@ -95,6 +102,10 @@ final class Budgets implements AutoCloseable {
         });
   }
 
+  synchronized void watchOverruns() {
+    watching = true;
+  }
+
   /** Applies the users' limits as they are now. */
   synchronized void enforce() throws IOException, ServiceException {
     List<User> all = users.all();
@@ -112,7 +123,7 @@ final class Budgets implements AutoCloseable {
     }
     limiting = !allowances.isEmpty();
     for (Budget budget : all.stream().flatMap(user -> spent.budgetsOf(user).stream()).toList()) {
-      if (overruns.isTooFarPast(budget, clock.instant())) {
+      if (watching && overruns.isTooFarPast(budget, clock.instant())) {
         work.cancelRunning(budget.user(), "they ran on too far past the " + budget.title());
       }
     }

@@ -3,16 +3,12 @@ package csgrid.cloud.server.users;
 import csgrid.cloud.core.daemon.OpenBackend;
 import csgrid.cloud.core.model.Allowance;
 import csgrid.cloud.server.accounts.Account;
-import csgrid.cloud.server.accounts.Amounts;
 import csgrid.cloud.server.accounts.Limits;
 import csgrid.cloud.server.accounts.Usage;
 import csgrid.cloud.server.accounts.User;
 import csgrid.cloud.server.accounts.UserService;
-import csgrid.cloud.server.api.Affected;
-import csgrid.cloud.server.api.ApiLimits;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.RemoteResults;
-import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.client.ServerFolder;
 import csgrid.cloud.server.service.LocalService;
@@ -53,13 +49,19 @@ public final class Users implements AutoCloseable {
                     .flatMap(sga -> sga.opened().stream())
                     .map(OpenBackend::backend)
                     .toList(),
-            new LimitedWork(),
+            new LimitedWork(service::forUser, uploads::storedBytes, audit),
+            new Overruns(folder),
             Clock.systemUTC());
   }
 
   /** Call it once the SGAs are open, and before they start. */
   public void start() throws IOException, ServiceException {
     budgets.start();
+  }
+
+  /** Call it once the SGAs have started, and so know what their running commands have cost. */
+  public void watchOverruns() {
+    budgets.watchOverruns();
   }
 
   /** Lets callers be told where the server and its console are. */
@@ -132,36 +134,5 @@ public final class Users implements AutoCloseable {
             .map(Allowance::whyWaiting)
             .orElse(null);
     return new Account(user, usage, held);
-  }
-
-  private final class LimitedWork implements Budgets.UserWork {
-    @Override
-    public Optional<String> lackOfRoom(User user) throws ServiceException {
-      Long most = user.limits().maxStoredBytes();
-      if (most == null
-          || queue.open(user.name()) == 0
-          || uploads.storedBytes(user.name()) <= most) {
-        return Optional.empty();
-      }
-      return Optional.of(
-          "%s has stored more than the limit of %s. Fetch the results with 'sga fetch', or ask an administrator to raise --max-stored"
-              .formatted(user.name(), Amounts.size(most)));
-    }
-
-    @Override
-    public void cancelRunning(String user, String reason) throws ServiceException {
-      LocalService own = service.forUser(user);
-      List<String> running =
-          own.status().sgas().stream()
-              .flatMap(sga -> sga.machines().stream())
-              .flatMap(machine -> machine.commands().stream())
-              .distinct()
-              .limit(ApiLimits.IDS_PER_CALL)
-              .toList();
-      Affected affected = running.isEmpty() ? null : own.cancel(Selection.of(running));
-      if (affected != null && affected.commands().stream().anyMatch(Affected.Entry::changed)) {
-        audit.append("", "cancel", CallerCommands.describe(affected) + ", since " + reason, null);
-      }
-    }
   }
 }

@@ -78,7 +78,8 @@ class BudgetsTest {
     Metered other = new Metered();
     Clock clock = Clock.fixed(Instant.parse("2027-03-09T23:30:00Z"), ZoneOffset.ofHours(9));
     try (Budgets budgets =
-        new Budgets(new UserFile(server), () -> List.of(one, other), work, clock)) {
+        new Budgets(
+            new UserFile(server), () -> List.of(one, other), work, new Overruns(server), clock)) {
       budgets.enforce();
       assertThat(other.allowances).containsOnlyKeys("ana").isEqualTo(one.allowances);
       assertThat(one.allowances.get("ana").left()).isEqualTo(3);
@@ -108,7 +109,16 @@ class BudgetsTest {
     InstantSource clock = now::get;
     try (Budgets budgets =
         new Budgets(
-            new UserFile(server), () -> List.of(sga), work, clock.withZone(ZoneOffset.UTC))) {
+            new UserFile(server),
+            () -> List.of(sga),
+            work,
+            new Overruns(server),
+            clock.withZone(ZoneOffset.UTC))) {
+      // Until it has started, an SGA does not tell what its running commands have cost.
+      now.set(Instant.parse("2027-03-09T00:00:00Z"));
+      budgets.enforce();
+      sga.more = 50;
+      budgets.watchOverruns();
       // A command that costs 9 a day is never stopped, though its whole cost is counted each day.
       for (int hour = 0; hour < 72; hour++) {
         now.set(Instant.parse("2027-03-09T00:00:00Z").plus(Duration.ofHours(hour)));
@@ -125,15 +135,17 @@ class BudgetsTest {
   }
 
   @Test
-  void aCommandThatCostsMoreThanASmallBudgetGetsAnHour() {
-    Overruns overruns = new Overruns();
+  void aCommandThatCostsMoreThanASmallBudgetGetsOneHourThroughRestarts() throws Exception {
+    ServerFolder server = new ServerFolder(folder);
+    server.prepare();
     Instant start = Instant.parse("2027-03-09T08:00:00Z");
-    overruns.isTooFarPast(new Budget("ana", true, 1, 0), start);
+    new Overruns(server).isTooFarPast(new Budget("ana", true, 1, 0), start);
     Budget passed = new Budget("ana", true, 1, 50);
 
-    assertThat(overruns.isTooFarPast(passed, start.plus(Duration.ofMinutes(1)))).isFalse();
-    assertThat(overruns.isTooFarPast(passed, start.plus(Duration.ofMinutes(60)))).isFalse();
-    assertThat(overruns.isTooFarPast(passed, start.plus(Duration.ofMinutes(62)))).isTrue();
+    for (int minute : List.of(1, 60, 62)) {
+      assertThat(new Overruns(server).isTooFarPast(passed, start.plus(Duration.ofMinutes(minute))))
+          .isEqualTo(minute == 62);
+    }
   }
 
   private static UserChange budget(Double daily, Double monthly) {
