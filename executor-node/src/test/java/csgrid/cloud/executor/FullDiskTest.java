@@ -86,6 +86,35 @@ class FullDiskTest {
         cases.theLargestIsEndedBeforeTheDiskIsFull();
         cases.aCommandThatFillsItsTmpIsToldSoAndItsNeighbourRunsAgain();
       }
+      resize(disk, "2200m");
+      try (TestServer server =
+              new TestServer(Path.of(arguments[0], "large"), disk.resolve("root"));
+          TestNode node = new TestNode(server, disk.resolve("large"), SandboxKind.NONE)) {
+        new OnTheSmallDisk(server, node).theLargestIsEndedWhenATenthOfTheBytesIsLeft(disk);
+      }
+    }
+
+    private static void resize(Path disk, String size) throws Exception {
+      Process mount = new ProcessBuilder("mount", "-o", "remount,size=" + size, "" + disk).start();
+      assertThat(mount.waitFor()).isZero();
+    }
+
+    /** The disk shrinks as if others had filled it, which would take 2 GiB of memory. */
+    private void theLargestIsEndedWhenATenthOfTheBytesIsLeft(Path disk) throws Exception {
+      String first = endlessCommand();
+      String second = endlessCommand();
+      Assignment large = server.assign("large", "fallocate -l 230M $TMPDIR/big && " + first);
+      Assignment small = server.assign("small", "fallocate -l 5M $TMPDIR/own; " + second + "; :");
+      node.begin(large);
+      node.begin(small);
+      eventually(() -> isRunning(first) && isRunning(second));
+
+      resize(disk, "400m");
+
+      assertThat(node.outcome(large).exitCode()).isEqualTo(137);
+      assertThat(node.outcome(large).detail()).contains("nearly full", "230 MiB");
+      processOf(second).orElseThrow().destroy();
+      assertThat(node.outcome(small).exitCode()).isZero();
     }
 
     private void inputsThatFitNoNodeFailWithTheCause() throws IOException {

@@ -5,7 +5,9 @@ import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
 import csgrid.cloud.protocol.message.Outcome;
 import csgrid.cloud.protocol.message.Outcome.Reason;
+import csgrid.cloud.store.content.LocalFiles;
 import csgrid.cloud.store.format.StoreException;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -57,7 +59,7 @@ final class OutcomeDraft {
         cause instanceof StoreException
             || cause instanceof CommandProcess.NotStartedException
             || cause instanceof IllegalArgumentException
-            || String.valueOf(cause.getMessage()).contains("File name too long");
+            || (cause instanceof IOException fault && LocalFiles.isTooLong(fault));
     return sameOnAnyNode ? Reason.FAILED : Reason.NODE_FAULT;
   }
 }
