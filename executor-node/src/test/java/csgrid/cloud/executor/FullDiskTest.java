@@ -111,7 +111,7 @@ class FullDiskTest {
 
       resize(disk, "400m");
 
-      assertThat(node.outcome(large).exitCode()).isEqualTo(137);
+      assertThat(node.outcome(large).reason()).isEqualTo(Outcome.Reason.NODE_FAULT);
       assertThat(node.outcome(large).detail()).contains("nearly full", "230 MiB");
       processOf(second).orElseThrow().destroy();
       assertThat(node.outcome(small).exitCode()).isZero();

@@ -357,7 +357,9 @@ final class Attempt {
       draft.facts().usage(started.usage());
       place.checkStillOurs();
       noteEnd(ending, started, exit, limits);
-      return ending.reason();
+      return ending.reason() == Reason.EXITED && started.wasCrowdedOut()
+          ? Reason.NODE_FAULT
+          : ending.reason();
     }
   }
 

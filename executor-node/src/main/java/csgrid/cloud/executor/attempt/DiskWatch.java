@@ -98,7 +98,10 @@ final class DiskWatch {
       }
     }
     if (largest != null && !largest.hasEnded() && disk.scarce().isPresent()) {
+      // With less, it may well fit where it has other neighbours.
+      boolean forGood = taken > disk.capacity(unit) / 5 * 4;
       largest.endForDisk(
+          forGood,
           "The command was ended, because its machine's disk was nearly full and it had the most"
               + " there: "
               + unit.describe(taken)

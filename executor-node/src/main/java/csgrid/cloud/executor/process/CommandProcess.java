@@ -31,6 +31,7 @@ public final class CommandProcess implements AutoCloseable {
   private volatile @Nullable ExitRecord exit;
   private volatile Exception failure = new IOException("the executor met an internal error");
   private Cgroup.@Nullable Account account;
+  private volatile boolean crowdedOut;
   private boolean suspended;
 
   private CommandProcess(Job job, Launch launch) throws IOException {
@@ -187,9 +188,15 @@ public final class CommandProcess implements AutoCloseable {
   }
 
   /** Ends it as its own limit on disk would. The reason is a sentence for the user. */
-  public void endForDisk(String reason) {
+  public void endForDisk(boolean forGood, String reason) {
+    crowdedOut = !forGood;
     supervision.disk().breakOff(reason);
     kill();
+  }
+
+  /** Whether it was ended to make room for others, and so should run again. */
+  public boolean wasCrowdedOut() {
+    return crowdedOut;
   }
 
   /** Until then the command could swap a file for a link while the executor works on it. */
