@@ -94,7 +94,9 @@ final class TaskSender {
     // The first task is sent the project itself, since it may stay the only one.
     boolean shares = sga.canShareProjects() && !sent.add(requireNonNull(at.checkout()));
     boolean nodeCopies = shares && !sga.copiesProjects();
-    String versions = PROGRAMS + "/" + segment(demands.program()) + "/versions/";
+    // An SGA finds the program's name before the first folder that is called "versions".
+    String name = segment(demands.program()).replaceFirst("^versions$", "_versions");
+    String versions = PROGRAMS + "/" + name + "/versions/";
     String remoteProgram =
         versions + (nodeCopies ? at.checkout() : PLAIN_VERSION) + "/bin/" + segment(sga.platform());
     Path program = folder.part(remoteProgram);

@@ -1,6 +1,5 @@
 package csgrid.cloud.server.tes;
 
-import csgrid.cloud.files.TreePath;
 import csgrid.cloud.files.disk.FileFaults;
 import csgrid.cloud.server.tes.storage.Locations;
 import csgrid.cloud.server.users.Grants;
@@ -27,10 +26,7 @@ public final class GrantedTrees implements Rights.GrantedFiles {
     try (Locations local = new Locations(List.of())) {
       return known
           .computeIfAbsent(into, store -> new StoredFiles(store.trees()))
-          .treeOf(
-              local.find(path, grants.apply(user)),
-              TreePath.parse(path).name(),
-              System.currentTimeMillis());
+          .treeOf(local.find(path, grants.apply(user)), System.currentTimeMillis());
     } catch (IOException | IllegalArgumentException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedIOException("The server is stopping");

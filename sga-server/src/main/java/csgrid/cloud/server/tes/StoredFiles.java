@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.Striped;
+import csgrid.cloud.core.needs.Sources;
 import csgrid.cloud.files.ContentHash;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileVersion;
@@ -69,9 +70,9 @@ final class StoredFiles {
     remember(version, tree, path, 0);
   }
 
-  /** The tree of a folder, or one that holds only the file, under this name. */
-  String treeOf(Location location, String name, long askedMillis) throws IOException {
-    TreePath top = TreePath.of(name);
+  /** The tree of a folder, or one that holds only the file. */
+  String treeOf(Location location, long askedMillis) throws IOException {
+    TreePath top = Sources.LONE_FILE;
     TreeBuilder read = trees.newTree(null);
     add(location, read, top, askedMillis);
     String tree = read.save();

@@ -160,8 +160,7 @@ public final class TesStager implements Stager, AutoCloseable {
       public Optional<String> sentTree(String path, FileStore store) throws IOException {
         try {
           Location image = locations.find(path, granted);
-          return Optional.of(
-              filesIn(store).treeOf(image, TreePath.parse(path).name(), createdMillis));
+          return Optional.of(filesIn(store).treeOf(image, createdMillis));
         } catch (IOException | IllegalArgumentException e) {
           throw cannotRead(path, e);
         }

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import csgrid.cloud.core.needs.Sources;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.files.disk.FileStatus;
 import csgrid.cloud.server.tes.storage.Locations;
@@ -59,10 +60,9 @@ class StoredFilesTest {
         map.put(0, (byte) digit);
         await().until(() -> FileStatus.of(input).showsWritesAfter(System.currentTimeMillis()));
 
-        String tree =
-            files.treeOf(locations.find("" + input, grants), "in", System.currentTimeMillis());
+        String tree = files.treeOf(locations.find("" + input, grants), System.currentTimeMillis());
 
-        assertThat(store.trees().open(tree, TreePath.of("in"))).hasContent("" + digit);
+        assertThat(store.trees().open(tree, Sources.LONE_FILE)).hasContent("" + digit);
       }
     }
   }

@@ -14,6 +14,7 @@ final class SharedFolders implements Sources {
   private static final String KEY = SoftwareSettings.SHARED_FOLDERS.key();
 
   private final List<Path> roots = new ArrayList<>();
+  private final List<Path> nested = new ArrayList<>();
 
   /** A listed folder that lies in another is not trusted, since a user could make it a link. */
   SharedFolders(List<String> listed) {
@@ -21,6 +22,8 @@ final class SharedFolders implements Sources {
     for (Path folder : all) {
       if (all.stream().noneMatch(other -> !other.equals(folder) && folder.startsWith(other))) {
         roots.add(folder);
+      } else {
+        nested.add(folder);
       }
     }
   }
@@ -37,7 +40,8 @@ final class SharedFolders implements Sources {
         }
       }
     }
-    throw new IOException(
+    throw refusal(
+        named,
         path + " is not to be found in a folder that the administrator has shared with " + KEY);
   }
 
@@ -51,9 +55,19 @@ final class SharedFolders implements Sources {
   public Path open(String path) throws IOException {
     RealPath real = resolve(path);
     if (!roots.contains(Paths.get(path))) {
-      throw new IOException(
+      throw refusal(
+          Paths.get(path),
           "This SGA uses mounts in place, so name a whole folder of " + KEY + ", and not " + path);
     }
     return real.path();
+  }
+
+  private IOException refusal(Path named, String reason) {
+    return new IOException(
+        nested.stream().noneMatch(named::startsWith)
+            ? reason
+            : reason
+                + ". A listed folder counts for nothing while a folder above it is listed too. The"
+                + " administrator can list what it links to, or drop the one above");
   }
 }

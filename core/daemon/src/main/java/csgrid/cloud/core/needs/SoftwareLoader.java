@@ -1,10 +1,10 @@
 package csgrid.cloud.core.needs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.Json;
-import csgrid.cloud.files.TreePath;
 import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.files.pattern.PathFilter;
 import csgrid.cloud.images.ImageName;
@@ -158,6 +158,9 @@ public final class SoftwareLoader {
     ImmutableMount.Builder mount = ImmutableMount.builder().path(path);
     Optional<String> sent = store == null ? Optional.empty() : sources.sentTree(path, store);
     if (sent.isPresent()) {
+      if (requireNonNull(store).trees().find(sent.get(), Sources.LONE_FILE).isPresent()) {
+        throw noFolder(path);
+      }
       mount.tree(sent.get());
     } else if (store == null) {
       requireFolder(sources.open(path), path);
@@ -211,7 +214,7 @@ public final class SoftwareLoader {
   private static String copy(RealPath image, TreeStore trees) throws IOException {
     return image.status().isFolder()
         ? trees.snapshot(image, PathFilter.all()).hash()
-        : trees.newTree(null).addLocal(image, TreePath.of("archive")).save();
+        : trees.newTree(null).addLocal(image, Sources.LONE_FILE).save();
   }
 
   private static <T> Optional<T> either(

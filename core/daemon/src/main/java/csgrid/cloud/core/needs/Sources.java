@@ -1,5 +1,6 @@
 package csgrid.cloud.core.needs;
 
+import csgrid.cloud.files.TreePath;
 import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.FileStore;
 import java.io.IOException;
@@ -12,6 +13,9 @@ import java.util.Optional;
 public interface Sources {
   /** For the account that runs the server, which can read all that the server can. */
   Sources LOCAL = Paths::get;
+
+  /** The name of a file of the server in the tree that holds only it. */
+  TreePath LONE_FILE = TreePath.of(".sga-lone-file");
 
   /**
    * The server's own file or folder at an absolute path, for a machine to use in place.

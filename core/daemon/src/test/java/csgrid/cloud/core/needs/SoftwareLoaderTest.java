@@ -167,7 +167,30 @@ class SoftwareLoaderTest {
 
     assertThat(sources.open("" + shared)).isEqualTo(shared.toRealPath());
     assertThatThrownBy(() -> sources.open("" + inner)).hasMessageContaining("a whole folder");
-    assertThatThrownBy(() -> sources.resolve(link + "/file")).hasMessageContaining("not to be");
+    assertThatThrownBy(() -> sources.resolve(link + "/file"))
+        .hasMessageContainingAll("not to be", "a folder above it is listed too");
+  }
+
+  @Test
+  void aMountThatNamesAGrantedFileIsRefused() throws Exception {
+    Path file = fileIn("granted", "text");
+    String tree = store.trees().newTree(null).addLocal(file, Sources.LONE_FILE).save();
+    Sources granted =
+        new Sources() {
+          @Override
+          public Path open(String path) throws IOException {
+            throw new IOException("Nothing is used in place");
+          }
+
+          @Override
+          public Optional<String> sentTree(String path, FileStore into) {
+            return Optional.of(tree);
+          }
+        };
+
+    assertThatThrownBy(
+            () -> loader(Map.of()).load(OWNER, "p", Map.of("sga_mount", "" + file), granted))
+        .hasMessage("The mount " + file + " is not a folder that can be read");
   }
 
   @Test
