@@ -47,6 +47,7 @@ public final class Deliveries implements AutoCloseable {
   private final ResultReader reader;
   private final ProjectWriter writer;
   private final Observer observer;
+  private final DeliveryRetries retries;
   private final Lanes<Report> intake;
   private final Lanes<StoredCommand> reading;
   private final Lanes<StoredCommand> staging;
@@ -80,6 +81,7 @@ public final class Deliveries implements AutoCloseable {
     this.reader = reader;
     this.writer = writer;
     this.observer = observer;
+    this.retries = new DeliveryRetries(sgas);
     intake = new Lanes<>("intake", 1, BATCH, this::route, observer::failed);
     reading = new Lanes<>("delivery", WORKERS_PER_PROJECT, BATCH, this::read, observer::failed);
     staging = new Lanes<>("delivery", STAGERS, 1, this::read, observer::failed);
@@ -147,7 +149,8 @@ public final class Deliveries implements AutoCloseable {
     List<ReadResult> results = new ArrayList<>();
     for (Map.Entry<StoredCommand, Reuse.Match> match : matches.entrySet()) {
       results.add(
-          ProjectWriter.patiently(
+          retries.call(
+              List.of(match.getValue().command().sga()),
               () -> reader.reused(submission, match.getKey(), match.getValue())));
     }
     produce(submission, results);
@@ -243,7 +246,7 @@ public final class Deliveries implements AutoCloseable {
   private ReadResult readOne(StoredCommand command) throws IOException {
     StoredSubmission submission = state.submissions().of(command);
     try {
-      return ProjectWriter.patiently(() -> reader.read(submission, command));
+      return retries.call(List.of(command.sga()), () -> reader.read(submission, command));
     } catch (StoreException e) {
       return ReadResult.of(command.endedWith(ResultReader.unread(e)));
     }

@@ -18,14 +18,9 @@ import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
 import csgrid.cloud.store.format.StoreException;
-import dev.failsafe.Failsafe;
-import dev.failsafe.FailsafeException;
-import dev.failsafe.RetryPolicy;
-import dev.failsafe.function.CheckedSupplier;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -35,27 +30,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Writes results to their projects, then records the ends, and only then lets the SGAs forget the
  * tasks. So a crash at any point repeats the rest.
  */
 public final class ProjectWriter {
-  private static final Logger LOG = LoggerFactory.getLogger(ProjectWriter.class);
-
-  /** Outlasts a restart of the store. After that the command is unfetched, and loses nothing. */
-  private static final RetryPolicy<Object> OUTAGES =
-      RetryPolicy.builder()
-          .handleIf(e -> e instanceof IOException && !(e instanceof StoreException))
-          .abortIf((result, e) -> Thread.currentThread().isInterrupted())
-          .withBackoff(Duration.ofMillis(200), Duration.ofSeconds(10))
-          .withJitter(0.25)
-          .withMaxAttempts(-1)
-          .withMaxDuration(Duration.ofMinutes(2))
-          .build();
-
   private final ServerState state;
   private final SgaRegistry sgas;
   private final Lifecycle lifecycle;
@@ -63,6 +43,7 @@ public final class ProjectWriter {
   private final OutputFolders outputs;
   private final ProjectLocks locks;
   private final Supplies supplies;
+  private final DeliveryRetries retries;
 
   public ProjectWriter(
       ServerState state,
@@ -79,25 +60,7 @@ public final class ProjectWriter {
     this.outputs = outputs;
     this.locks = locks;
     this.supplies = supplies;
-  }
-
-  /**
-   * Repeats a step through an outage. It throws {@link InterruptedIOException} if the server is
-   * stopping.
-   */
-  static <T> T patiently(CheckedSupplier<T> step) throws IOException {
-    try {
-      return Failsafe.with(OUTAGES).get(step);
-    } catch (RuntimeException e) {
-      Throwable cause = e instanceof FailsafeException && e.getCause() != null ? e.getCause() : e;
-      if (Thread.currentThread().isInterrupted() || cause instanceof InterruptedException) {
-        throw new InterruptedIOException("The server is stopping");
-      }
-      LOG.warn("The files of a command did not come back", cause);
-      throw cause instanceof IOException failure
-          ? new StoreException(FileFaults.describe(failure), failure)
-          : new StoreException(cause.toString(), cause);
-    }
+    this.retries = new DeliveryRetries(sgas);
   }
 
   /** Writes and records results of one project that do not depend on each other's order. */
@@ -219,7 +182,7 @@ public final class ProjectWriter {
     Set<TreePath> above = new HashSet<>();
     for (StoredCommand command : commands) {
       try {
-        Set<TreePath> own = patiently(() -> changes.claims(command));
+        Set<TreePath> own = retries.call(List.of(command.sga()), () -> changes.claims(command));
         if (own.stream()
             .anyMatch(
                 path ->
@@ -231,7 +194,11 @@ public final class ProjectWriter {
         claimed.addAll(own);
         own.forEach(path -> above.addAll(path.ancestors()));
         Changes owed =
-            patiently(() -> changes.owed(state.submissions().of(command), command)).orElse(null);
+            retries
+                .call(
+                    List.of(command.sga()),
+                    () -> changes.owed(state.submissions().of(command), command))
+                .orElse(null);
         round.add(new ReadResult(command, owed, null, List.of(), null, null));
       } catch (StoreException e) {
         round.add(ReadResult.of(withUnfetched(command, whole(e))));
@@ -248,7 +215,8 @@ public final class ProjectWriter {
     try {
       Path project = open(submission);
       List<ApplyReport> reports =
-          patiently(
+          retries.call(
+              due.stream().map(each -> each.command().sga()).distinct().toList(),
               () -> locks.writing(project, () -> Changes.applyAll(all, open(submission), asides)));
       for (int place = 0; place < due.size(); place++) {
         problems.put(due.get(place).command().id(), PathProblems.of(reports.get(place)));
