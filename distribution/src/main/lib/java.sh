@@ -44,6 +44,12 @@ compiler_tuning="-XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThres
 java_tuning="$compiler_tuning -XX:+UseSerialGC -XX:-UsePerfData -XX:MetaspaceSize=128m
   -Dpicocli.converters.excludes=java.sql..+,java.time..+"
 
+# Code that runs once for each batch of commands would stay interpreted through the first few
+# thousand of them, so a JVM that lasts compiles sooner than usual. That would only slow a brief one.
+# shellcheck disable=SC2034
+compile_soon="-XX:Tier3InvocationThreshold=40 -XX:Tier3MinInvocationThreshold=20
+  -XX:Tier3CompileThreshold=500 -XX:Tier0InvokeNotifyFreqLog=4"
+
 # For a JVM that ends soon and serves nobody else. It does not move its archive to a random address.
 # shellcheck disable=SC2034
 brief_tuning="-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0
