@@ -1,11 +1,7 @@
 package csgrid.cloud.files;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,12 +19,6 @@ public final class ContentHash {
   private static final int SLICE_BYTES = 64 << 10;
 
   private ContentHash() {}
-
-  public static Hash of(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
-      return of(in);
-    }
-  }
 
   /** Reads a stream to its end, and leaves it open. */
   public static Hash of(InputStream in) throws IOException {

@@ -6,6 +6,7 @@ import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.FileOpener;
 import csgrid.cloud.files.disk.FileStatus;
 import csgrid.cloud.files.disk.Handle;
 import csgrid.cloud.files.disk.MappedWrites;
@@ -13,6 +14,8 @@ import csgrid.cloud.files.disk.OpenFolders;
 import csgrid.cloud.files.disk.RealPath;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -55,6 +58,13 @@ final class ProjectView implements Closeable {
 
   Handle open(RealPath file) throws IOException {
     return open.get(file.parent()).open(file.name());
+  }
+
+  /** The file is a name in an open folder. */
+  static Hash hashOf(Path file) throws IOException {
+    try (InputStream in = Channels.newInputStream(FileOpener.read(file))) {
+      return ContentHash.of(in);
+    }
   }
 
   /** Starts a new look. The hashes of files that have not changed since are kept. */
@@ -102,7 +112,7 @@ final class ProjectView implements Closeable {
       boolean vouches =
           now.showsWritesAfter(System.currentTimeMillis())
               && !mapped.expose(Collections.singletonMap(real(path), now)).isEmpty();
-      hashes.put(path, ContentHash.of(local(path)));
+      hashes.put(path, hashOf(local(path)));
       if (vouches) {
         hashedAt.put(path, now);
       }

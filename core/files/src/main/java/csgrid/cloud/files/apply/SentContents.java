@@ -2,7 +2,6 @@ package csgrid.cloud.files.apply;
 
 import static java.util.Objects.requireNonNull;
 
-import csgrid.cloud.files.ContentHash;
 import csgrid.cloud.files.FileVersion;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.files.disk.FileFaults;
@@ -130,7 +129,7 @@ final class SentContents implements Changes.Contents {
       }
       SparseFiles.extend(out, size);
     }
-    if (!ContentHash.of(target).equals(wanted.hash())) {
+    if (!ProjectView.hashOf(target).equals(wanted.hash())) {
       throw new IOException("The file '" + path + "' was damaged on its way from the server");
     }
   }

@@ -131,6 +131,11 @@ public final class FileStatus {
         : changed.toMillis() < millis - FINE_TICK_MILLIS;
   }
 
+  /** Whether a call that set its times could still be writing. */
+  boolean isRecent() {
+    return changed.toMillis() >= System.currentTimeMillis() - LONG_WRITE_MILLIS;
+  }
+
   long device() {
     return device;
   }

@@ -1,6 +1,5 @@
 package csgrid.cloud.files.disk;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.util.Objects.requireNonNull;
 
@@ -102,7 +101,7 @@ public final class Handle implements Closeable {
       return new Handle(here, null);
     }
     try {
-      Handle found = of(FileChannel.open(here, READ, NOFOLLOW_LINKS));
+      Handle found = of(FileOpener.read(here));
       if (found != null) {
         return found;
       }
@@ -113,6 +112,20 @@ public final class Handle implements Closeable {
       throw new AccessDeniedException(here.toString());
     }
     return new Handle(here, null);
+  }
+
+  /** Gives a file in this folder to work that follows links. It is held if it could be swapped. */
+  public <T extends @Nullable Object> T on(Path name, RealPath.Work<T> work) throws IOException {
+    if (!othersMayWrite()) {
+      return work.on(path.resolve(name));
+    }
+    try (Handle file = open(name)) {
+      try {
+        return work.on(file.path);
+      } catch (IOException e) {
+        throw FileFaults.named(e);
+      }
+    }
   }
 
   /** Calls on this path must follow links, since it is one. */
@@ -127,7 +140,11 @@ public final class Handle implements Closeable {
 
   /** Whether any account but this one and root can change what this folder holds. */
   public boolean othersMayWrite() throws IOException {
-    FileStatus status = FileStatus.of(path.resolve("."));
+    return othersMayWriteIn(path);
+  }
+
+  static boolean othersMayWriteIn(Path folder) throws IOException {
+    FileStatus status = FileStatus.of(folder.resolve("."));
     return (status.mode() & OTHERS_MAY_WRITE) != 0
         || (status.owner() != 0
             && Descriptors.ARE_SHOWN

@@ -6,9 +6,11 @@ import csgrid.cloud.files.FileNames;
 import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.nio.file.attribute.UserDefinedFileAttributeView;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -59,12 +61,15 @@ public final class MappedWrites {
       return Collections.emptySet();
     }
     Map<Long, List<RealPath>> byDevice = new HashMap<>();
-    files.forEach(
-        (file, status) -> {
-          if (areStamped(file.path(), status)) {
-            byDevice.computeIfAbsent(status.device(), device -> new ArrayList<>()).add(file);
-          }
-        });
+    try (OpenFolders folders = new OpenFolders()) {
+      files.forEach(
+          (file, status) -> {
+            if (areStamped(file.path(), status)
+                && (!status.isRecent() || awaitWrites(file, folders))) {
+              byDevice.computeIfAbsent(status.device(), device -> new ArrayList<>()).add(file);
+            }
+          });
+    }
     Set<RealPath> exposed = ConcurrentHashMap.newKeySet();
     for (List<RealPath> neighbours : byDevice.values()) {
       if (neighbours.size() >= MANY_FILES && syncFileSystem(neighbours)) {
@@ -74,6 +79,32 @@ public final class MappedWrites {
       }
     }
     return exposed;
+  }
+
+  /**
+   * Waits for a write that has set the file's times and not yet its bytes, and tells whether it
+   * could. Removing an attribute takes the lock that the write holds, even if there is none to
+   * remove.
+   */
+  static boolean awaitWrites(RealPath file, OpenFolders folders) {
+    try {
+      return folders
+          .get(file.parent())
+          .on(
+              file.name(),
+              here -> {
+                try {
+                  Files.getFileAttributeView(here, UserDefinedFileAttributeView.class)
+                      .delete("sga.none");
+                } catch (FileSystemException asExpected) {
+                  // It has no such attribute, or we may not write to it. Linux takes the lock
+                  // first.
+                }
+                return true;
+              });
+    } catch (IOException unreadable) {
+      return false;
+    }
   }
 
   private static void syncEach(List<RealPath> files, Set<RealPath> synced) throws IOException {

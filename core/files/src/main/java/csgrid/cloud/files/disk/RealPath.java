@@ -1,12 +1,12 @@
 package csgrid.cloud.files.disk;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
@@ -139,7 +139,7 @@ public final class RealPath {
           } else if (!status.isFile()) {
             throw new FileSystemException(toString(), null, "it is not a regular file");
           }
-          return Files.newInputStream(here, NOFOLLOW_LINKS);
+          return Channels.newInputStream(FileOpener.read(here));
         });
   }
 

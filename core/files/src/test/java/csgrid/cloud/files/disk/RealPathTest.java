@@ -1,15 +1,22 @@
 package csgrid.cloud.files.disk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import csgrid.cloud.files.TreePath;
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.stream.IntStream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +59,57 @@ class RealPathTest {
               }
               assertThat(dir.resolve("d" + number + "/f" + number)).exists();
             });
+  }
+
+  @Test
+  void aFifoThatAnotherAccountCouldHaveSwappedInIsGivenUp() throws Exception {
+    Path fifo = dir.resolve("fifo");
+    assertThat(new ProcessBuilder("mkfifo", fifo.toString()).start().waitFor()).isZero();
+    Path file = Files.writeString(dir.resolve("file"), "text");
+    FileMetadata.setMode(dir, 0777);
+
+    // Holding both ends afterwards lets the spare thread go.
+    try {
+      assertThatThrownBy(() -> FileOpener.read(fifo, Duration.ofMillis(100)))
+          .hasMessageContaining("may have become a FIFO");
+    } finally {
+      new RandomAccessFile(fifo.toFile(), "rw").close();
+    }
+    try (InputStream in = RealPath.of(file).read()) {
+      assertThat(in).hasContent("text");
+    }
+    assertThatThrownBy(() -> FileOpener.read(dir.resolve("absent")))
+        .isInstanceOf(NoSuchFileException.class);
+  }
+
+  @Test
+  void anOpenFolderStaysTheSameOnJava8() throws Exception {
+    String home = System.getenv().getOrDefault("JAVA8_HOME", "");
+    assumeTrue(
+        !home.isEmpty() || System.getenv("CI") != null, "Set JAVA8_HOME to a Java 8 runtime");
+    Path outside = Files.createDirectory(dir.resolve("outside"));
+    String classes = Files.createDirectory(dir.resolve("classes")).toString();
+    String libraries = System.getProperty("java.class.path");
+    String source = "src/test/java/" + SwapOnJava8.class.getName().replace('.', '/') + ".java";
+    String[] options = {
+      "--release", "8", "-proc:none", "-nowarn", "-cp", libraries, "-d", classes, source
+    };
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, options)).isZero();
+
+    Process java =
+        new ProcessBuilder(
+                home + "/bin/java",
+                "-cp",
+                classes + File.pathSeparator + libraries,
+                SwapOnJava8.class.getName(),
+                dir.toString())
+            .redirectErrorStream(true)
+            .start();
+
+    assertThat(new String(java.getInputStream().readAllBytes(), UTF_8))
+        .isEqualTo("1.8 read 7\nrefused\n");
+    assertThat(outside).isEmptyDirectory();
+    assertThat(FileStatus.of(dir.resolve("moved/f")).mode()).isEqualTo(0604);
   }
 
   @Test

@@ -51,7 +51,7 @@ final class ChunkedFile implements Closeable {
               if (!Files.isRegularFile(here, NOFOLLOW_LINKS)) {
                 Files.deleteIfExists(here);
               }
-              return PartialFiles.open(here, StandardOpenOption.CREATE, 0600);
+              return PartialFiles.open(here, StandardOpenOption.CREATE);
             });
     this.resumedBytes = channel.size();
     this.worthKeeping = resumedBytes > 0;

@@ -120,8 +120,7 @@ public final class Download {
             (partial, local) -> {
               byte[] bytes = bytesOf(item, folders.reach(local));
               try (FileChannel out =
-                  PartialFiles.open(
-                      folders.reach(partial), StandardOpenOption.CREATE_NEW, item.entry.mode())) {
+                  PartialFiles.open(folders.reach(partial), StandardOpenOption.CREATE_NEW)) {
                 SparseFiles.writeAll(out, 0, bytes, 0, bytes.length);
               }
               PartialFiles.commit(folders.get(local.parent()), partial, item.entry, local);

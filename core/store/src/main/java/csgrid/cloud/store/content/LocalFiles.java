@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import csgrid.cloud.files.Hash;
 import csgrid.cloud.files.apply.Staging;
 import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.FileOpener;
 import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.object.Workers;
@@ -17,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +73,7 @@ public final class LocalFiles {
 
   /** Fills {@code bytes} and returns it. */
   static byte[] read(Path file, long offset, byte[] bytes) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, NOFOLLOW_LINKS)) {
+    try (FileChannel channel = FileOpener.read(file)) {
       for (int done = 0; done < bytes.length; ) {
         ByteBuffer slice = ByteBuffer.wrap(bytes, done, Math.min(SLICE_BYTES, bytes.length - done));
         int count = channel.read(slice, offset + done);

@@ -17,8 +17,8 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
@@ -49,31 +49,31 @@ final class PartialFiles {
     return beside(target, Hash.read(ByteBuffer.wrap(key)));
   }
 
-  /** Giving the final mode here mostly spares {@link #commit} a call. */
-  static FileChannel open(Path partial, StandardOpenOption creation, int mode) throws IOException {
+  /** Nobody else may read it until it has its real mode. */
+  static FileChannel open(Path partial, StandardOpenOption creation) throws IOException {
     Set<OpenOption> options = new HashSet<>();
-    Collections.addAll(options, creation, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
+    // Opening it only to write would wait if it had been swapped for a FIFO.
+    Collections.addAll(
+        options, creation, StandardOpenOption.READ, StandardOpenOption.WRITE, NOFOLLOW_LINKS);
     return FileChannel.open(
-        partial, options, PosixFilePermissions.asFileAttribute(bitsOf(mode | OWNER_ACCESS)));
+        partial, options, PosixFilePermissions.asFileAttribute(bitsOf(OWNER_ACCESS)));
   }
 
   /** Gives a whole file its time and mode, and then its name. */
   static void commit(Handle folder, RealPath partial, Entry entry, RealPath target)
       throws IOException {
-    Path here = folder.path().resolve(partial.name());
-    PosixFileAttributeView view =
-        Files.getFileAttributeView(here, PosixFileAttributeView.class, NOFOLLOW_LINKS);
-    view.setTimes(
-        FileTime.fromMillis(entry.modifiedMillis()),
-        FileTime.fromMillis(System.currentTimeMillis()),
-        null);
-    if (!view.readAttributes().permissions().equals(bitsOf(entry.mode()))) {
-      // A change of mode by name would follow a link.
-      try (Handle file = folder.open(partial.name())) {
-        Files.setPosixFilePermissions(file.path(), bitsOf(entry.mode()));
-      }
-    }
-    Files.move(here, folder.path().resolve(target.name()), StandardCopyOption.ATOMIC_MOVE);
+    folder.on(
+        partial.name(),
+        file -> {
+          FileTime now = FileTime.fromMillis(System.currentTimeMillis());
+          Files.getFileAttributeView(file, BasicFileAttributeView.class)
+              .setTimes(FileTime.fromMillis(entry.modifiedMillis()), now, null);
+          return Files.setPosixFilePermissions(file, bitsOf(entry.mode()));
+        });
+    Files.move(
+        folder.path().resolve(partial.name()),
+        folder.path().resolve(target.name()),
+        StandardCopyOption.ATOMIC_MOVE);
   }
 
   private static RealPath beside(RealPath target, Hash key) {

@@ -77,7 +77,9 @@ public final class Unpacker {
 
   private void writeChunk(Path file, Item item, List<Hash> chunks, int index) throws IOException {
     byte[] bytes = containers.chunk(item, chunks, index);
-    try (FileChannel out = FileChannel.open(file, StandardOpenOption.WRITE, NOFOLLOW_LINKS)) {
+    // Opening it only to write would wait if it had been swapped for a FIFO.
+    try (FileChannel out =
+        FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, NOFOLLOW_LINKS)) {
       SparseFiles.write(out, (long) index * Layout.CHUNK_BYTES, bytes);
     }
   }
