@@ -24,6 +24,12 @@ class FaultSimulationTest {
     }
   }
 
+  /** In this seed a command is placed during a call to suspend it, which is refused. */
+  @Test
+  void aRefusedActionStopsNothing() {
+    assertThat(FaultSimulation.firstFailure(13_751, 1)).isEmpty();
+  }
+
   @Test
   void aSeedReplaysExactly() throws Exception {
     assertThat(traceOf(7)).hasSizeGreaterThan(20).isEqualTo(traceOf(7)).isNotEqualTo(traceOf(8));

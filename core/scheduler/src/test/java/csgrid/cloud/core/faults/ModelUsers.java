@@ -56,6 +56,9 @@ final class ModelUsers {
     ALL_UNPUBLISHABLE
   }
 
+  private String beingControlled = "";
+  private boolean placedMeanwhile;
+
   ModelUsers(FaultSimulation world) {
     this.world = world;
     this.weather = world.weather;
@@ -136,8 +139,12 @@ final class ModelUsers {
 
   void attemptBegins(String id) {
     weather.require(!published.containsKey(id), "A command ran after its outcome", id);
-    weather.require(
-        intents.getOrDefault(id, Intent.RUN) == Intent.RUN, "A stopped command was placed", id);
+    if (id.equals(beingControlled)) {
+      placedMeanwhile = true;
+    } else {
+      weather.require(
+          intents.getOrDefault(id, Intent.RUN) == Intent.RUN, "A stopped command was placed", id);
+    }
   }
 
   void shown(CommandRecord command) {
@@ -244,7 +251,9 @@ final class ModelUsers {
   private void control(String id, Control action) {
     world.server.decide();
     Intent before = intents.getOrDefault(id, Intent.RUN);
-    // Set first: a release may place the command before the call returns.
+    // The call may place the command, and only its answer tells whether that was allowed.
+    beingControlled = id;
+    placedMeanwhile = false;
     intents.put(
         id,
         switch (action) {
@@ -257,6 +266,10 @@ final class ModelUsers {
       case REFUSED -> intents.put(id, before);
       case IN_DOUBT -> intents.put(id, Intent.RUN);
       default -> weather.note(action + " " + id);
+    }
+    beingControlled = "";
+    if (placedMeanwhile) {
+      weather.require(intents.get(id) == Intent.RUN, "A stopped command was placed", id);
     }
   }
 
