@@ -20,6 +20,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -73,6 +75,29 @@ class LargeSubmissionTest extends GraphFixture {
 
     assertThatThrownBy(() -> service.submit(huge, later)).hasMessageContaining("10000000 pairs");
     assertThat(service.submit(submission(true), later).ids()).hasSize(1);
+  }
+
+  @Test
+  void aSmallSubmissionThatIsStuckDoesNotStopALargeOne() throws Exception {
+    CompletableFuture<Boolean> stuck = new CompletableFuture<>();
+    CompletableFuture<Boolean> freed = new CompletableFuture<>();
+    first.beforeTaking =
+        () -> {
+          if (stuck.complete(true)) {
+            freed.join();
+          }
+        };
+    FutureTask<String> small = new FutureTask<>(this::submitOne);
+    new Thread(small).start();
+    stuck.get();
+
+    try {
+      assertThat(service.submit(submission(true), copies(3 * Slices.SIZE)).ids())
+          .hasSize(3 * Slices.SIZE);
+    } finally {
+      freed.complete(true);
+    }
+    assertThat(info(small.get()).phase()).isEqualTo("running");
   }
 
   @Test

@@ -38,6 +38,7 @@ import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.Ids;
 import csgrid.cloud.server.state.ServerState;
+import csgrid.cloud.server.work.Slices;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -107,7 +108,8 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
   @Override
   public Accepted submit(Submission submission, List<CommandSpec> commands)
       throws ServiceException {
-    return admitting(() -> new Submitter(parts).submit(submission, commands));
+    Call<Accepted> call = () -> new Submitter(parts).submit(submission, commands);
+    return admitting(commands.size() > Slices.SIZE ? call : () -> briefly(call));
   }
 
   @Override
@@ -117,7 +119,7 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
 
   @Override
   public ServerStatus status() throws ServiceException {
-    return answer(
+    return briefly(
         () -> {
           long now = parts.state.mark();
           Tally all = parts.tally(finder.filter(Selection.ALL));
@@ -162,7 +164,7 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
       throw new ServiceException(
           Kind.INVALID, "A page's limit must lie between 1 and " + ApiLimits.COMMANDS_PER_CALL);
     }
-    return answer(
+    return briefly(
         () -> {
           List<CommandRow> rows =
               parts
@@ -336,6 +338,15 @@ public final class LocalService implements CommandService, RemoteResults, AutoCl
       return answer(call);
     } finally {
       activity.endSubmission();
+    }
+  }
+
+  private <T> T briefly(Call<T> call) throws ServiceException {
+    parts.briefCalls.begin();
+    try {
+      return answer(call);
+    } finally {
+      parts.briefCalls.end();
     }
   }
 

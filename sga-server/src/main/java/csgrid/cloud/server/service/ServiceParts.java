@@ -34,6 +34,7 @@ import csgrid.cloud.server.state.Filter;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.BriefCalls;
 import csgrid.cloud.server.work.KeyedLocks;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,6 +54,7 @@ final class ServiceParts implements AutoCloseable {
   final SgaRegistry sgas;
   final OutputFolders outputs;
   final ServerActivity activity = new ServerActivity();
+  final BriefCalls briefCalls = new BriefCalls();
 
   /** For each submission, the lock of whoever changes where its commands are. */
   final KeyedLocks submissions = new KeyedLocks();

@@ -23,6 +23,7 @@ import csgrid.cloud.server.state.ProjectSnapshot;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.state.StoredSubmission;
+import csgrid.cloud.server.work.BriefCalls;
 import csgrid.cloud.server.work.Slices;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,6 +44,7 @@ final class SubmittedBatch {
   private final ServerState state;
   private final StoredSubmission submission;
   private final Submission request;
+  private BriefCalls.@Nullable Pace pace;
   private final List<StoredCommand> commands = new ArrayList<>();
   private final Map<Long, String> documents = new HashMap<>();
   private final List<String> warnings = new ArrayList<>();
@@ -63,6 +65,7 @@ final class SubmittedBatch {
   Accepted add(List<CommandSpec> specs) throws IOException, ServiceException {
     read(specs);
     prepare();
+    pace = specs.size() > Slices.SIZE ? parts.briefCalls.pace() : null;
     if (!request.mode().graph() && !documents.isEmpty() && areAllUntied()) {
       return hold();
     }
@@ -86,6 +89,7 @@ final class SubmittedBatch {
     try {
       Iterator<StoredCommand> rest = commands.iterator();
       while (rest.hasNext()) {
+        giveWay();
         state.transact(() -> insertDrafts(rest, linker));
       }
     } catch (IOException | ServiceException | RuntimeException e) {
@@ -231,6 +235,7 @@ final class SubmittedBatch {
     List<StoredCommand> taken = new ArrayList<>();
     try {
       while (taken.size() < commands.size()) {
+        giveWay();
         int end = Math.min(commands.size(), taken.size() + Slices.SIZE);
         Dispatcher.Outcome outcome = taker.take(commands.subList(taken.size(), end));
         taken.addAll(outcome.accepted());
@@ -268,6 +273,12 @@ final class SubmittedBatch {
       }
       linker.declare(command);
     } while (rest.hasNext() && !state.isTurnOver());
+  }
+
+  private void giveWay() throws IOException {
+    if (pace != null) {
+      pace.giveWay();
+    }
   }
 
   private void insert(StoredCommand command, CommandState as) throws IOException {
