@@ -579,7 +579,7 @@ components:
         command: {$ref: "#/components/schemas/Texts"}
         values: {$ref: "#/components/schemas/TextMap"}
         submitted: {type: string, format: date-time}
-        output_folder: {type: string, description: Holds its logs and sga-result.json once it is done.}
+        output_folder: {type: string, description: Holds its logs and sga-result.json once it is done. One that never ran may have none.}
         refused_by: {$ref: "#/components/schemas/TextMap", description: Why each earlier SGA did not take it.}
         phase:
           enum: [waiting, queued, held, assigned, fetching, running, returning, suspended, recovering, publishing, finished, lost, unfetched, blocked]
