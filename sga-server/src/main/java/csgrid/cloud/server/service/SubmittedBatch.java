@@ -98,7 +98,7 @@ final class SubmittedBatch {
     }
     Plan plan = whole && request.mode().dryRun() ? parts.forecasts.dryRun(submission) : null;
     if (whole && plan == null) {
-      parts.lifecycle.accept(submission.id(), request.mode().graph() ? 0 : first);
+      accept(request.mode().graph() ? 0 : first);
     }
     return answer(commands, null, plan);
   }
@@ -273,6 +273,19 @@ final class SubmittedBatch {
       }
       linker.declare(command);
     } while (rest.hasNext() && !state.isTurnOver());
+  }
+
+  /** A failure may come after some are accepted, and their user must not submit them twice. */
+  private void accept(long from) throws IOException {
+    try {
+      parts.lifecycle.accept(submission.id(), from);
+    } catch (IOException e) {
+      throw new IOException(
+          "%s. Some of %s may have been accepted, so look at 'sga status' before you submit again"
+              .formatted(
+                  FileFaults.describe(e), request.sweep() ? submission.id() : "the commands"),
+          e);
+    }
   }
 
   private void giveWay() throws IOException {
