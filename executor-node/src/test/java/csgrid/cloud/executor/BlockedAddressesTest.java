@@ -85,6 +85,9 @@ class BlockedAddressesTest {
         inside.aGangReachesNoServiceOfAnotherNode();
         inside.theAdministratorMayBlockMore();
         eventually(() -> rules().isEmpty());
+        String states = "cat /proc/[0-9]*/stat 2>/dev/null || true";
+        String zombie = ") Z " + ProcessHandle.current().pid() + " ";
+        eventually(() -> !NetworkNamespace.shell(states).contains(zombie));
       } catch (Exception | AssertionError e) {
         e.printStackTrace();
         System.exit(1);

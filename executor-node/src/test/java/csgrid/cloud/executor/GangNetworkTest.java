@@ -16,6 +16,7 @@ import csgrid.cloud.protocol.message.Peer;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,7 @@ class GangNetworkTest {
         inside.packetsComeOnlyFromTheMembersMachines();
         inside.aGangWithAnExecutorThatHasNoTunnelStillRuns();
         eventually(() -> shell("nft list ruleset; ss -Hlun").isEmpty());
+        machinesOnLoopbackOpenNoPortToTheOutside(temp.resolve("loopback"));
       } catch (Exception | AssertionError e) {
         e.printStackTrace();
         System.exit(1);
@@ -184,6 +186,15 @@ class GangNetworkTest {
           .anyMatch(status -> status.consents().contains(late.attemptKey()));
       processOf(gate).orElseThrow().destroy();
       assertThat(gang.said(leader)).startsWith("one\n").doesNotContain("two");
+    }
+
+    private static void machinesOnLoopbackOpenNoPortToTheOutside(Path folder) throws Exception {
+      try (TestGang near = new TestGang(Files.createDirectory(folder))) {
+        Assignment leader = near.lead(onTwo(SERVE + "near") + CALL + "two", near.peer(near.join()));
+
+        assertThat(near.said(leader)).startsWith("near\n");
+        assertThat(shell("ss -Hlun")).as("while the second node has its tunnel").isEmpty();
+      }
     }
 
     private List<String> run(String script) throws Exception {

@@ -13,6 +13,9 @@ import csgrid.cloud.protocol.message.Order;
 import csgrid.cloud.protocol.message.Outcome.Reason;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Executors;
@@ -55,6 +58,26 @@ class GangWithoutSgaTest {
       assertThat(gang.server.returned(member).resolve("out")).hasContent("late");
     } finally {
       sga.shutdownNow();
+    }
+  }
+
+  @Test
+  void theFirstNodeCallsAgainWhenItsConnectionBreaks(@TempDir Path temp) throws Exception {
+    TestMachine.requireBubblewrap();
+    InetAddress loopback = InetAddress.getByName("127.0.0.1");
+    try (TestGang gang = new TestGang(temp);
+        ServerSocket member = new ServerSocket(0, 5, loopback)) {
+      member.setSoTimeout(120_000);
+      String contact = "1 127.0.0.1 " + member.getLocalPort() + " 00";
+      gang.lead(endlessCommand(), gang.peer(gang.join()).withContact(contact));
+
+      try (Socket first = member.accept()) {
+        first.setSoLinger(true, 0);
+      }
+
+      try (Socket again = member.accept()) {
+        assertThat(again.getInputStream().read()).as("the frame of the secret").isEqualTo('S');
+      }
     }
   }
 

@@ -16,6 +16,12 @@ final class NetworkNamespace {
   /** Calls the class's {@code main} with the folder. The addresses are the loopback's. */
   static void run(Class<?> inside, Path temp, String... addresses) throws Exception {
     TestMachine.requireFirewall();
+    String devices =
+        "PATH=$PATH:/usr/sbin; for kind in veth bridge 'vxlan id 1 dstport 289'; do ip link add"
+            + " type $kind; done";
+    TestMachine.require(
+        new ProcessBuilder("unshare", "--net", "sh", "-ec", devices).start().waitFor() == 0,
+        "Needs a kernel that has veth, bridge and vxlan");
     StringBuilder enter = new StringBuilder("PATH=$PATH:/usr/sbin; ip link set lo up; ");
     for (String address : addresses) {
       enter.append("ip address add ").append(address).append(" dev lo; ");

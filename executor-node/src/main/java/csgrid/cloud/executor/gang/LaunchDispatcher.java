@@ -54,21 +54,32 @@ final class LaunchDispatcher {
    * Has these nodes learn the roster without a launch, so that they can reach a newcomer. The first
    * such call to a node stays open, and its end tells the node that it is no longer needed.
    */
-  void sendRoster(Map<String, Contact> nodes) throws IOException {
+  void sendRoster(Map<String, Contact> nodes) {
     for (String node : nodes.keySet()) {
-      boolean first = called.add(nodes.get(node));
-      ResourceScope call = scope.inner();
-      call.start(
-          () -> {
-            try (call) {
-              OutgoingCall.sendRoster(call, () -> routes.apply(node), first);
-            }
-          });
+      Contact contact = nodes.get(node);
+      scope.start(called.add(contact) ? () -> attend(node, contact) : () -> call(node, false));
     }
   }
 
   void close() {
     scope.close();
+  }
+
+  /** Calls again after a broken connection, for as long as the node is in use. */
+  private void attend(String node, Contact contact) throws InterruptedException {
+    while (!scope.isClosed()
+        && routes.apply(node).filter(route -> route.contact().equals(contact)).isPresent()) {
+      call(node, true);
+      Thread.sleep(OutgoingCall.PULSE_MILLIS);
+    }
+  }
+
+  private void call(String node, boolean stay) throws InterruptedException {
+    try (ResourceScope call = scope.inner()) {
+      OutgoingCall.sendRoster(call, () -> routes.apply(node), stay);
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("Cannot tell {} of the other nodes: {}", node, e.toString());
+    }
   }
 
   private void answer(FileChannel bell, FileChannel tickets)

@@ -22,7 +22,7 @@ final class LaunchListener {
   private static final int BACKLOG = 256;
   private static final int MOST_STRANGERS = 64;
   private static final int GREETING_MILLIS = 10_000;
-  private static final int SILENCE_MILLIS = 10 * OutgoingCall.PULSE_MILLIS;
+  private static final int SILENCE_MILLIS = 60 * OutgoingCall.PULSE_MILLIS;
   private static final int FAREWELL_SECONDS = 2;
   private static final int ALL_CALLS = Integer.MAX_VALUE;
 
@@ -132,9 +132,10 @@ final class LaunchListener {
     }
   }
 
-  private static FirstNode awaitLastPulse(LaunchSocket wire) {
+  private FirstNode awaitLastPulse(LaunchSocket wire) {
     try {
       while (true) {
+        firstNode.set(FirstNode.PRESENT);
         wire.receive();
       }
     } catch (EOFException e) {

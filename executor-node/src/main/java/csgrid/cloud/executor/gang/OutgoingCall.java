@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /** Carries one run of the {@code launch} script to another node. The secret stays on this side. */
 final class OutgoingCall {
-  static final int PULSE_MILLIS = 30_000;
+  static final int PULSE_MILLIS = 5000;
 
   private static final int CONNECT_MILLIS = 20_000;
   private static final String BROKEN_PIPE = "141";

@@ -62,13 +62,13 @@ final class HelperProcess implements AutoCloseable {
     return process.pid();
   }
 
+  /** Nothing is killed, since the executor would inherit the orphans and never reap them. */
   @Override
   public synchronized void close() {
-    try {
-      requests.close();
+    try (requests) {
+      requests.write("quit\n");
     } catch (IOException e) {
       LOG.debug("A helper had ended already", e);
     }
-    process.descendants().forEach(ProcessHandle::destroy);
   }
 }

@@ -28,6 +28,12 @@ public final class Tunnel implements AutoCloseable {
   /** The UDP port of every tunnel. It is unassigned, and so low that no command can take it. */
   static final int PORT = 289;
 
+  /**
+   * Linux opens a tunnel's port on every address of a namespace. So machines that reach each other
+   * by loopback meet in this one, which has nothing else.
+   */
+  private static final String WITHIN_COMPUTER = "/run/sga-tunnels";
+
   private static final int FIRST_ADDRESS = 0x0a00_0001;
   private static final int IDS = 1 << 24;
   private static final int USUAL_MTU = 1500;
@@ -62,9 +68,13 @@ public final class Tunnel implements AutoCloseable {
   /** Makes one that has only its loopback so far. It needs root. */
   public static Tunnel open(InetAddress machine) throws IOException {
     int id = RANDOM.nextInt(1, IDS);
+    String outer =
+        machine.isLoopbackAddress()
+            ? WITHIN_COMPUTER
+            : "/proc/" + ProcessHandle.current().pid() + "/ns/net";
     List<String> words = new ArrayList<>(List.of(Programs.find("unshare"), "--net"));
     words.addAll(SCRIPT);
-    words.addAll(List.of("" + ProcessHandle.current().pid(), Firewall.text(machine), "" + PORT));
+    words.addAll(List.of(outer, Firewall.text(machine), "" + PORT));
     words.addAll(List.of("" + id, "" + mtuBehind(machine)));
     // A VXLAN packet has its id 96 bits after the start of the UDP header.
     String ours = "input udp dport " + PORT + " @th,96,24 " + id;

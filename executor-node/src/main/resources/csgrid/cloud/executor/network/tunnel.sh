@@ -1,11 +1,16 @@
 #!/bin/sh
-# tunnel.sh EXECUTOR_PID MACHINE_ADDRESS PORT ID MTU
+# tunnel.sh OUTER_NAMESPACE MACHINE_ADDRESS PORT ID MTU
 # Starts in a new network namespace, which lasts until its input ends and the command has too.
-# The VXLAN device is made from outside, where its socket stays. It sends only to the members that
+# The VXLAN device is made in the outer namespace, where its socket stays. It sends only to the members that
 # it is told of. The bridge and the veth pair are there because Linux drops what one such device
 # sends straight to another on the same computer.
 set -e
-nsenter --net="/proc/$1/ns/net" ip link add name wire netns $$ mtu "$5" \
+# One that belongs to no process is made by the first tunnel, and stays for the others.
+[ "${1#/proc/}" != "$1" ] || (
+  flock 9
+  nsenter --net="$1" true 2>/dev/null || { touch "$1" && unshare --net="$1" ip link set lo up; }
+) 9>"$1.lock"
+nsenter --net="$1" ip link add name wire netns $$ mtu "$5" \
   type vxlan local "$2" dstport "$3" id "$4" nolearning
 ip -batch - <<END
 link set lo up
