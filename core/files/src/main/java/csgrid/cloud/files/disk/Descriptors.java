@@ -76,8 +76,11 @@ final class Descriptors {
   private static int find(String line) {
     int newest = NEWEST.get();
     for (int age = 0; age < REMEMBERED; age++) {
-      int number = RECENT.get(Math.floorMod(newest - age, REMEMBERED));
+      int place = Math.floorMod(newest - age, REMEMBERED);
+      int number = RECENT.get(place);
       if (number > 0 && shows(number, line)) {
+        // It will be tried first next time. A race here loses only a hint.
+        RECENT.set(place, RECENT.getAndSet(Math.floorMod(newest, REMEMBERED), number));
         return number;
       }
     }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,7 @@ public final class FolderScan {
   private final boolean anyBytes;
   private final RealPath start;
   private final Consumer<LocalFile> found;
+  private Function<TreePath, @Nullable FileStatus> known = path -> null;
   private int count;
 
   private FolderScan(
@@ -69,19 +71,26 @@ public final class FolderScan {
       RealPath file, TreePath path, PathFilter selection, LocalFile.Faults faults)
       throws IOException {
     List<LocalFile> found = new ArrayList<>();
-    exact(file, path, selection, faults, found::add);
+    new FolderScan(file, path, selection, faults, true, found::add).run();
     return found;
   }
 
-  /** For a caller that keeps few of them, which spares the garbage collector the rest. */
+  /**
+   * For a caller that keeps few of them, which spares the garbage collector the rest.
+   *
+   * @param known gives, on any thread, the status that an earlier scan found at a path
+   */
   public static void exact(
       RealPath file,
       TreePath path,
       PathFilter selection,
       LocalFile.Faults faults,
+      Function<TreePath, @Nullable FileStatus> known,
       Consumer<LocalFile> found)
       throws IOException {
-    new FolderScan(file, path, selection, faults, true, found).run();
+    FolderScan scan = new FolderScan(file, path, selection, faults, true, found);
+    scan.known = known;
+    scan.run();
   }
 
   private void run() throws IOException {
@@ -174,7 +183,7 @@ public final class FolderScan {
     Probe seen = new Probe(file);
     try {
       TreePath path = parent == null ? top : parent.child(nameOf(file.path()));
-      FileStatus status = FileStatus.of(here);
+      FileStatus status = statusOf(file, here, known.apply(path));
       seen.path = path;
       seen.status = status;
       if (status.isFile() || status.isFolder() || status.isLink()) {
@@ -184,6 +193,21 @@ public final class FolderScan {
       seen.fault = lasting(e);
     }
     return seen;
+  }
+
+  /**
+   * The plain path is quicker, and where it gives a known file's status it has told nothing new.
+   */
+  private static FileStatus statusOf(RealPath file, Path here, @Nullable FileStatus before)
+      throws IOException {
+    try {
+      if (before != null && before.isFile() && before.isSameAs(FileStatus.of(file.path()))) {
+        return before;
+      }
+    } catch (IOException e) {
+      // The open folder gives the answer that counts.
+    }
+    return FileStatus.of(here);
   }
 
   private static <T> Stream<T> streamOf(List<T> things, int many) {

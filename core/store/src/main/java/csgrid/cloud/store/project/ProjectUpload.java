@@ -108,6 +108,10 @@ public final class ProjectUpload implements LocalFile.Faults {
         Layout.TREE_TOP,
         selection,
         this,
+        path -> {
+          Known known = last.get(path);
+          return known == null ? null : known.status;
+        },
         file -> {
           Known known = last.get(file.entry.path());
           if (known != null && file.status.isSameAs(known.status)) {
