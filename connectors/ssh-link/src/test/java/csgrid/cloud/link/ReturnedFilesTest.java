@@ -262,6 +262,18 @@ class ReturnedFilesTest {
   }
 
   @Test
+  void anInputThatCannotBeCopiedIsNamedAndNotLeftOut() throws Exception {
+    stage = new SshStage(temp);
+    assertThat(new ProcessBuilder("mkfifo", stage.project("c") + "/pipe").start().waitFor())
+        .isZero();
+
+    Outcome outcome = stage.run(stage.assign("c", "true"));
+
+    assertThat(outcome.reason()).isEqualTo(Outcome.Reason.FAILED);
+    assertThat(outcome.detail()).contains("c/pipe is a FIFO");
+  }
+
+  @Test
   void aByteThatFlipsOnTheWayInOrOutIsCaughtAndSentAgain() throws IOException {
     stage = new SshStage(temp);
     byte[] content = new byte[3 << 20];

@@ -94,6 +94,23 @@ class SshLinkTest extends SupervisorContract {
   }
 
   @Test
+  void anAttemptsEndSparesOneWhoseKeyBeginsWithItsOwn() throws IOException {
+    Path gate = temp.resolve("gate");
+    Assignment brief = assign("brief", "true");
+    Assignment lasting =
+        ImmutableAssignment.copyOf(
+                assign("lasting", "until [ -e " + gate + " ]; do sleep 0.05; done"))
+            .withAttemptKey(brief.attemptKey() + "0");
+    deliver(Order.run(lasting));
+    awaitStart(lasting);
+
+    run(brief);
+    Files.createFile(gate);
+
+    assertThat(outcome(lasting).exitCode()).isZero();
+  }
+
+  @Test
   void aFaultOfTheSgasOwnWhileSendingFailsTheCommandWithTheCause() throws IOException {
     ImmutableAssignment sound = ImmutableAssignment.copyOf(assign("c", "true"));
 

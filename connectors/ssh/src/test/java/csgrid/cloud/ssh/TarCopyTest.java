@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.ssh.script.ConnectionLostException;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.tar.TarDownload;
@@ -55,7 +56,7 @@ class TarCopyTest extends OnSharedServer {
     Path there = dir.resolve("it's -new/there");
 
     new TarUpload()
-        .add(in, "/in")
+        .add(RealPath.ofName(in), "/in")
         .add(new byte[] {1}, 0700, "x/made")
         .add(Entry.folder(TreePath.of("empty"), 0755, 0), false, InputStream::nullInputStream)
         .sendTo(host, "" + there);
@@ -75,7 +76,7 @@ class TarCopyTest extends OnSharedServer {
     try (OpenSshServer small = OpenSshServer.startWithBusyBox(dir.resolve("sshd"));
         SshHost client = new SshHost(small.target())) {
       assertThat(client.run("tar --help").stderr()).contains("BusyBox");
-      new TarUpload().add(in, "").sendTo(client, dir + "/there");
+      new TarUpload().add(RealPath.ofName(in), "").sendTo(client, dir + "/there");
       TarDownload.fetch(client, "tar -C " + quote(dir + "/there") + " -cf - .", back());
     }
 
@@ -99,7 +100,8 @@ class TarCopyTest extends OnSharedServer {
       Files.setAttribute(file, "unix:uid", 1234);
     }
 
-    String listing = new TarUpload().add(file, "f").pipeTo(host, "tar -tvf -").stdoutText();
+    String listing =
+        new TarUpload().add(RealPath.ofName(file), "f").pipeTo(host, "tar -tvf -").stdoutText();
 
     assertThat(listing).contains(" 0/0 ");
   }
@@ -123,11 +125,14 @@ class TarCopyTest extends OnSharedServer {
     Trees.shell(dir, "mkfifo pipe; touch file");
 
     for (String name : List.of("pipe", "missing")) {
-      assertThatThrownBy(() -> new TarUpload().add(dir.resolve(name), "x").pipeTo(host, "cat"))
+      assertThatThrownBy(
+              () ->
+                  new TarUpload().add(RealPath.ofName(dir.resolve(name)), "x").pipeTo(host, "cat"))
           .isInstanceOf(StoreException.class)
           .hasMessageContaining(name);
     }
-    assertThatThrownBy(() -> new TarUpload().add(dir, "a/../..")).hasMessageContaining("'..'");
+    assertThatThrownBy(() -> new TarUpload().add(RealPath.ofName(dir), "a/../.."))
+        .hasMessageContaining("'..'");
     assertThatThrownBy(
             () -> new TarUpload().add(new byte[8 << 20], 0644, "x").sendTo(host, dir + "/file/d"))
         .isInstanceOf(ScriptFailedException.class)
@@ -204,7 +209,7 @@ class TarCopyTest extends OnSharedServer {
         """);
     Path there = dir.resolve("there");
 
-    TarUpload upload = new TarUpload().withHoles().add(dir.resolve("in"), "");
+    TarUpload upload = new TarUpload().withHoles().add(RealPath.ofName(dir.resolve("in")), "");
     upload.sendTo(host, "" + there);
     List<Refusal> refused = fetch("tar -C " + quote("" + there) + " -cf - " + options + " .");
 

@@ -175,6 +175,9 @@ class SnapshotJobTest extends OnPrivateSlurm {
         .hasMessageContaining("checkpoints");
     assertThatThrownBy(() -> backend.submit(mounting, ImmutableNeeds.builder().nodes(2).build()))
         .hasMessageContaining("several nodes");
+    Task absolute = snapshot("d", "cat").addArgv(project + "/in").build();
+    assertThatThrownBy(() -> backend.submit(absolute, ImmutableNeeds.builder().nodes(2).build()))
+        .hasMessageContaining("relative paths");
     assertThatThrownBy(() -> backend.submit(snapshot("c", "true").build(), gpus))
         .hasMessageContainingAll("Slurm refuses", "--gres=fpga:1,gpu:2");
   }

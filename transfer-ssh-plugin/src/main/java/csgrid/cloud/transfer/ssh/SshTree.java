@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.ssh.SshHost;
 import csgrid.cloud.ssh.script.ScriptResult;
 import csgrid.cloud.ssh.script.ShellScript;
@@ -13,6 +14,7 @@ import csgrid.cloud.ssh.tar.LinkRule;
 import csgrid.cloud.ssh.tar.TarDownload;
 import csgrid.cloud.ssh.tar.TarUpload;
 import csgrid.cloud.store.Links;
+import csgrid.cloud.store.content.SandboxMirror;
 import csgrid.cloud.store.format.StoreException;
 import csgrid.cloud.store.result.Refusal;
 import csgrid.cloud.transfer.RemoteTree;
@@ -20,10 +22,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +46,7 @@ final class SshTree implements RemoteTree {
   private static final int SANDBOX_DEPTH = 4;
 
   private static final TreePath SANDBOXES = TreePath.of("sandbox");
-  private static final String LINK = "link to ";
+  private static final String NOTE = ".link-not-copied.txt";
   private static final int REFUSALS_SHOWN = 10;
   private static final Pattern LISTED =
       Pattern.compile("(-?\\d{1,15}) \\S+ [\\d:]+\\.(\\d{3})\\d* \\S+ (.*)", Pattern.DOTALL);
@@ -68,7 +72,7 @@ final class SshTree implements RemoteTree {
     }
     String stage = ".sga-" + UUID.randomUUID().toString().replace("-", "") + ".part";
     (hasGnuTar() ? new TarUpload().withHoles() : new TarUpload())
-        .add(local, "new/" + remote.name())
+        .add(SandboxMirror.source(local, remote), "new/" + remote.name())
         .add(new byte[0], 0600, "whole")
         .pipeTo(host, script(remote.parent(), "receive", stage, isFolder ? "folder" : "file"))
         .orThrow("write to " + this);
@@ -89,9 +93,28 @@ final class SshTree implements RemoteTree {
       below = FileNames.toPath(mirrored.name()).resolve(below);
       base = parent;
     }
-    LinkRule links = (name, target) -> safeTarget(remote.parent().resolve(name), target);
-    List<Refusal> refused =
-        TarDownload.fetchTree(host, about(remote, "send"), remote.name(), base, below, links);
+    Map<String, String> unsafe = new HashMap<>();
+    LinkRule links =
+        (name, target) -> {
+          Optional<String> safe = safeTarget(remote.parent().resolve(name), target);
+          if (!safe.isPresent()) {
+            unsafe.put(name.toString(), target);
+          }
+          return safe;
+        };
+    List<Refusal> refused = new ArrayList<>();
+    for (Refusal refusal :
+        TarDownload.fetchTree(host, about(remote, "send"), remote.name(), base, below, links)) {
+      String target = unsafe.get(refusal.path());
+      if (target == null) {
+        refused.add(refusal);
+      } else {
+        TreePath name = TreePath.parse(refusal.path());
+        Path top = (Files.isDirectory(base) ? RealPath.of(base) : RealPath.ofName(base)).path();
+        leaveNote(
+            RealPath.exact(top.resolve(below)).resolve(name.relativeTo(name.prefix(1))), target);
+      }
+    }
     if (!refused.isEmpty()) {
       throw new StoreException(
           "Left out "
@@ -131,19 +154,13 @@ final class SshTree implements RemoteTree {
       listing.orThrow("read " + this);
     }
     Map<TreePath, Long> times = new LinkedHashMap<>();
-    TreePath path = remote;
     for (String record : FileNames.fromBytes(listing.stdout()).split("//\n", -1)) {
-      // The host would ask for each link that is listed, and a refusal might end its copying.
-      if (record.startsWith(LINK)
-          && !safeTarget(path, record.substring(LINK.length())).isPresent()) {
-        times.remove(path);
-      }
-      if (record.isEmpty() || record.startsWith(LINK)) {
+      if (record.isEmpty()) {
         continue;
       }
       Matcher parts = LISTED.matcher(record);
-      path = parts.matches() ? remote.parent().resolve(parts.group(3)) : remote;
-      if (!parts.matches() || !path.startsWith(remote)) {
+      TreePath path = parts.matches() ? remote.parent().resolve(parts.group(3)) : null;
+      if (path == null || !path.startsWith(remote)) {
         throw new StoreException("The stat program of " + this + " is not GNU's or BusyBox's");
       }
       times.put(path, Long.parseLong(parts.group(1)) * 1000 + Integer.parseInt(parts.group(2)));
@@ -154,6 +171,22 @@ final class SshTree implements RemoteTree {
   @Override
   public String toString() {
     return "'" + root + "' on " + host.target();
+  }
+
+  /** An error might end the host's copying, and the command's other results would be lost. */
+  private static void leaveNote(RealPath link, String target) throws IOException {
+    String text =
+        "The command made a link to '"
+            + FileNames.printable(target)
+            + "' here. It was not copied, because it may lead out of the command's folder.\n";
+    link.parent()
+        .makeFolders()
+        .child(FileNames.toPath(FileNames.textOf(link.name()) + NOTE))
+        .inFolder(
+            here -> {
+              Files.deleteIfExists(here);
+              return Files.write(here, FileNames.toBytes(text), StandardOpenOption.CREATE_NEW);
+            });
   }
 
   /** CSGrid would follow a command's link on the server, and show its user what lies there. */

@@ -54,17 +54,11 @@ remove() {
   rm -rf "./$name"
 }
 
-# list NAME PARENT...: a record ends in two slashes, which no name holds. A link's record is
-# followed by one with its target.
+# list NAME PARENT...: a record ends in two slashes, which no name holds.
 list() {
   reach "$@" || return 0
-  # shellcheck disable=SC2016
-  find "./$name" -name "$partial" -prune -o -type f -exec stat -c '%Y %y %n//' {} + \
-    -o -type l -exec sh -c '
-      for link; do
-        stat -c "%Y %y %n//" "$link" || continue
-        printf "link to %s//\n" "$(readlink -n "$link" | tr "\n" " ")"
-      done' sh {} +
+  find "./$name" -name "$partial" -prune -o \( -type f -o -type l \) \
+    -exec stat -c '%Y %y %n//' {} +
 }
 
 # send NAME PARENT...

@@ -165,14 +165,23 @@ class SshTransferTest extends TransferContract {
     Path back = dir.resolve("back");
     Trees.link(back.resolve("users"), "/data");
 
-    assertThat(transfer.getRemoteTimestamps(path(BOX)).keySet())
-        .containsExactlyInAnyOrder(path(BOX + "/f"), path(BOX + "/d/own"));
-    assertThatThrownBy(() -> transfer.copyFrom(path(BOX), path(back)))
-        .hasMessageContainingAll("Left out 2", "key", "d/up");
-    assertThatThrownBy(() -> transfer.copyFrom(path(BOX + "/key"), path(back.resolve("key"))))
-        .hasMessageContaining("may lead out");
+    transfer.copyFrom(path(BOX + "/key"), path(back.resolve("key")));
+    assertThat(back.resolve("key.link-not-copied.txt")).content().contains("'/etc/passwd'");
+    transfer.copyFrom(path(BOX), path(back));
+
+    assertThat(back.resolve("d/up.link-not-copied.txt")).content().contains("'../..'");
+    assertThat(back.resolve("users.link-not-copied.txt")).doesNotExist();
     assertThat(Trees.shell(back, "find . -type l | sort; readlink d/own"))
         .isEqualTo("./d/own\n./users\n../f\n");
+  }
+
+  @Test
+  void nothingIsSentThroughALinkThatAnotherAccountMayHaveMade() throws Exception {
+    Trees.write(dir.resolve("outside/f"), "secret");
+    Trees.shell(dir.resolve("project"), "chmod 777 .; ln -s ../outside d");
+
+    assertThatThrownBy(() -> transfer.copyTo(path(dir + "/project/d/f"), path(BOX + "/d/f")))
+        .hasMessageContaining("leads out of the project");
   }
 
   @Test

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.FileNames;
 import csgrid.cloud.files.TreePath;
-import csgrid.cloud.files.pattern.PathFilter;
+import csgrid.cloud.files.disk.FileStatus;
 import csgrid.cloud.files.pattern.PathPatterns;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.store.StoredTree;
@@ -49,7 +49,7 @@ public final class InputSnapshot {
     for (Map.Entry<String, TreePath> input : inputs) {
       Path source = existing(input.getKey());
       if (Files.isDirectory(source)) {
-        StoredTree folder = trees.snapshot(source, PathFilter.all());
+        StoredTree folder = trees.snapshot(source, (path, isFolder) -> require(source, path));
         folder.warnings().forEach(said -> LOG.warn("Command {}: {}", task.commandId(), said));
         String placed =
             trees.newTree(null).copy(folder.hash(), TreePath.ROOT, input.getValue()).save();
@@ -65,6 +65,26 @@ public final class InputSnapshot {
     try (InputStream marks = trees.open(tree, MARKS)) {
       return IOUtils.toByteArray(marks);
     }
+  }
+
+  /** A snapshot would leave such a file out, and CSGrid has no way to tell its user. */
+  private static boolean require(Path folder, TreePath path) throws IOException {
+    Path file = folder.resolve(FileNames.toPath(path.toString()));
+    FileStatus status = FileStatus.ifPresent(file);
+    if (status == null || status.isLink()) {
+      return true;
+    }
+    boolean plain = status.isFile() || status.isFolder();
+    if (!plain || (!Files.isReadable(file) && Files.exists(file))) {
+      throw new StoreException(
+          "The input "
+              + FileNames.printable(FileNames.textOf(file))
+              + (plain
+                  ? " may not be read. Give the server that right"
+                  : " is a FIFO, socket or device. Remove it")
+              + ", and submit the command again");
+    }
+    return true;
   }
 
   private static Path existing(String input) throws StoreException {

@@ -3,6 +3,7 @@ package csgrid.cloud.ssh.tar;
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.files.disk.FileFaults;
+import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.ssh.script.ScriptFailedException;
 import csgrid.cloud.ssh.script.ScriptHost;
 import csgrid.cloud.ssh.script.ScriptResult;
@@ -13,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.FileSystemException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.compress.archivers.tar.TarConstants;
@@ -37,7 +37,7 @@ public final class TarUpload {
   }
 
   /** Adds a file, a link or a whole folder. No link is followed, not even {@code local} itself. */
-  public TarUpload add(Path local, String remotePath) {
+  public TarUpload add(RealPath local, String remotePath) {
     String name = entryName(remotePath);
     parts.add(tar -> tar.tree(local, name));
     return this;

@@ -44,8 +44,7 @@ final class TarWriter {
     tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
   }
 
-  void tree(Path local, String name) throws IOException {
-    RealPath top = RealPath.ofName(local);
+  void tree(RealPath top, String name) throws IOException {
     top.inFolder(
         here -> {
           tree(top, here, name);

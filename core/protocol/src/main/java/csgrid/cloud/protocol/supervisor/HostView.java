@@ -6,6 +6,7 @@ import csgrid.cloud.files.TreePath;
 import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.protocol.message.Image;
 import csgrid.cloud.protocol.message.Mount;
+import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.protocol.message.Step;
 import csgrid.cloud.protocol.message.Task;
 import csgrid.cloud.protocol.view.RootFiles;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.immutables.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +70,17 @@ public abstract class HostView {
     return !reason(task).isEmpty();
   }
 
+  /** Whether its words or variables would lead past its copy, to the project itself. */
+  public static boolean namesItsProject(Task task) {
+    ProjectFiles project = task.project();
+    if (project == null || project.tree() == null) {
+      return false;
+    }
+    Pattern path = Pattern.compile("(?<![\\w.-])" + Pattern.quote(project.path()) + "(?![\\w.-])");
+    return Stream.concat(task.argv().stream(), task.environment().values().stream())
+        .anyMatch(path.asPredicate());
+  }
+
   /** The variables of view.sh that are the same for every step. */
   final String common() {
     boolean full = containment() == Containment.FULL;
@@ -75,7 +89,7 @@ public abstract class HostView {
       filter.append('\\').append(Integer.toOctalString(next & 0xff));
     }
     return "view=yes\n"
-        + assign("needs", reason(task()).isEmpty() && full ? "sga_sandbox=full" : reason(task()))
+        + assign("needs", whyNeeded())
         + assign("offline", containment() == Containment.NONE || network() ? "" : "yes")
         + assign("strict", full ? "yes" : "")
         + assign("gpus", gpus() ? "yes" : "")
@@ -140,6 +154,17 @@ public abstract class HostView {
       layout.makeFolder(folder);
     }
     return layout;
+  }
+
+  private String whyNeeded() {
+    if (isNeededBy(task())) {
+      return reason(task());
+    } else if (containment() == Containment.FULL) {
+      return "sga_sandbox=full";
+    }
+    return namesItsProject(task())
+        ? "a command that names its project's files by absolute instead of relative paths"
+        : "";
   }
 
   private String home() {

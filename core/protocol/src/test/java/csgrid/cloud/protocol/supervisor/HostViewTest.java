@@ -9,6 +9,7 @@ import csgrid.cloud.protocol.message.ImmutableMount;
 import csgrid.cloud.protocol.message.ImmutableProjectFiles;
 import csgrid.cloud.protocol.message.ImmutableStep;
 import csgrid.cloud.protocol.message.ImmutableTask;
+import csgrid.cloud.protocol.message.ProjectFiles;
 import csgrid.cloud.protocol.message.Step;
 import csgrid.cloud.protocol.message.StepOutcome;
 import csgrid.cloud.protocol.message.Task;
@@ -224,6 +225,16 @@ class HostViewTest {
 
     assertThat(run(shell("true").image(image("one"))).failure()).contains("bubblewrap", "an image");
     assertThat(output(shell("pwd; echo \"$key$SGA_SECRETS\""))).isEqualTo(files + "\na\nb\n");
+  }
+
+  @Test
+  void withoutBubblewrapACommandThatNamesItsProjectDoesNotReachTheRealOne() throws Exception {
+    program("bwrap", "exit 1");
+    ProjectFiles copied = ImmutableProjectFiles.builder().path(PROJECT).tree("tree").build();
+
+    assertThat(run(shell("cat '" + PROJECT + "/in'").project(copied)).failure())
+        .contains("bubblewrap", "relative paths");
+    assertThat(output(shell("echo '" + PROJECT + "2'").project(copied))).isEqualTo(PROJECT + "2\n");
   }
 
   @Test

@@ -83,6 +83,10 @@ public final class JobFiles {
       return Optional.of(
           "On Slurm a command on several nodes can have no image, mounts, steps or sandbox, since"
               + " srun starts its processes outside them. Use one node, or another SGA");
+    } else if (needs.spansNodes() && HostView.namesItsProject(task)) {
+      return Optional.of(
+          "On several Slurm nodes a command works in a copy that is not at the project's path."
+              + " Name the project's files by relative paths");
     }
     try {
       invocation("key", task, needs, "/", Duration.ZERO).encode();

@@ -49,6 +49,7 @@ class AttemptTrackerTest {
           failure cannot;    ;                           FAILED;        256;     ;      FAILED;
           ;                  DUE TO TIME LIMIT;          ;              ;        ;      TIMED_OUT;
           ;                  DUE TO PREEMPTION;          ;              ;        ;      NODE_FAULT;
+          ;                  DUE TO JOB REQUEUE;         FAILED;        256;     ;      NODE_FAULT;
           ;                  ;                           TIMEOUT;       15;      ;      TIMED_OUT;
           ;                  ;                           OUT_OF_MEMORY; 0:125;   ;      EXITED;     137
           ;                  ;                           FAILED;        9;       ;      EXITED;     137
