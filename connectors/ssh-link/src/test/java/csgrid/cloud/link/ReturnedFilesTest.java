@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Random;
@@ -140,7 +141,7 @@ class ReturnedFilesTest {
   void anEditMadeMeanwhileStaysAndTheCommandsVersionIsKept(boolean whileItRuns) throws IOException {
     stage = new SshStage(temp);
     Path project = stage.project("c");
-    Path edited = Files.writeString(project.resolve("edited"), "old");
+    Path edited = Files.writeString(project.resolve("edited"), "0123456789");
     Files.writeString(project.resolve("replaced"), "old");
     Path gate = temp.resolve("gate");
     Assignment assignment =
@@ -150,7 +151,8 @@ class ReturnedFilesTest {
     eventually(() -> stage.log(assignment, LiveLogs.Stream.STDOUT).equals("new\n"));
 
     if (whileItRuns) {
-      Files.writeString(edited, "the user's");
+      FileTime before = Files.getLastModifiedTime(edited);
+      Files.setLastModifiedTime(Files.writeString(edited, "the user's"), before);
     }
     Files.createFile(gate);
     stage.outcome(assignment);

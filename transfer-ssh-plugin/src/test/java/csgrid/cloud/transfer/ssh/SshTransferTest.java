@@ -121,6 +121,15 @@ class SshTransferTest extends TransferContract {
   }
 
   @Test
+  void aDownloadThatIsUnderWayIsNotSent() throws Exception {
+    Trees.write(dir.resolve("in/.sga-" + "0".repeat(32) + ".part"), "half");
+
+    transfer.copyTo(path(dir.resolve("in")), path("in"));
+
+    assertThat(root.resolve("in")).isEmptyDirectory();
+  }
+
+  @Test
   void aFailedUploadChangesNothing() throws Exception {
     Trees.write(root.resolve("in/a"), "old");
     Map<String, String> before = Trees.describe(root);

@@ -1,6 +1,7 @@
 package csgrid.cloud.link.mapped;
 
 import csgrid.cloud.files.FileNames;
+import csgrid.cloud.files.disk.FileStatus;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -28,8 +29,9 @@ final class FileMarks {
           tree,
           new SimpleFileVisitor<Path>() {
             @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes about) {
-              text.append(mark(file, about)).append('\0');
+            public FileVisitResult visitFile(Path file, BasicFileAttributes about)
+                throws IOException {
+              text.append(changeTime(file)).append(mark(file, about)).append('\0');
               return FileVisitResult.CONTINUE;
             }
 
@@ -42,8 +44,15 @@ final class FileMarks {
     return FileNames.toBytes(text.toString());
   }
 
-  boolean showsUnchanged(Path file, BasicFileAttributes now) {
-    return marks.contains(mark(file, now));
+  /** An earlier version's marks have no change time. */
+  boolean showsUnchanged(Path file, BasicFileAttributes now) throws IOException {
+    return marks.contains(changeTime(file) + mark(file, now)) || marks.contains(mark(file, now));
+  }
+
+  /** It shows an edit that keeps the size and the modification time. */
+  private static String changeTime(Path file) throws IOException {
+    FileStatus status = FileStatus.ifPresent(file);
+    return (status == null ? "gone" : status.changed()) + " ";
   }
 
   private static String mark(Path file, BasicFileAttributes about) {

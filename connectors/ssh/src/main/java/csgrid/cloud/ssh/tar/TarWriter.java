@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
-import csgrid.cloud.files.disk.FileTrees;
 import csgrid.cloud.files.disk.RealPath;
+import csgrid.cloud.store.content.LocalFiles;
 import csgrid.cloud.store.format.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -66,7 +66,7 @@ final class TarWriter {
       folder(name, mode, millis);
       local.inside(
           open -> {
-            for (Path child : FileTrees.list(open)) {
+            for (Path child : LocalFiles.list(open)) {
               Path last = requireNonNull(child.getFileName());
               tree(local.child(last), child, name + "/" + FileNames.textOf(last));
             }
