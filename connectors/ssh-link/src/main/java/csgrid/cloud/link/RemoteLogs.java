@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import csgrid.cloud.core.model.Attempt;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.status.logs.LiveLogs;
+import csgrid.cloud.files.disk.FileOpener;
 import csgrid.cloud.files.disk.Handle;
 import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.link.attempt.LinkSettings;
@@ -80,8 +81,7 @@ public final class RemoteLogs implements LiveLogs {
     if (!file.isPresent()) {
       return Optional.empty();
     }
-    try (FileChannel channel =
-        RealPath.exact(file.get()).inFolder(here -> FileChannel.open(here, NOFOLLOW_LINKS))) {
+    try (FileChannel channel = RealPath.exact(file.get()).inFolder(FileOpener::read)) {
       long size = channel.size();
       ByteBuffer bytes = ByteBuffer.allocate((int) Math.max(0, Math.min(most, size - offset)));
       int count = Math.max(0, channel.read(bytes, offset));

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import csgrid.cloud.files.Entry;
 import csgrid.cloud.files.FileNames;
+import csgrid.cloud.files.disk.FileOpener;
 import csgrid.cloud.files.disk.RealPath;
 import csgrid.cloud.store.content.LocalFiles;
 import csgrid.cloud.store.format.StoreException;
@@ -80,7 +81,7 @@ final class TarWriter {
           mode,
           millis);
     } else if (about.isRegularFile()) {
-      try (FileChannel in = FileChannel.open(here, NOFOLLOW_LINKS)) {
+      try (FileChannel in = FileOpener.read(here)) {
         fileWithHoles(name, mode, millis, about.size(), in);
       }
       BasicFileAttributes now =
