@@ -9,8 +9,10 @@ client_tuning="$compiler_tuning $brief_tuning
   -Dpicocli.converters.excludes=.+
   -Djava.locale.providers=SPI -Dsun.reflect.inflationThreshold=10000 -Dhttp.maxConnections=32
   -XX:Tier3InvocationThreshold=2000 -XX:Tier3MinInvocationThreshold=1000 -XX:Tier3CompileThreshold=15000
-  -Djava.nio.channels.spi.SelectorProvider=sun.nio.ch.EPollSelectorProvider
   -Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider -Dslf4j.internal.verbosity=WARN"
+# Naming Linux's provider of sockets saves a search of every jar for another.
+[ ! -d /proc/sys/fs/epoll ] ||
+  client_tuning="$client_tuning -Djava.nio.channels.spi.SelectorProvider=sun.nio.ch.EPollSelectorProvider"
 
 # Java opens every jar on the class path when it looks for a service, so a client gets only these.
 client_jars=

@@ -59,6 +59,12 @@ public final class Main implements Callable<Integer> {
       description = "Is changed every 10 s while this node has work or hears from the SGA.")
   private @Nullable Path pulse;
 
+  @Option(
+      names = "--hide",
+      paramLabel = "PATH",
+      description = "A further file or folder that commands must not see. May be repeated.")
+  private List<Path> alsoHidden = new ArrayList<>();
+
   @Option(names = "--verbose", description = "Log more, the cloud SDK's messages included.")
   private boolean verbose;
 
@@ -145,7 +151,7 @@ public final class Main implements Callable<Integer> {
         : Path.of(System.getProperty("user.home"), ".local/state/sga-executor", node);
   }
 
-  private static Isolation sandbox(
+  private Isolation sandbox(
       SandboxSettings wanted,
       NodeConnector.Connection cloud,
       SettingsFiles files,
@@ -162,6 +168,7 @@ public final class Main implements Callable<Integer> {
           e);
     }
     List<Path> hidden = new ArrayList<>(files.confidential());
+    hidden.addAll(alsoHidden);
     hidden.add(work.root());
     hidden.addAll(cache.folders());
     return Isolation.open(wanted, cloud.identityEndpoint(), hidden, work.scratch());

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.local.LocalAws;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.Trees;
 import csgrid.cloud.store.object.ObjectStore;
@@ -17,9 +18,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
+@EnabledIf(Prerequisites.MOTO)
 class MotoStoreTest extends S3Contract {
   private static LocalAws aws;
   private static AwsAccess access;

@@ -2,6 +2,7 @@ package csgrid.cloud.s3;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.local.aws.Seaweed;
 import csgrid.cloud.settings.Settings;
 import java.io.IOException;
@@ -11,9 +12,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
+@EnabledIf(Prerequisites.SEAWEED)
 class SeaweedStoreTest extends S3Contract {
   private static Seaweed seaweed;
   private static AwsAccess access;

@@ -50,6 +50,14 @@ public interface EmulatedCloud extends AutoCloseable {
   /** How many messages have been sent, in both directions together. */
   long messages();
 
+  /**
+   * Call it before any machine boots. Commands see this computer's /usr and /opt, and unless the
+   * cloud is root's they run under its account, so a folder's mode does not keep them out.
+   */
+  default void hideFromCommands(Path folder) {
+    fleet().image().hide(folder);
+  }
+
   /** Changes how many machines may exist at once. */
   void setQuota(int machines);
 

@@ -30,7 +30,7 @@ class MachinesTest {
   private static final String GROUP = ResourceGroup.NAME;
   private static final String EXECUTOR =
       """
-      echo "$1 $3 $5"; cat "$2" "$4"
+      echo "$1 $3 $5 $7 $8"; cat "$2" "$4"
       sleep 300 &
       echo $! >"$6/child"
       echo $$ >"$6/self"
@@ -47,6 +47,7 @@ class MachinesTest {
     dir = temp.resolve("my cloud");
     cloud =
         LocalCloud.builder(dir).executor(Processes.script(temp.resolve("exec"), EXECUTOR)).start();
+    cloud.hideFromCommands(Path.of("/opt/server"));
     clients = new CloudClients(cloud.settings());
     api = clients.machines();
   }
@@ -74,7 +75,10 @@ class MachinesTest {
     assertThat(dir.resolve("machines/vm.pid")).hasContent(Long.toString(executor.pid()));
     assertThat(dir.resolve("logs/machines/vm.log"))
         .content()
-        .contains("--config --custom-data --work-dir", "AccountKey=", "sga_node_name=node")
+        .contains(
+            "--config --custom-data --work-dir --hide /opt/server",
+            "AccountKey=",
+            "sga_node_name=node")
         .doesNotContain("azure_client_secret");
 
     api.delete(GROUP, "vm");

@@ -3,6 +3,7 @@ package csgrid.cloud.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.local.LocalAws;
+import csgrid.cloud.local.Prerequisites;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,11 +16,13 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * An administrator's way from the stack's outputs to a first command, under the stack's policies.
  */
+@EnabledIf(Prerequisites.MOTO)
 class AwsDoctorIT {
   private static final Path SOURCES = Path.of(System.getProperty("sga.sources"));
 

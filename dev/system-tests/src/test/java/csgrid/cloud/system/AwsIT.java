@@ -3,6 +3,7 @@ package csgrid.cloud.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import csgrid.cloud.local.LocalAws;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.local.aws.Instances;
 import csgrid.cloud.mock.Command;
 import java.util.ArrayList;
@@ -12,9 +13,11 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 /** Commands on AWS, through the faults that its queues and machines may have. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@EnabledIf(Prerequisites.MOTO)
 class AwsIT extends Stage {
   @Override
   String cloudName() {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import csbase.server.plugin.service.sgaservice.ISGADaemon;
 import csgrid.cloud.local.EmulatedCloud;
 import csgrid.cloud.local.LocalFogbow;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.mock.MockServer;
 import java.io.File;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged plugins in a host that has Jackson 2.4, slf4j 1.6 and Netty 4.0. */
@@ -47,6 +49,7 @@ class OldHostIT {
   }
 
   @Test
+  @EnabledIf(Prerequisites.MOTO)
   void runsAndUnloadsOnJava8() throws Exception {
     String home = System.getenv().getOrDefault("JAVA8_HOME", "");
     String advice = "Set JAVA8_HOME to a Java 8 runtime to test the plugins on it";

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import csgrid.cloud.images.Tools;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -232,7 +233,12 @@ class ServeIT {
             shell: "echo {wildcards.name} > {output}"
         """);
     ProcessBuilder line =
-        new ProcessBuilder("snakemake", "--jobs", "2", "--cluster", "sga submit --project . --");
+        new ProcessBuilder(
+            Tools.find("snakemake").toString(),
+            "--jobs",
+            "2",
+            "--cluster",
+            "sga submit --project . --");
     line.directory(workflow.toFile())
         .environment()
         .put("SGA_DIR", folder.resolve("my server").toString());

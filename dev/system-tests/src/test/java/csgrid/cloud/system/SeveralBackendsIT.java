@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import csgrid.cloud.bench.slurm.PrivateSlurm;
 import csgrid.cloud.local.EmulatedCloud;
+import csgrid.cloud.local.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,8 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 /** One server with a cluster and both clouds. */
+@EnabledIf(Prerequisites.MOTO)
 class SeveralBackendsIT extends SgaProcesses {
   @Test
   void aCommandGoesFromAFullClusterToAzureAndFromAzureWithoutQuotaToAws() throws Exception {

@@ -11,6 +11,7 @@ import csgrid.cloud.files.Json;
 import csgrid.cloud.images.TestImage;
 import csgrid.cloud.images.TestRegistry;
 import csgrid.cloud.images.Tools;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
 import csgrid.cloud.mock.MockServer;
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 /** Every way in which a command brings its own software, through the packaged programs. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -82,6 +84,7 @@ class SoftwareIT extends ImageServer {
   }
 
   @Test
+  @EnabledIf(Prerequisites.ROOT)
   void aCommandSeesItsImageAsRuncShowsItAndEachLayerIsPulledOnce() throws Exception {
     String look =
         "echo $GREETING $PATH; cat /opt/link /opt/twin; find /opt /root /bin | sort | xargs stat -c"

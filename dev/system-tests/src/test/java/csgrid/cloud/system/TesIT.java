@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import csgrid.cloud.azure.AzureAccess;
 import csgrid.cloud.images.TestImage;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.local.aws.Seaweed;
 import csgrid.cloud.s3.AwsAccess;
 import csgrid.cloud.settings.Settings;
@@ -28,10 +29,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** TES 1.1 by hand, through the packaged server. {@link TesEnginesIT} has the real clients. */
+@EnabledIf(Prerequisites.SEAWEED)
 class TesIT extends ImageServer {
   private Seaweed seaweed;
   private AzureAccess azure;

@@ -67,11 +67,12 @@ public final class RetryCommand implements Callable<Integer> {
             .filter(Affected.Entry::changed)
             .map(Affected.Entry::id)
             .toList();
-    if (!wait || again.isEmpty()) {
-      return exitCode;
+    for (int first = 0; wait && first < again.size(); first += ApiLimits.IDS_PER_CALL) {
+      int end = Math.min(again.size(), first + ApiLimits.IDS_PER_CALL);
+      int outcome =
+          Waiting.untilEnded(service, Selection.of(again.subList(first, end)), Terminal.own());
+      exitCode = exitCode == 0 ? outcome : exitCode;
     }
-    Selection awaited = again.size() <= ApiLimits.IDS_PER_CALL ? Selection.of(again) : named;
-    int outcome = Waiting.untilEnded(service, awaited, Terminal.own());
-    return exitCode == 0 ? outcome : exitCode;
+    return exitCode;
   }
 }

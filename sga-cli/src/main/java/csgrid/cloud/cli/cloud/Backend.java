@@ -1,5 +1,7 @@
 package csgrid.cloud.cli.cloud;
 
+import static java.util.Objects.requireNonNull;
+
 import csgrid.cloud.cli.common.Distribution;
 import csgrid.cloud.cli.common.TemporaryFolder;
 import csgrid.cloud.core.daemon.Platform;
@@ -84,10 +86,14 @@ public enum Backend {
     return isCluster() ? LocalSlurm.sharedFolder(settings) : TemporaryFolder.USUAL_PARENT;
   }
 
-  /** Starts only the stand-ins that this back end needs. */
+  /**
+   * Starts only the stand-ins that this back end needs. The parent of {@code folder} is the
+   * server's own, and is hidden from commands.
+   */
   public LocalBackend startLocally(
       Path folder, Distribution distribution, Duration bootDelay, Consumer<String> progress)
       throws IOException {
+    Path home = requireNonNull(folder.toAbsolutePath().getParent());
     return switch (this) {
       case AZURE ->
           LocalBackend.of(
@@ -96,8 +102,9 @@ public enum Backend {
                   .bootDelay(bootDelay)
                   .promptDeletions()
                   .progress(progress)
-                  .start());
-      case AWS -> LocalBackend.of(LocalAws.start(folder, distribution.executor(), bootDelay));
+                  .start(),
+              home);
+      case AWS -> LocalBackend.of(LocalAws.start(folder, distribution.executor(), bootDelay), home);
       case FOGBOW -> {
         LocalFogbow cloud =
             LocalFogbow.builder(folder).bootDelay(bootDelay).progress(progress).start();

@@ -67,6 +67,7 @@ public final class CloudCommand implements Callable<Integer> {
             LocalCloud.builder(folder).executor(executor).bootDelay(bootDelay).start();
         LocalFogbow fogbow = LocalFogbow.builder(folder).bootDelay(bootDelay).start();
         LocalAws amazon = aws ? LocalAws.start(folder.resolve("aws"), executor, bootDelay) : null) {
+      cloud.hideFromCommands(folder);
       System.err.println("Settings for 'sga run --config': " + cloud.settingsFile());
       System.err.println("With '--on fogbow': " + fogbow.settingsFile());
       ObjectNode files =
@@ -74,6 +75,7 @@ public final class CloudCommand implements Callable<Integer> {
               .put("azure_settings", cloud.settingsFile().toString())
               .put("fogbow_settings", fogbow.settingsFile().toString());
       if (amazon != null) {
+        amazon.hideFromCommands(folder);
         System.err.println("With '--on aws': " + amazon.settingsFile());
         files.put("aws_settings", amazon.settingsFile().toString());
       }

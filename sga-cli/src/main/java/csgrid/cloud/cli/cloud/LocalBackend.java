@@ -1,6 +1,7 @@
 package csgrid.cloud.cli.cloud;
 
 import csgrid.cloud.local.EmulatedCloud;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
 import java.util.function.IntSupplier;
@@ -12,7 +13,8 @@ public record LocalBackend(
     Supplier<List<String>> machines,
     IntSupplier machinesCreated,
     Runnable stop) {
-  static LocalBackend of(EmulatedCloud cloud) {
+  static LocalBackend of(EmulatedCloud cloud, Path hidden) {
+    cloud.hideFromCommands(hidden);
     return new LocalBackend(
         cloud.settings(), cloud::machines, cloud::machinesCreated, cloud::close);
   }

@@ -55,7 +55,9 @@ final class UserOptions {
   @Option(
       names = "--max-stored",
       paramLabel = "SIZE",
-      description = "How much of the files that they send is stored, or none. The default is 100G.")
+      description =
+          "How much their sent files, logs and unfetched results may take, or none. The default is"
+              + " 100G.")
   @Nullable String maxStored;
 
   @Option(

@@ -7,6 +7,7 @@ import csbase.server.plugin.service.sgaservice.ISGADataTransfer;
 import csbase.server.plugin.service.sgaservice.SGADataTransferException;
 import csgrid.cloud.files.TreePath;
 import csgrid.cloud.local.LocalAws;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.s3.AwsAccess;
 import csgrid.cloud.settings.Settings;
 import csgrid.cloud.store.FileStore;
@@ -24,9 +25,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
+@EnabledIf(Prerequisites.MOTO)
 class S3TransferTest extends TransferContract {
   private static LocalAws aws;
   private static AwsAccess access;

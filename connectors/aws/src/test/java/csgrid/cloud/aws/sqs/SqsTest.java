@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import csgrid.cloud.local.LocalAws;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.protocol.channel.ChannelContract;
 import csgrid.cloud.protocol.channel.NodeChannel;
 import csgrid.cloud.protocol.channel.QueueChannel;
@@ -31,9 +32,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
+@EnabledIf(Prerequisites.MOTO)
 class SqsTest extends ChannelContract {
   private static LocalAws cloud;
 

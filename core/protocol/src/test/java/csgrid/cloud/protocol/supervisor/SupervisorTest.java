@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import csgrid.cloud.protocol.message.ImmutableTask;
+import csgrid.cloud.protocol.view.BusyboxImage;
 import csgrid.cloud.protocol.view.TaskSteps;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,6 +39,7 @@ class SupervisorTest {
     Files.createDirectory(temp.resolve("scratch"));
     Files.write(temp.resolve("supervisor.sh"), Supervisor.script());
     if (shell.startsWith("busybox")) {
+      BusyboxImage.assumeInstalled();
       before =
           "mkdir bin; for p in dd grep env date tail sleep mkfifo readlink tr tee wc; do"
               + " ln -s \"$(command -v busybox)\" bin/$p; done; PATH=$PWD/bin:$PATH; ";

@@ -2,6 +2,7 @@ package csgrid.cloud.protocol.view;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,7 +17,14 @@ public final class BusyboxImage {
 
   private BusyboxImage() {}
 
+  /** Skips the test without BusyBox, except under CI. */
+  public static void assumeInstalled() {
+    assumeTrue(
+        Files.exists(Path.of("/bin/busybox")) || System.getenv("CI") != null, "Install busybox");
+  }
+
   public static Path writeTo(Path folder) throws IOException {
+    assumeInstalled();
     Path bin = Files.createDirectories(folder.resolve("bin"));
     Files.copy(Path.of("/bin/busybox"), bin.resolve("busybox"), COPY_ATTRIBUTES);
     for (String name : PROGRAMS.split(" ", -1)) {

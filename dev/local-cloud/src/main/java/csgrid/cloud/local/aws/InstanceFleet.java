@@ -58,6 +58,11 @@ public final class InstanceFleet implements Machines, AutoCloseable {
   }
 
   @Override
+  public MachineImage image() {
+    return image;
+  }
+
+  @Override
   public List<String> names() {
     return byId.values().stream().map(Instance::name).sorted().toList();
   }

@@ -145,7 +145,7 @@ public final class Seaweed implements AutoCloseable {
     }
   }
 
-  private static Path find(Map<String, String> environment) throws MissingPrerequisiteException {
+  public static Path find(Map<String, String> environment) throws MissingPrerequisiteException {
     Path prefix = Folders.cache(environment).resolve("seaweedfs");
     return SearchPath.find("weed", environment)
         .or(() -> Optional.of(prefix.resolve("bin/weed")).filter(Files::isExecutable))

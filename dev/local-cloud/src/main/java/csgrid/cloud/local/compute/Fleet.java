@@ -43,6 +43,11 @@ public final class Fleet implements Machines, AutoCloseable {
     this.quota = quota;
   }
 
+  @Override
+  public MachineImage image() {
+    return image;
+  }
+
   public MachineFaults faults() {
     return faults;
   }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ public final class MachineImage {
   private final Path dir;
   private final @Nullable Path executor;
   private final @Nullable Path trustStore;
+  private volatile List<String> hiding = List.of();
 
   /**
    * Keeps machines' files under {@code dir}. Without an {@code executor} no machine can boot. With
@@ -33,6 +35,11 @@ public final class MachineImage {
 
   public Path settingsFile() {
     return dir.resolve("executor.properties");
+  }
+
+  /** Keeps a folder from the commands of the machines that boot from now on. */
+  public void hide(Path folder) {
+    hiding = List.of("--hide", folder.toAbsolutePath().toString());
   }
 
   /** Clears away the machines of a cloud that was killed. */
@@ -52,14 +59,16 @@ public final class MachineImage {
     Path config = disk.resolve("executor.properties");
     Folders.writePrivate(config, Files.readString(settingsFile()) + "\n" + ownSettings + "\n");
     List<String> command =
-        List.of(
-            executor.toString(),
-            "--config",
-            config.toString(),
-            "--custom-data",
-            Files.write(disk.resolve("custom-data"), customData).toString(),
-            "--work-dir",
-            Files.createDirectories(disk.resolve("work")).toString());
+        new ArrayList<>(
+            List.of(
+                executor.toString(),
+                "--config",
+                config.toString(),
+                "--custom-data",
+                Files.write(disk.resolve("custom-data"), customData).toString(),
+                "--work-dir",
+                Files.createDirectories(disk.resolve("work")).toString()));
+    command.addAll(hiding);
 
     // The server shares this computer, and must answer its users while commands run.
     ChildProcess process =

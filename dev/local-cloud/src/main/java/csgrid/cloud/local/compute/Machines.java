@@ -6,6 +6,8 @@ import java.util.Optional;
 
 /** A local cloud's machines, whichever cloud's API makes them. Thread-safe. */
 public interface Machines {
+  MachineImage image();
+
   List<String> names();
 
   /** How many have ever existed. */

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import csgrid.cloud.local.MissingPrerequisiteException;
+import csgrid.cloud.local.Prerequisites;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 class MotoTest {
@@ -27,6 +29,7 @@ class MotoTest {
 
   @Test
   @Tag("slow")
+  @EnabledIf(Prerequisites.MOTO)
   void objectsOutlastItsMemory() throws IOException {
     try (Moto moto = new Moto(folder.resolve("moto"))) {
       moto.awaitListening();

@@ -13,6 +13,7 @@ import csgrid.cloud.core.elastic.MachineProviderContract;
 import csgrid.cloud.core.model.ImmutablePool;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.local.LocalAws;
+import csgrid.cloud.local.Prerequisites;
 import csgrid.cloud.s3.AwsAccess;
 import csgrid.cloud.settings.Settings;
 import java.io.IOException;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.ec2.Ec2Client;
 import software.amazon.awssdk.services.ec2.model.HttpTokensState;
@@ -37,6 +39,7 @@ import software.amazon.awssdk.services.ec2.model.ShutdownBehavior;
 import software.amazon.awssdk.services.ec2.model.SpotInstanceType;
 
 @Tag("slow")
+@EnabledIf(Prerequisites.MOTO)
 class Ec2MachinesTest extends MachineProviderContract {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static LocalAws cloud;
