@@ -9,7 +9,6 @@ import csgrid.cloud.local.process.ChildProcess;
 import csgrid.cloud.local.process.Folders;
 import csgrid.cloud.local.process.SearchPath;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -23,6 +22,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 
 /**
  * SeaweedFS, as a second S3 service that others wrote. It listens on loopback and has no buckets.
@@ -114,18 +114,11 @@ public final class Seaweed implements AutoCloseable {
   }
 
   private void awaitListening() throws IOException {
-    long deadline = System.nanoTime() + START_LIMIT.toNanos();
-    try {
-      while (!process.awaitExit(Duration.ofMillis(100)) && System.nanoTime() - deadline < 0) {
-        if (process.output().contains("Start Seaweed S3 API Server")) {
-          return;
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while SeaweedFS was starting");
+    if (process
+        .awaitOutput(Pattern.compile("Start Seaweed S3 API Server"), START_LIMIT)
+        .isEmpty()) {
+      throw new IOException("SeaweedFS did not start. It said:\n" + process.lastOutput());
     }
-    throw new IOException("SeaweedFS did not start. It said:\n" + process.lastOutput());
   }
 
   /**
