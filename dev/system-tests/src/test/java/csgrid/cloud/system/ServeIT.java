@@ -174,7 +174,8 @@ class ServeIT {
   @Order(6)
   void aSubmitThatTheServerRunsEndsAtCtrlCAndLeavesItsCommand() throws Exception {
     Path classes = folder.resolve("classes.log");
-    ProcessBuilder line = new ProcessBuilder(Stage.DIST.resolve("bin/sga").toString());
+    ProcessBuilder line =
+        new ProcessBuilder("env", "--default-signal=INT", Stage.DIST + "/bin/sga");
     line.command().addAll(List.of("submit", "--project", "my project", "--wait", "sleep", "600"));
     line.directory(folder.toFile()).environment().put("SGA_DIR", "my server");
     line.environment().put("SGA_JAVA_OPTS", "-Xlog:class+load:file=classes.log");
