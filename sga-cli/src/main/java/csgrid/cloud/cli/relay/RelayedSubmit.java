@@ -7,6 +7,7 @@ import csgrid.cloud.cli.common.Failure;
 import csgrid.cloud.cli.common.Parsing;
 import csgrid.cloud.cli.common.Terminal;
 import csgrid.cloud.client.Request;
+import csgrid.cloud.core.needs.Parameters;
 import csgrid.cloud.server.api.CommandService;
 import csgrid.cloud.server.api.ServiceException;
 import csgrid.cloud.server.client.Connection;
@@ -47,7 +48,7 @@ final class RelayedSubmit {
           --project --dir --wait --json --webhook --input --output --temp --exclude --after --reuse
           --name --user --program --copies --sweep --cores --memory-mb --disk-gb --gpus --resource
           --retries --max-memory-mb --tags --pool --no-spot --priority --interactive --nodes
-          --min-nodes --max-nodes --time-limit --network --checkpoint --checkpoint-interval
+          --min-nodes --max-nodes --time-limit --network --checkpoint --checkpoint-interval --image
           """
               .split("\\s+"));
 
@@ -92,6 +93,10 @@ final class RelayedSubmit {
             .allMatch(option -> PORTABLE_OPTIONS.contains(option.longestName()))
         && (dir == null ? List.of("") : dir.originalStringValues())
             .equals(List.of(invocation.dir()))
+        // A relative path would be taken from the server's working folder.
+        && Parameters.imagePath(parsed.matchedOptionValue("--image", ""))
+            .orElse("/")
+            .startsWith("/")
         && parsed.matchedOptionValue("--copies", 1) <= MOST_COMMANDS;
   }
 

@@ -87,6 +87,14 @@ class RelayTest {
     assertThat(err.toString(UTF_8)).isEqualTo("sga: Warning: Mind\n");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"debian:12", "oci:/images/bio:1"})
+  void anImageThatIsNamedInFullIsTaken(String image) {
+    assertThat(submit("--image", image, "true")).hasValue(0);
+
+    assertThat(submitted.get(0).submission().parameters()).containsEntry("sga_image", image);
+  }
+
   @Test
   void theClientsWorkingFolderAndUmaskCount() throws IOException {
     Path project = Files.createDirectory(dir.resolve("work"));
@@ -105,6 +113,9 @@ class RelayTest {
         "--env PATH true",
         "--secret A=env:PATH true",
         "--mount . true",
+        "--image oci:image:1 true",
+        "--image docker-archive:image.tar true",
+        "--image debian:12 --registry-login env:PATH true",
         "--graph -",
         "--copies 5001 true",
         "--help",
