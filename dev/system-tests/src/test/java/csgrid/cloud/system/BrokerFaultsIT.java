@@ -16,7 +16,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** One machine, which must live through everything that happens to Service Bus. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class BrokerFaultsIT extends Stage {
-  private static final Duration NODE_TIMEOUT = Duration.ofSeconds(6);
+  /** A machine has half of this to reconnect after the SGA has, and the SDK tries every 4.5 s. */
+  private static final Duration NODE_TIMEOUT = Duration.ofSeconds(20);
 
   @Override
   Map<String, String> settings() {
@@ -29,7 +30,7 @@ class BrokerFaultsIT extends Stage {
     assertThat(cloud.machines()).hasSize(1);
   }
 
-  /** Last, because its node timeout is shorter than it takes to notice a silent connection. */
+  /** Last, because its node timeout leaves little time to notice a silent connection. */
   @Test
   @Order(Integer.MAX_VALUE)
   void anOutageLongerThanTheNodeTimeoutKillsNoNode() throws Exception {
@@ -54,6 +55,7 @@ class BrokerFaultsIT extends Stage {
 
     assertRanOnce(running);
     assertRanOnce(queued);
+    assertThat(cloud.machines()).containsExactly(machine);
 
     // Probes now leave, and only their echoes show that nothing arrives.
     cloud.broker().pauseDeliveries(true);
