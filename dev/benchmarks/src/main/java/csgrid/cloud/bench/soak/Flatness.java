@@ -4,6 +4,8 @@ import csgrid.cloud.bench.soak.HostProcess.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -50,6 +52,17 @@ final class Flatness {
             late(Flatness::heapMb),
             early(Footprint::threads),
             late(Footprint::threads));
+  }
+
+  /** The pools whose size has changed since the sample before, with their sizes now. */
+  Map<String, Long> latestChanges() {
+    Map<String, Long> changes = new TreeMap<>(samples.get(size() - 1).threadsByPool());
+    if (size() > 1) {
+      Map<String, Long> before = samples.get(size() - 2).threadsByPool();
+      before.keySet().forEach(pool -> changes.putIfAbsent(pool, 0L));
+      changes.entrySet().removeAll(before.entrySet());
+    }
+    return changes;
   }
 
   static double heapMb(Footprint sample) {

@@ -3,6 +3,8 @@ package csgrid.cloud.bench.soak;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import csgrid.cloud.bench.soak.HostProcess.Ended;
@@ -119,7 +121,10 @@ public final class HostMain {
         live += pool.getCollectionUsage().getUsed();
       }
     }
-    return new Footprint(live, ManagementFactory.getThreadMXBean().getThreadCount());
+    return new Footprint(
+        live,
+        Thread.getAllStackTraces().keySet().stream()
+            .collect(groupingBy(thread -> thread.getName().replaceAll("\\d+", "N"), counting())));
   }
 
   private static void note(Violation breach, Path file) {

@@ -42,7 +42,11 @@ public final class HostProcess implements AutoCloseable {
     }
   }
 
-  record Footprint(long liveHeapBytes, int threads) {}
+  record Footprint(long liveHeapBytes, Map<String, Long> threadsByPool) {
+    long threads() {
+      return threadsByPool.values().stream().mapToLong(Long::longValue).sum();
+    }
+  }
 
   /** A call met a host that had been sent SIGKILL. It may or may not have taken effect. */
   static final class Killed extends IOException {

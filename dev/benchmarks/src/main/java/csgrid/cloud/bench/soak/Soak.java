@@ -136,9 +136,10 @@ public final class Soak {
       tell(
           String.format(
               Locale.ROOT,
-              "the host has %.2f MB live and %d threads",
+              "the host has %.2f MB live and %d threads: %s",
               Flatness.heapMb(sample),
-              sample.threads()));
+              sample.threads(),
+              flatness.latestChanges()));
     }
   }
 

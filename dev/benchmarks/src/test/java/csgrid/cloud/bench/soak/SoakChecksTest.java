@@ -8,6 +8,7 @@ import csgrid.cloud.bench.soak.HostProcess.Footprint;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,8 +67,10 @@ class SoakChecksTest {
 
   @Test
   void allowsAWarmUpButNoLaterGrowth() {
-    assertThat(judge(step -> new Footprint(Math.min(step, 5) * 1_000_000L, 60))).isEmpty();
-    assertThat(judge(step -> new Footprint(step * 200_000L, 60 + step))).hasSize(2);
+    assertThat(judge(step -> new Footprint(Math.min(step, 5) * 1_000_000L, Map.of("pool", 60L))))
+        .isEmpty();
+    assertThat(judge(step -> new Footprint(step * 200_000L, Map.of("pool", 60L + step))))
+        .hasSize(2);
     assertThat(new Flatness().problems()).isNotEmpty();
   }
 
