@@ -3,6 +3,7 @@ package csgrid.cloud.system;
 import static csgrid.cloud.system.Stage.DIST;
 import static csgrid.cloud.system.Stage.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -16,6 +17,7 @@ import csgrid.cloud.local.fogbow.FogbowFaults;
 import csgrid.cloud.local.fogbow.Site;
 import csgrid.cloud.local.vm.Hold;
 import csgrid.cloud.local.vm.Vm;
+import csgrid.cloud.mock.MockServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -106,6 +108,40 @@ class FogbowCrashIT {
         assertThat(host.project("p").resolve("runs")).hasContent("ran");
         assertThat(cloud.machinesCreated()).isEqualTo(2);
       }
+    }
+  }
+
+  @Test
+  void aServerWithACopyOfTheJournalIsRefusedAndTheCommandRunsOnce(
+      @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws Exception {
+    try (LocalFogbow cloud = LocalFogbow.builder(folder.resolve("cloud")).start();
+        HostProcess host =
+            new HostProcess(DIST, folder.resolve("host"), "fogbow", cloud.settings());
+        MockServer second =
+            MockServer.builder(folder.resolve("second")).plugins(DIST.resolve("plugins")).open()) {
+      Gate gate = new Gate();
+      host.start();
+      host.execute(host.prepare("p", gate.script()));
+      gate.awaitArrival();
+      Properties copied = cloud.settings();
+      Path original = Path.of(copied.getProperty("csbase_persistence_path"));
+      Path copy = folder.resolve("copy");
+      assertThat(
+              new ProcessBuilder("cp", "-a", original.toString(), copy.toString())
+                  .start()
+                  .waitFor())
+          .isZero();
+      copied.setProperty("csbase_persistence_path", copy.toString());
+
+      assertThatThrownBy(() -> second.startSga("fogbow", copied))
+          .hasMessageContaining("in use by another server")
+          .hasMessageContaining(original.toRealPath().toString());
+
+      gate.open();
+      List<Ended> ended = new ArrayList<>();
+      await().atMost(PATIENCE).until(() -> ended.addAll(host.takeDone()));
+      assertThat(ended).singleElement().extracting(Ended::outcome).isEqualTo("COMPLETED");
+      assertThat(cloud.machinesCreated()).isEqualTo(1);
     }
   }
 

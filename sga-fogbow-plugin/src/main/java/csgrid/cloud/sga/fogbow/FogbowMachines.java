@@ -1,6 +1,7 @@
 package csgrid.cloud.sga.fogbow;
 
 import csgrid.cloud.core.elastic.MachineProvider;
+import csgrid.cloud.core.journal.ServerHost;
 import csgrid.cloud.core.model.Pool;
 import csgrid.cloud.sga.fogbow.api.CredentialException;
 import csgrid.cloud.sga.fogbow.api.FogbowException;
@@ -14,9 +15,11 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +27,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,14 +38,16 @@ import org.slf4j.LoggerFactory;
 final class FogbowMachines implements MachineProvider, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FogbowMachines.class);
   private static final String PIN_SUFFIX = ".hostkey";
+  private static final long TAKING_LIMIT_SECONDS = 10;
 
   private final FogbowSettings settings;
   private final Tokens tokens;
-  private final String prefix;
+  private final OrderNames names;
   private final StateFolder<MachineFile> files;
   private final Path privateKey;
   private final String loginKey;
   private final Watchdog watchdog;
+  private final MachineLeases leases;
   private final Set<String> toldToPowerOff = ConcurrentHashMap.newKeySet();
   private final MachineJobs jobs = new MachineJobs();
 
@@ -47,21 +55,55 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
   private final Map<String, String> failures = new ConcurrentHashMap<>();
 
   /** Keeps its files under {@code folder}, which is this owner's alone. It makes no call. */
-  FogbowMachines(FogbowSettings settings, Tokens tokens, String owner, Path folder)
+  FogbowMachines(FogbowSettings settings, Tokens tokens, String owner, Path folder, Clock clock)
       throws IOException {
-    if (!owner.matches("[A-Za-z0-9]+")) {
-      throw new IllegalArgumentException("An owner has only letters and digits, unlike " + owner);
-    }
     this.settings = settings;
     this.tokens = tokens;
     this.watchdog = new Watchdog(settings);
-    this.prefix = "csgrid-" + owner + "-";
     this.files = new StateFolder<>(folder.resolve("machines"), MachineFile.class);
     this.privateKey = settings.privateKey().orElse(folder.resolve("id_ed25519"));
     if (!settings.privateKey().isPresent() && !Files.exists(privateKey)) {
       KeyPairs.writePrivateKey(privateKey, KeyPairs.generate().privateText());
     }
     this.loginKey = KeyPairs.publicLine(privateKey);
+    String place = ServerHost.placeOf(folder);
+    this.names = new OrderNames(owner, place, settings.orphanTimeout(), clock);
+    this.leases = new MachineLeases(privateKey, place, settings.nodeTimeout(), clock);
+  }
+
+  /**
+   * Takes the leases of the VMs that an earlier run left, and fails if another server has one. A VM
+   * that is slow to answer is left to {@link #keepOn}.
+   */
+  void takeOver() throws IOException {
+    List<CompletableFuture<Optional<String>>> refusals = new ArrayList<>();
+    for (String name : files.names()) {
+      files
+          .readIfSound(name)
+          .filter(file -> !file.address().isEmpty() && !file.deleting())
+          .map(file -> target(name, file))
+          .ifPresent(
+              vm -> refusals.add(jobs.run(result -> result.complete(leases.tryToTake(name, vm)))));
+    }
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(TAKING_LIMIT_SECONDS);
+    for (CompletableFuture<Optional<String>> asked : refusals) {
+      try {
+        Optional<String> refusal = asked.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        if (refusal.isPresent()) {
+          throw new IOException(refusal.get());
+        }
+      } catch (ExecutionException | TimeoutException e) {
+        asked.cancel(true);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException();
+      }
+    }
+  }
+
+  /** Tells {@code listener} why, once, if a VM turns out to be another server's. */
+  void whenLost(Consumer<String> listener) {
+    leases.whenLost(listener);
   }
 
   /** Completes once the VM is ready and has an address. Its sshd may still be starting. */
@@ -75,6 +117,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
                 name,
                 ImmutableMachineFile.builder()
                     .tenant(tenant)
+                    .mark(names.ownMark())
                     .image(pool.image())
                     .cores(pool.cores())
                     .memoryMb(pool.memoryMb())
@@ -106,6 +149,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
 
   /** Tells a machine that has just answered that its server lives. */
   void keepOn(String name, SshHost host) throws IOException {
+    leases.hold(name, host);
     watchdog.renew(name, host);
   }
 
@@ -193,14 +237,17 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
   }
 
   private Set<String> listNow() throws IOException {
-    Set<String> names = new TreeSet<>();
+    Set<String> machines = new TreeSet<>();
+    Set<String> open = new HashSet<>();
     Set<String> unheard = new HashSet<>();
     Set<String> idle = new HashSet<>();
     Set<String> tenants = tokens.tenants();
     for (String tenant : tenants) {
       try {
-        Set<String> listed = namesAt(tokens.rasFor(tenant));
-        names.addAll(listed);
+        List<OrderView> computes = computesOf(tenant);
+        computes.forEach(compute -> open.add(compute.name()));
+        Set<String> listed = names.ours(computes, files.names()).keySet();
+        machines.addAll(listed);
         if (listed.isEmpty()) {
           idle.add(tenant);
         }
@@ -215,6 +262,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
         idle.add(tenant);
       }
     }
+    names.retain(open);
     for (String name : files.names()) {
       MachineFile file = files.readIfSound(name).orElse(null);
       if (file != null) {
@@ -222,36 +270,33 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
         // To leave it out would say that it is gone.
         if (file.mayBeOrdered()
             && (unheard.contains(file.tenant()) || !tenants.contains(file.tenant()))) {
-          names.add(name);
+          machines.add(name);
         }
       }
     }
     for (String tenant : idle) {
       tokens.forgetIfExpired(tenant);
     }
-    return names;
+    return machines;
   }
 
-  private Set<String> namesAt(Ras ras) throws IOException {
-    return retries().retrying(() -> ras.list(Ras.Kind.COMPUTE)).stream()
-        .map(OrderView::name)
-        .filter(name -> name.startsWith(prefix))
-        .map(name -> name.substring(prefix.length()))
-        .filter(StateFolder::isName)
-        .collect(Collectors.toSet());
+  private List<OrderView> computesOf(String tenant) throws IOException {
+    Ras ras = tokens.rasFor(tenant);
+    return retries().retrying(() -> ras.list(Ras.Kind.COMPUTE));
   }
 
   private void deleteNow(String name) throws IOException {
     Optional<MachineFile> file = files.readIfSound(name);
     if (!file.isPresent()) {
-      for (String tenant : holdersOf(name)) {
-        new Orders(tokens.rasFor(tenant), prefix + name, "").clear("", retries());
+      for (Map.Entry<String, String> held : holdersOf(name).entrySet()) {
+        new Orders(tokens.rasFor(held.getKey()), held.getValue(), "").clear("", retries());
       }
     } else if (file.get().mayBeOrdered()) {
       deleteOrdered(name, ImmutableMachineFile.copyOf(file.get()).withDeleting(true));
     }
     Files.deleteIfExists(files.file(name, PIN_SUFFIX));
     files.remove(name);
+    leases.forget(name);
     toldToPowerOff.remove(name);
     failures.remove(name);
   }
@@ -262,7 +307,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
       orders(name, file).clear("", retries());
     } catch (CredentialException e) {
       // Whoever can list the order is the same user, with a newer token.
-      List<String> heirs = holdersOf(name);
+      List<String> heirs = new ArrayList<>(holdersOf(name).keySet());
       if (!heirs.isEmpty()) {
         note(name, file.withTenant(heirs.get(0)));
         orders(name, file.withTenant(heirs.get(0))).clear("", retries());
@@ -270,8 +315,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
         throw new IOException(
             e.getMessage()
                 + ". Or have its owner delete the order "
-                + prefix
-                + name
+                + names.of(name, file.mark())
                 + " in Fogbow. If this message goes on after that, remove "
                 + files.file(name),
             e);
@@ -322,12 +366,14 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
     }
   }
 
-  private List<String> holdersOf(String name) throws IOException {
-    List<String> holders = new ArrayList<>();
+  /** The tenants that list a machine, each with the name of its orders. */
+  private Map<String, String> holdersOf(String name) throws IOException {
+    Map<String, String> holders = new LinkedHashMap<>();
     for (String tenant : tokens.tenants()) {
       try {
-        if (namesAt(tokens.rasFor(tenant)).contains(name)) {
-          holders.add(tenant);
+        String order = names.ours(computesOf(tenant), files.names()).get(name);
+        if (order != null) {
+          holders.put(tenant, order);
         }
       } catch (CredentialException e) {
         LOG.debug("A tenant cannot be asked about machine {}: {}", name, e.getMessage());
@@ -337,7 +383,7 @@ final class FogbowMachines implements MachineProvider, AutoCloseable {
   }
 
   private Orders orders(String name, MachineFile file) throws CredentialException {
-    return new Orders(tokens.rasFor(file.tenant()), prefix + name, file.computeId());
+    return new Orders(tokens.rasFor(file.tenant()), names.of(name, file.mark()), file.computeId());
   }
 
   private Retries retries() {

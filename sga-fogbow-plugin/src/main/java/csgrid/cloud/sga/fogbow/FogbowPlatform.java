@@ -89,9 +89,10 @@ public final class FogbowPlatform implements Platform {
     Clock clock = Clock.systemUTC();
     Tokens tokens = resources.add(new Tokens(fogbow, folder, clock));
     TokenLife life = new TokenLife(tokens::expiry, tokenMargin, clock);
-    TokenLimitedMachines sites =
-        new TokenLimitedMachines(
-            resources.add(new FogbowMachines(fogbow, tokens, journal.owner(), folder)), life);
+    FogbowMachines orders =
+        resources.add(new FogbowMachines(fogbow, tokens, journal.owner(), folder, clock));
+    orders.takeOver();
+    TokenLimitedMachines sites = new TokenLimitedMachines(orders, life);
     Path stored = DurableFiles.folder(folder.resolve("store"));
     ObjectStore files = new FolderObjectStore(stored.resolve("files"));
     ObjectStore results = new FolderObjectStore(stored.resolve("results"));
@@ -102,6 +103,7 @@ public final class FogbowPlatform implements Platform {
     ElasticBackend elastic =
         new ElasticBackend(
             journal, ImmutableCloud.of(machines, link, new LinkWorkspace(storage)), limits);
+    orders.whenLost(elastic::abandon);
     return ImmutableParts.builder()
         .backend(
             new CollectingBackend(

@@ -173,6 +173,8 @@ interface FogbowSettings {
   /** What the last provider is given, and a deletion. */
   Duration bootTimeout();
 
+  Duration nodeTimeout();
+
   Duration orphanTimeout();
 
   Catalogue catalogue();
@@ -200,6 +202,7 @@ interface FogbowSettings {
         .orderTimeout(settings.get(ORDER_TIMEOUT))
         .bootTimeout(settings.get(Limits.BOOT_TIMEOUT))
         .catalogue(PoolSettings.read(settings, settings.get(BackendSettings.MAX_MACHINES)))
+        .nodeTimeout(settings.get(Limits.NODE_TIMEOUT))
         .orphanTimeout(settings.get(NodeSettings.ORPHAN_TIMEOUT))
         .build();
   }

@@ -18,6 +18,12 @@ interface MachineFile {
 
   int diskGb();
 
+  /** The mark in its orders' name. */
+  @Value.Default
+  default String mark() {
+    return "";
+  }
+
   /** The one being tried, or the one that delivered. */
   @Nullable Site site();
 

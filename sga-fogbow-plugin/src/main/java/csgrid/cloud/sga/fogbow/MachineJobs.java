@@ -22,7 +22,7 @@ final class MachineJobs implements AutoCloseable {
   private boolean closed;
 
   synchronized <T> CompletableFuture<T> run(Work<T> work) {
-    return start(new Job<>("list", false, work, null)).result;
+    return start(new Job<>("call", false, work, null)).result;
   }
 
   /** Joins the ordering in hand, if there is one. Cancelling the result interrupts the work. */

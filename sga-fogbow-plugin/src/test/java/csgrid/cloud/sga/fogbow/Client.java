@@ -23,7 +23,7 @@ record Client(FogbowSettings settings, Tokens tokens, FogbowMachines machines)
     FogbowSettings settings = read(properties, changes);
     Tokens tokens = new Tokens(settings, folder, clock);
     String owner = String.valueOf(folder.getFileName());
-    return new Client(settings, tokens, new FogbowMachines(settings, tokens, owner, folder));
+    return new Client(settings, tokens, new FogbowMachines(settings, tokens, owner, folder, clock));
   }
 
   static FogbowSettings read(Properties properties, String... changes) throws IOException {

@@ -65,8 +65,9 @@ class FogbowMachinesTest {
         "fogbow_requirements=gpu=true && Glue2RAM >= 1024 && Glue2Disk >= 30");
     client.create("m").join();
     JsonNode request = cloud.compute("m").request();
-    assertThat(Stream.of("name", "vCPU", "ram", "disk").map(key -> request.get(key).asText()))
-        .containsExactly("csgrid-owner-m", "4", "2048", "30");
+    assertThat(Stream.of("vCPU", "ram", "disk").map(key -> request.get(key).asText()))
+        .containsExactly("4", "2048", "30");
+    assertThat(request.get("name").asText()).matches("csgrid-owner-[0-9a-f]{8}-m");
     assertThat(request.get("requirements").toString()).isEqualTo("{\"gpu\":\"true\"}");
     client.run("m", "echo kept > note");
     assertThat(dir.resolve("owner/machines/m.json")).content().doesNotContain("PRIVATE KEY");
@@ -313,7 +314,8 @@ class FogbowMachinesTest {
     client.machines().delete("m").join();
     assertThat(cloud.orders())
         .extracting(Order::name)
-        .containsExactly("csgrid-owner-m2", "csgrid-owner-m2");
+        .hasSize(2)
+        .allMatch(name -> name.endsWith("-m2"));
   }
 
   @Test

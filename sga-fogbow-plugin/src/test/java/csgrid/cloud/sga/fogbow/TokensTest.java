@@ -17,11 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
@@ -39,24 +36,7 @@ class TokensTest {
   @TempDir Path dir;
   private LocalFogbow cloud;
   private Client client;
-  private volatile Instant now = START;
-  private final Clock clock =
-      new Clock() {
-        @Override
-        public Instant instant() {
-          return now;
-        }
-
-        @Override
-        public ZoneId getZone() {
-          return ZoneOffset.UTC;
-        }
-
-        @Override
-        public Clock withZone(ZoneId zone) {
-          throw new UnsupportedOperationException();
-        }
-      };
+  private final HandClock clock = new HandClock(START);
 
   @BeforeEach
   void start() throws IOException {
@@ -75,12 +55,12 @@ class TokensTest {
     client.machines().list().join();
     client.machines().list().join();
     assertThat(cloud.calls(Call.TOKEN)).isOne();
-    now = hour(13);
+    clock.now = hour(13);
     cloud.faults().refuseNext(Call.TOKEN, 500);
     client.machines().list().join();
-    now = hour(14);
+    clock.now = hour(14);
     client.machines().list().join();
-    now = hour(25);
+    clock.now = hour(25);
     client.machines().list().join();
     assertThat(cloud.calls(Call.TOKEN)).isEqualTo(3);
     assertThat(cloud.calls(Call.LIST_COMPUTES)).as("none was refused").isEqualTo(5);
@@ -115,10 +95,10 @@ class TokensTest {
         "fogbow_default_token=" + file);
     client.create("m").join();
     assertThat(cloud.compute("m").user()).isEqualTo("ana");
-    now = hour(5);
+    clock.now = hour(5);
     write(file, "");
     assertThat(client.tokens().expiry(Tokens.OWN)).contains(hour(23));
-    now = hour(24);
+    clock.now = hour(24);
     assertThatThrownBy(() -> client.machines().delete("m").join())
         .hasMessageContaining("Put a new token in " + file);
     write(file, cloud.accounts().token("ana"));
@@ -138,7 +118,7 @@ class TokensTest {
     client.create("ours").join();
     assertThat(cloud.compute("hers").user()).isEqualTo("ana");
 
-    now = hour(5);
+    clock.now = hour(5);
     restart();
     assertThat(client.tokens().keep(token)).isEqualTo(tenant);
     assertThat(client.tokens().expiry(tenant)).contains(hour(23));
@@ -146,7 +126,7 @@ class TokensTest {
     client.machines().delete("hers").join();
     assertThat(client.machines().list().join()).containsExactly("ours");
     assertThat(file).exists();
-    now = hour(24);
+    clock.now = hour(24);
     client.machines().list().join();
     assertThat(file).doesNotExist();
     assertThat(client.tokens().expiry(tenant)).contains(Instant.EPOCH);
@@ -156,10 +136,10 @@ class TokensTest {
   void aMachineOutlivingItsTokenStaysListedUntilANewerTokenOfItsUserDeletesIt() throws IOException {
     String token = cloud.accounts().token("ana");
     client.create("m", client.tokens().keep(token)).join();
-    now = hour(25);
+    clock.now = hour(25);
     assertThat(client.machines().list().join()).containsExactly("m");
     assertThatThrownBy(() -> client.machines().delete("m").join())
-        .hasMessageContaining("csgrid-owner-m")
+        .hasMessageContaining(cloud.compute("m").name())
         .hasMessageNotContaining(token);
     client.tokens().keep(cloud.accounts().token("ana"));
     client.machines().delete("m").join();
@@ -171,12 +151,12 @@ class TokensTest {
     assumeTrue(cloud.isolatesMachines() || System.getenv("CI") != null, "It needs bubblewrap");
     client.create("m", client.tokens().keep(cloud.accounts().token("ana"))).join();
     Order order = cloud.compute("m");
-    now = hour(25);
+    clock.now = hour(25);
     restart();
 
     for (int again = 0; again < 2; again++) {
       assertThatThrownBy(() -> client.machines().delete("m").join())
-          .hasMessageContaining("csgrid-owner-m");
+          .hasMessageContaining(cloud.compute("m").name());
       await().atMost(Duration.ofMinutes(1)).until(order.vm()::isOff);
     }
 
@@ -195,7 +175,7 @@ class TokensTest {
         new TokenLife(tenant -> Optional.of(START.plusSeconds(600)), Duration.ofMinutes(30), clock);
     assertThat(life.machinesMustGo("t")).isEmpty();
 
-    now = START.plusSeconds(60);
+    clock.now = START.plusSeconds(60);
 
     assertThat(life.machinesMustGo("t")).isPresent();
   }
@@ -231,7 +211,7 @@ class TokensTest {
   }
 
   private void write(Path file, String text) throws IOException {
-    Files.setLastModifiedTime(Files.writeString(file, text), FileTime.from(now));
+    Files.setLastModifiedTime(Files.writeString(file, text), FileTime.from(clock.now));
   }
 
   private void restart(String... changes) throws IOException {

@@ -98,7 +98,7 @@ class WatchdogTest {
     renew("m");
     new Watchdog(client.settings()).powerOff("m", client.machines().reach("m"));
 
-    assertThat(vm.file(vm.home())).isEmptyDirectory();
+    assertThat(vm.file(vm.home() + "/.sga/.watchdog")).doesNotExist();
     assertThat(client.run("m", "ls \"$(dirname \"$(command -v poweroff)\")/..\"")).isEqualTo("bin");
   }
 

@@ -1,17 +1,12 @@
 package csgrid.cloud.sga.slurm;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import csgrid.cloud.core.Backend;
 import csgrid.cloud.core.ForwardingBackend;
 import csgrid.cloud.core.Threads;
-import csgrid.cloud.files.FileNames;
+import csgrid.cloud.core.journal.ServerHost;
 import csgrid.cloud.sga.slurm.client.SlurmClient;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,7 +17,6 @@ import org.slf4j.LoggerFactory;
  */
 final class LeasedBackend extends ForwardingBackend {
   private static final Logger LOG = LoggerFactory.getLogger(LeasedBackend.class);
-  private static final Path HOST_NAME = Paths.get("/proc/sys/kernel/hostname");
   private static final long LEASE_SECONDS = 60;
   private static final long RENEWAL_MILLIS = 15_000;
 
@@ -31,15 +25,10 @@ final class LeasedBackend extends ForwardingBackend {
   private final String holder;
   private volatile boolean held;
 
-  /** The journal's own lock keeps out a second server with the same host and path. */
   LeasedBackend(Backend backend, SlurmClient slurm, Path journalFolder) throws IOException {
     super(backend);
     this.slurm = slurm;
-    String host =
-        Files.exists(HOST_NAME)
-            ? new String(Files.readAllBytes(HOST_NAME), UTF_8).trim()
-            : InetAddress.getLocalHost().getHostName();
-    this.holder = FileNames.printable(FileNames.textOf(journalFolder.toRealPath()) + " on " + host);
+    this.holder = ServerHost.placeOf(journalFolder);
   }
 
   @Override

@@ -3,12 +3,11 @@ package csgrid.cloud.core.cloud.lease;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import csgrid.cloud.core.journal.ServerHost;
 import csgrid.cloud.files.Json;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import java.util.UUID;
@@ -16,7 +15,6 @@ import java.util.UUID;
 /** Who holds a lease: one journal in one place. A copy of the journal is another holder. */
 public final class Holder {
   private static final int VERSION = 1;
-  private static final Path KERNEL_HOST_NAME = Paths.get("/proc/sys/kernel/hostname");
 
   private final String leaseId;
   private final String host;
@@ -32,7 +30,7 @@ public final class Holder {
   public static Holder of(String owner, Path journal) throws IOException {
     Path real = journal.toRealPath();
     Object file = Files.readAttributes(real, BasicFileAttributes.class).fileKey();
-    String host = hostName();
+    String host = ServerHost.name();
     String identity = String.join("\n", owner, host, real.toString(), String.valueOf(file));
     return new Holder(
         UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString(), host, real.toString());
@@ -79,12 +77,5 @@ public final class Holder {
 
   String describe() {
     return "the server on " + host + " with the journal " + journal;
-  }
-
-  /** The kernel's answer comes first, because Java's fails for a name that does not resolve. */
-  private static String hostName() throws IOException {
-    return Files.isReadable(KERNEL_HOST_NAME)
-        ? String.join("", Files.readAllLines(KERNEL_HOST_NAME, UTF_8))
-        : InetAddress.getLocalHost().getHostName();
   }
 }
