@@ -16,7 +16,8 @@ final class SimulatedRecords {
   static final Outcome EXITED =
       ImmutableOutcome.builder().reason(Outcome.Reason.EXITED).exitCode(0).build();
 
-  static final Set<String> CAPABILITIES = Set.of(Capability.PROJECTS, Capability.RESOURCES);
+  static final Set<String> CAPABILITIES =
+      Set.of(Capability.PROJECTS, Capability.RESOURCES, Capability.GANGS);
 
   private static final ImmutableTask TASK =
       ImmutableTask.builder()

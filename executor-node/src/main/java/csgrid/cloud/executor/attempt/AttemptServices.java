@@ -19,7 +19,12 @@ public record AttemptServices(
     Isolation isolation,
     GangHost site) {
   private static final Set<String> WITH_ANY_SANDBOX =
-      Set.of(Capability.PROJECTS, Capability.OUTPUTS, Capability.CHECKPOINTS, Capability.QUEUE);
+      Set.of(
+          Capability.PROJECTS,
+          Capability.OUTPUTS,
+          Capability.CHECKPOINTS,
+          Capability.GANGS,
+          Capability.QUEUE);
 
   /** The {@link Capability} names that this node declares. */
   public Set<String> capabilities() {

@@ -164,7 +164,7 @@ final class Leader implements GangRole {
     return new Roster.Node(name, new Tunnel.End(address, machine, tunnelId));
   }
 
-  /** A node of an older executor cannot join a gang that began with a network of its own. */
+  /** A node without a tunnel cannot join a gang that began with a network of its own. */
   private boolean canReach(Peer peer) {
     return tunnel == null || hasTunnel(peer);
   }

@@ -17,6 +17,9 @@ public final class CapabilityRules {
     if (needs.resources().counted().values().stream().anyMatch(count -> count > 0)) {
       required.add(Capability.RESOURCES);
     }
+    if (needs.spansNodes()) {
+      required.add(Capability.GANGS);
+    }
     return required;
   }
 

@@ -33,6 +33,9 @@ public final class Capability {
   /** Gives a command its own share of {@link Assignment#resources}, such as GPUs. */
   public static final String RESOURCES = "resources";
 
+  /** Keeps a parallel command to its own nodes. Release 0.1.0 gave it the whole network. */
+  public static final String GANGS = "gangs";
+
   /**
    * Takes several assignments in one {@link Order}, lets them wait for {@link Assignment#room}, and
    * follows {@link Assignment.Wish#RECALL}.

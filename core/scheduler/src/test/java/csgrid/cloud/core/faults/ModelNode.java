@@ -52,8 +52,9 @@ final class ModelNode {
         world.imageIsOutdated()
             ? Set.of()
             : weather.has("queues")
-                ? Set.of(Capability.PROJECTS, Capability.CHECKPOINTS, Capability.QUEUE)
-                : Set.of(Capability.PROJECTS, Capability.CHECKPOINTS);
+                ? Set.of(
+                    Capability.PROJECTS, Capability.CHECKPOINTS, Capability.GANGS, Capability.QUEUE)
+                : Set.of(Capability.PROJECTS, Capability.CHECKPOINTS, Capability.GANGS);
   }
 
   void boot() {
@@ -130,6 +131,7 @@ final class ModelNode {
   private void take(Assignment assignment) {
     weather.require(
         capabilities.containsAll(assignment.task().requiredCapabilities())
+            && (assignment.membership() == null || capabilities.contains(Capability.GANGS))
             && (assignment.room() == null || capabilities.contains(Capability.QUEUE)),
         "A node got what it cannot run",
         name);

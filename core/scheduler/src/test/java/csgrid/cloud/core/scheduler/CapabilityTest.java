@@ -34,6 +34,25 @@ class CapabilityTest {
   }
 
   @Test
+  void aReleasedExecutorGetsNoPartOfANewGang() {
+    world = new World("sga_max_machines=2 sga_idle_timeout=1h");
+    world.capabilities = Set.of();
+    world.submit("old");
+    world.boot("m1");
+    world.restart();
+    world.tell("old", AttemptStatus.Phase.RUNNING);
+    world.capabilities = Set.of(Capability.GANGS);
+
+    assertThat(world.submit("g", needs -> needs.withNodes(2))).containsExactly("create m2");
+    world.boot("m2");
+    world.capabilities = Set.of();
+    assertThat(world.finish("old")).containsExactly("delete m1", "publish old");
+    world.capabilities = Set.of(Capability.GANGS);
+    assertThat(world.on(scheduler -> scheduler.fleet().deleted("m1"))).containsExactly("create m3");
+    assertThat(world.boot("m3")).containsExactly("assign a2 m2", "assign a3 m3");
+  }
+
+  @Test
   void anOutdatedImageFailsTheCommandsThatNeedMoreAndRunsTheOthers() {
     project("p1");
     project("p2");

@@ -20,6 +20,7 @@ import csgrid.cloud.core.scheduler.state.Effects;
 import csgrid.cloud.core.scheduler.timing.ClockAndNames;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.ImmutableOutcome;
@@ -52,7 +53,7 @@ final class World implements ClockAndNames, Effects {
   Scheduler scheduler;
 
   /** What every node declares, unless its status says otherwise. */
-  Set<String> capabilities = Set.of();
+  Set<String> capabilities = Set.of(Capability.GANGS);
 
   private Limits limits;
   private final List<String> effects = new ArrayList<>();
