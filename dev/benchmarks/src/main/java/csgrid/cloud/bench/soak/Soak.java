@@ -31,6 +31,9 @@ public final class Soak {
   private static final long POLL_MILLIS = 100;
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
+  /** The slowest pool looks once a minute for threads that have been idle for a minute. */
+  private static final Duration REST = Duration.ofSeconds(150);
+
   private final long started = System.nanoTime();
   private final Audit audit = new Audit();
   private final Flatness flatness = new Flatness();
@@ -70,6 +73,7 @@ public final class Soak {
     }
     cloud.machines().forEach(machine -> problems.add("Machine " + machine + " is left"));
     cloud.leftovers().forEach(resource -> problems.add(resource + " is left"));
+    rest();
     problems.addAll(audit.check(host, logs.runs()));
     problems.addAll(flatness.problems());
     tell("finished");
@@ -98,6 +102,10 @@ public final class Soak {
         }
         host.start();
       }
+      if (flatness.awaitsFirstRest() && ended == audit.preparedCount()) {
+        rest();
+        lastEnding = System.nanoTime();
+      }
       if (audit.endedCount() > ended) {
         ended = audit.endedCount();
         lastEnding = System.nanoTime();
@@ -112,7 +120,10 @@ public final class Soak {
   /** Safe to repeat after a kill: an id is executed until a host has seen that call return. */
   private void step(FaultInjector faults) throws IOException, InterruptedException {
     boolean hostIsSafe = !faults.isAimingAtHost();
-    if (unexecuted == null && audit.preparedCount() < Math.min(count, ended + IN_FLIGHT)) {
+    boolean draining = flatness.awaitsFirstRest();
+    if (unexecuted == null
+        && !draining
+        && audit.preparedCount() < Math.min(count, ended + IN_FLIGHT)) {
       Job job = jobs.get(audit.preparedCount());
       job.writeInput(host.project(job.project()));
       String id = host.prepare(job.project(), job.script());
@@ -129,6 +140,7 @@ public final class Soak {
     // Sampling stops before the queue drains, so every sample has as many commands in flight.
     int stride = (count / 2 - IN_FLIGHT) / Flatness.SAMPLES;
     if (hostIsSafe
+        && !draining
         && flatness.size() < Flatness.SAMPLES
         && ended >= count / 2 + (flatness.size() + 1) * stride) {
       Footprint sample = host.footprint();
@@ -136,11 +148,17 @@ public final class Soak {
       tell(
           String.format(
               Locale.ROOT,
-              "the host has %.2f MB live and %d threads: %s",
+              "the host has %.2f MB live and %d threads",
               Flatness.heapMb(sample),
-              sample.threads(),
-              flatness.latestChanges()));
+              sample.threads()));
     }
+  }
+
+  private void rest() throws IOException, InterruptedException {
+    Thread.sleep(REST.toMillis());
+    Footprint sample = host.footprint();
+    flatness.addAtRest(sample);
+    tell("at rest the host has " + sample.threads() + " threads: " + sample.threadsByPool());
   }
 
   private void tell(String event) {

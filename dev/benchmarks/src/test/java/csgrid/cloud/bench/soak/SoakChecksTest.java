@@ -78,7 +78,11 @@ class SoakChecksTest {
     Flatness flatness = new Flatness();
     while (flatness.size() < Flatness.SAMPLES) {
       flatness.add(samples.apply(flatness.size()));
+      if (flatness.awaitsFirstRest()) {
+        flatness.addAtRest(samples.apply(flatness.size()));
+      }
     }
+    flatness.addAtRest(samples.apply(flatness.size()));
     return flatness.problems();
   }
 
