@@ -16,6 +16,9 @@ import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.state.StoredCommand;
 import csgrid.cloud.server.work.Slices;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -134,6 +137,34 @@ class LargeSubmissionTest extends GraphFixture {
     restartWithDraft(graph);
 
     assertThat(first.task(1).argv()).containsExactly("late");
+  }
+
+  @Test
+  void aGraphThatAFullDiskCutShortIsWholeOnceThereIsRoom() throws Exception {
+    stop();
+    try (Connection database =
+            DriverManager.getConnection(
+                "jdbc:sqlite:" + serverFolder.state().resolve("server.db"));
+        Statement statement = database.createStatement()) {
+      statement.execute(
+          """
+          CREATE TRIGGER disk BEFORE UPDATE ON commands
+          WHEN old.name = 'c149' AND NOT EXISTS (SELECT 1 FROM commands WHERE name = 'room')
+          BEGIN SELECT RAISE(ABORT, 'the disk is full'); END
+          """);
+    }
+    retention = Duration.ofSeconds(1);
+    start();
+    List<CommandSpec> steps =
+        IntStream.range(0, 150).mapToObj(at -> step("c" + at, "f", "o" + at)).toList();
+
+    assertThatThrownBy(() -> graph(false, false, steps))
+        .hasMessageContainingAll("the disk is full", "the rest follows");
+    assertThat(list(Selection.ALL)).isNotEmpty().hasSizeLessThan(150);
+
+    submit(step("room", "f", "r"));
+    assertThat(first.task(150)).isNotNull();
+    assertThat(first.tasks).anyMatch(task -> task.argv().contains("c149"));
   }
 
   @Test

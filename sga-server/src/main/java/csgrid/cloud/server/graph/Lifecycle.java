@@ -69,6 +69,12 @@ public final class Lifecycle {
 
   /** Finishes the changes that the last server left half done. */
   public void recover() throws IOException {
+    acceptBegunGraphs();
+    change(change -> change.unplaced.addAll(state.edges().waitingInVain()));
+  }
+
+  /** Accepts the rest of each graph whose acceptance a crash or a full disk cut short. */
+  public void acceptBegunGraphs() throws IOException {
     for (String id : state.submissions().having(Set.of(CommandState.DRAFT))) {
       boolean begun =
           state.commands().count(Filter.ofSweep(id)).entrySet().stream()
@@ -77,7 +83,6 @@ public final class Lifecycle {
         accept(id, 0);
       }
     }
-    change(change -> change.unplaced.addAll(state.edges().waitingInVain()));
   }
 
   /** Accepts a submission's drafts from a number on. They are on the disk on return. */

@@ -2,6 +2,7 @@ package csgrid.cloud.server.results;
 
 import csgrid.cloud.core.Threads;
 import csgrid.cloud.files.disk.FileTrees;
+import csgrid.cloud.server.graph.Lifecycle;
 import csgrid.cloud.server.state.CommandRow;
 import csgrid.cloud.server.state.ServerState;
 import csgrid.cloud.server.work.KeyedLocks;
@@ -29,13 +30,16 @@ public final class Expiry implements AutoCloseable {
   private static final Duration FRESH_OUTPUT_AGE = Duration.ofMinutes(10);
 
   private final ServerState state;
+  private final Lifecycle lifecycle;
   private final OutputFolders outputs;
   private final KeyedLocks submissions;
   private final Threads thread = new Threads("expiry", 1);
 
   /** {@code submissions} has the lock of whoever changes a submission's ended commands. */
-  public Expiry(ServerState state, OutputFolders outputs, KeyedLocks submissions) {
+  public Expiry(
+      ServerState state, Lifecycle lifecycle, OutputFolders outputs, KeyedLocks submissions) {
     this.state = state;
+    this.lifecycle = lifecycle;
     this.outputs = outputs;
     this.submissions = submissions;
   }
@@ -71,6 +75,7 @@ public final class Expiry implements AutoCloseable {
         }
       } while (old.size() == PAGE && !Thread.currentThread().isInterrupted());
       state.submissions().removeEmpty(state.before(EMPTY_SUBMISSION_AGE));
+      lifecycle.acceptBegunGraphs();
       state.submissions().removeDrafts(state.before(DRAFT_AGE));
       if (started < state.before(FRESH_OUTPUT_AGE)) {
         state.attachments().removeFreshOutput(state.before(FRESH_OUTPUT_AGE));

@@ -116,7 +116,7 @@ final class ServiceParts implements AutoCloseable {
         new ProjectWriter(state, sgas, lifecycle, changes, outputs, locks, supplies);
     deliveries = new Deliveries(state, sgas, lifecycle, reader, writer, relay);
     fetches = new Fetches(state, lifecycle, reader, writer, changes, outputs);
-    expiry = new Expiry(state, outputs, submissions);
+    expiry = new Expiry(state, lifecycle, outputs, submissions);
     keeper = new StorageKeeper(state, sgas, layers, snapshots, serverFolder);
   }
 

@@ -280,10 +280,15 @@ final class SubmittedBatch {
     try {
       parts.lifecycle.accept(submission.id(), from);
     } catch (IOException e) {
+      String standing =
+          request.mode().graph()
+              ? "If 'sga status' shows %s, it has begun, and the rest follows once that is mended"
+              : "Some of %s may have been accepted, so look at 'sga status' before you submit"
+                  + " again";
       throw new IOException(
-          "%s. Some of %s may have been accepted, so look at 'sga status' before you submit again"
-              .formatted(
-                  FileFaults.describe(e), request.sweep() ? submission.id() : "the commands"),
+          FileFaults.describe(e)
+              + ". "
+              + standing.formatted(request.sweep() ? submission.id() : "the commands"),
           e);
     }
   }
