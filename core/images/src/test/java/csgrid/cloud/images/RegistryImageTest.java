@@ -72,7 +72,9 @@ class RegistryImageTest {
 
   @AfterAll
   static void stop() {
-    registry.close();
+    if (registry != null) {
+      registry.close();
+    }
   }
 
   @Test
