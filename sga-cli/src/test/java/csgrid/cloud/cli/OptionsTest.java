@@ -47,6 +47,8 @@ class OptionsTest {
           submit --project . --copies 2000000000 true   | the limit for one sweep
           submit --project . --sweep 1n=a true          | --sweep 1n=a is not like size=10,20
           submit --project . --sweep n=1 --sweep n=2 ls | 'n' is swept twice
+          submit --project . --sweep N=1 echo {n}       | 'n', but the sweep's variable is 'N'
+          submit --project . --sweep Id=1 -- sh -c $id  | 'id', but the sweep's variable is 'Id'
           submit --project . --sweep-file n=absent true | absent: no such file
           submit --project . --sweep-file x=/dev/zero : | larger than the limit of 32 MB
           run --project . --sweep-csv /dev/zero true    | larger than the limit of 32 MB

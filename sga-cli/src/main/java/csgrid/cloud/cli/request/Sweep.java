@@ -8,11 +8,15 @@ import java.util.AbstractList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A command for each combination of some axes' values, made only when it is asked for. The last
@@ -22,6 +26,7 @@ final class Sweep extends AbstractList<CommandSpec> {
   /** After a dollar sign, the braces are the shell's. */
   private static final Pattern PLACE = Pattern.compile("(?<!\\$)\\{(" + Axis.NAME + ")}");
 
+  private static final Pattern MENTION = Pattern.compile("(\\$\\{?|\\{)(" + Axis.NAME + ")");
   private static final Pattern SHELL = Pattern.compile("(.*/)?(a|ba|da|k|mk|z|c|tc|fi)?sh");
   private static final Pattern SCRIPT_FLAG = Pattern.compile("-[a-zA-Z]*c[a-zA-Z]*");
   private static final Pattern PLAIN_VALUE = Pattern.compile("[\\p{L}\\p{N}_.,:+=@%/-]+");
@@ -47,6 +52,37 @@ final class Sweep extends AbstractList<CommandSpec> {
       keepValuesOutOfScript(axis);
     }
     size = (int) combinations;
+    checkLetterCase(names);
+  }
+
+  /** A table whose header was retyped in other letters would otherwise fill nothing in. */
+  private void checkLetterCase(Set<String> names) throws Failure {
+    String words =
+        Stream.of(template.command(), template.inputs(), template.outputs(), template.temps())
+            .flatMap(List::stream)
+            .collect(Collectors.joining(" "));
+    List<MatchResult> mentions = MENTION.matcher(words).results().toList();
+    Set<String> unused = new HashSet<>(names);
+    mentions.forEach(mention -> unused.remove(mention.group(2)));
+    for (MatchResult mention : mentions) {
+      String written = mention.group(2);
+      for (String name : unused) {
+        if (name.equalsIgnoreCase(written)
+            && !names.contains(written)
+            && !isScriptsOwn(mention, words)) {
+          throw new Failure(
+              "The command has '%s', but the sweep's variable is '%s'. Spell both alike"
+                  .formatted(written, name));
+        }
+      }
+    }
+  }
+
+  /** As $HOME is, or a variable that the script sets. */
+  private static boolean isScriptsOwn(MatchResult mention, String words) {
+    String name = mention.group(2);
+    return mention.group(1).startsWith("$")
+        && (name.equals(name.toUpperCase(Locale.ROOT)) || words.contains(name + "="));
   }
 
   private static void checkSize(long commands) throws Failure {

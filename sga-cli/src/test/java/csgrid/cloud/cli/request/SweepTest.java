@@ -44,6 +44,11 @@ class SweepTest {
     assertThat(commands.get(0).command()).containsExactly("awk", "{print}", "{}", "${n}", "{copy}");
   }
 
+  @Test
+  void aScriptsOwnVariablesMayDifferFromTheSweepsOnlyInCase() throws Exception {
+    assertThat(expand("--sweep home=a --sweep N=1", "sh", "-c", "n=2; ls $HOME $n")).hasSize(1);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"sh -c", "/bin/bash -ec", "nice ksh -o pipefail -c --"})
   void keepsAValueOutOfAShellsScriptUnlessItIsPlain(String shell) throws Exception {
