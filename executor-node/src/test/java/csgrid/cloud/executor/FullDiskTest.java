@@ -94,8 +94,10 @@ class FullDiskTest {
       }
     }
 
+    /** Given no source, mount would repeat the owner's id, which this namespace may not have. */
     private static void resize(Path disk, String size) throws Exception {
-      Process mount = new ProcessBuilder("mount", "-o", "remount,size=" + size, "" + disk).start();
+      Process mount =
+          new ProcessBuilder("mount", "-o", "remount,size=" + size, "small", "" + disk).start();
       assertThat(mount.waitFor()).isZero();
     }
 

@@ -44,7 +44,9 @@ class ReleasedAttemptTest {
 
   @AfterEach
   void stop() throws IOException {
-    stage.close();
+    if (stage != null) {
+      stage.close();
+    }
   }
 
   @Test
