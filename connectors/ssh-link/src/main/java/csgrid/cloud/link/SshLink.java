@@ -38,6 +38,8 @@ public final class SshLink implements ServerChannel {
                   Capability.SECRETS,
                   Capability.NETWORK,
                   Capability.OUTPUTS,
+                  // A parallel command has one node here, and the network that any other has.
+                  Capability.GANGS,
                   Capability.STEPS)));
 
   private final MachineDirectory directory;
