@@ -67,7 +67,8 @@ class CommandLineIT {
           .containsPattern("Machine \\S+ started")
           .containsPattern("Machine \\S+ released")
           .contains("20 of 20 archives decompress to the input", "and 0 remain")
-          .doesNotContain("\033", "Warning");
+          .doesNotContain("\033");
+      assertThat(demo.warnings()).isEmpty();
       assertThat(demo.temporaryFolder()).isEmptyDirectory();
     }
   }
@@ -87,7 +88,7 @@ class CommandLineIT {
 
       assertThat(run.out()).isEqualTo(argument);
       assertThat(run.err().lines()).contains("trouble");
-      assertThat(run.err()).containsOnlyOnce("Warning").contains("not returned: pipe: ");
+      assertThat(run.warnings()).singleElement().asString().contains("not returned: pipe: ");
       assertThat(project.resolve("empty/copy")).hasContent("data");
       assertThat(project.toFile().list()).containsExactlyInAnyOrder("in", "empty", "link");
       assertThat(run.temporaryFolder()).isEmptyDirectory();

@@ -237,7 +237,7 @@ class DaemonIT extends SgaProcesses {
 
     assertThat(project.toFile().list()).containsExactlyInAnyOrder("kept", "out", "empty");
     assertThat(Files.readString(project.resolve("out"))).isEqualTo("in" + TEXT);
-    assertThat(client.err()).doesNotContain("Warning");
+    assertThat(client.warnings()).isEmpty();
     assertThat(sga(0, "logs", client.out().strip()).out()).isEqualTo("said\n");
 
     // All but the first of a sweep's commands get the project from one shared copy.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import csgrid.cloud.images.Tools;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,6 +36,7 @@ record Doctor(Path folder, String settings, List<String> javaOptions, String sec
 
   /** What deploy/settings makes of a deployment's outputs. */
   static String settingsOf(Object outputs, Path state) throws Exception {
+    Tools.find("jq");
     File input = state.resolveSibling("outputs.json").toFile();
     JSON.writeValue(input, outputs);
     ProcessBuilder convert =

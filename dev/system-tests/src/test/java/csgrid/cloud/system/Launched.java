@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import csgrid.cloud.local.Prerequisites;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -67,6 +68,15 @@ final class Launched implements AutoCloseable {
 
   String err() {
     return read("err");
+  }
+
+  /** Its warnings, but for the one that a user who is not root always gets. */
+  List<String> warnings() {
+    return output()
+        .lines()
+        .filter(line -> line.contains("Warning"))
+        .filter(line -> Prerequisites.isRoot() || !line.contains("The sandbox was partial"))
+        .toList();
   }
 
   String output() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import csgrid.cloud.images.Tools;
 import csgrid.cloud.local.EmulatedCloud;
 import csgrid.cloud.mock.Command;
 import csgrid.cloud.mock.CommandRequest;
@@ -100,6 +101,7 @@ class LeakGuardsIT {
 
   @Test
   void aNoticeMovesTheCommandAndItsNewNodeLivesUntilTheSgaLosesTheLease() throws Exception {
+    Tools.find("curl");
     settings.setProperty("sga_pool_default_spot", "true");
     settings.setProperty("sga_orphan_timeout", "4s");
     Sga sga = server.startSga(cloud.name(), settings);

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import csgrid.cloud.bench.slurm.PrivateSlurm;
+import csgrid.cloud.images.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,6 +96,7 @@ class PipelineIT {
 
   @Test
   void sparseLuOutlastsAKilledServerAndEqualsASerialFactorisation() throws Exception {
+    Tools.find("python3");
     Files.copy(EXAMPLES.resolve("sparselu/sparselu.py"), project.resolve("sparselu.py"));
     String submit =
         "python3 sparselu.py matrix 4 && python3 sparselu.py graph 4 | \"$0\" submit --project ."

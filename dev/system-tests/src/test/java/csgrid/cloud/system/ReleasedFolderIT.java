@@ -2,6 +2,7 @@ package csgrid.cloud.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import csgrid.cloud.images.Tools;
 import csgrid.cloud.server.migration.ReleasedFixture;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -12,6 +13,8 @@ import org.junit.jupiter.api.Test;
 class ReleasedFolderIT extends SgaProcesses {
   @Test
   void itsOpenCommandsFinishAndItsEndedOnesAreStillThere() throws Exception {
+    // The release wrote its commands for the shell that it found.
+    Tools.find("ksh");
     ReleasedFixture.unpack(folder);
     Path project = folder.resolve("project");
 

@@ -3,6 +3,7 @@ package csgrid.cloud.sga.azure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.azure.core.util.BinaryData;
 import com.azure.storage.blob.BlobClient;
@@ -64,7 +65,11 @@ class NodeScriptTest {
   }
 
   @BeforeEach
-  void storeAnExecutorOfItsOwn() throws IOException {
+  void storeAnExecutorOfItsOwn() throws Exception {
+    assumeTrue(
+        System.getenv("CI") != null
+            || new ProcessBuilder("sh", "-c", "command -v curl").start().waitFor() == 0,
+        "It needs curl");
     Files.createDirectories(distribution.resolve("lib/executor"));
     Files.createDirectory(distribution.resolve("bin"));
     for (String name : new String[] {"bin/sga-executor", "lib/java.sh", "lib/executor/a.jar"}) {
