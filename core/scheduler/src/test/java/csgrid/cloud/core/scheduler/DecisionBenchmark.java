@@ -11,6 +11,7 @@ import csgrid.cloud.core.scheduler.timing.ClockAndNames;
 import csgrid.cloud.protocol.message.Assignment;
 import csgrid.cloud.protocol.message.Assignment.Wish;
 import csgrid.cloud.protocol.message.AttemptStatus;
+import csgrid.cloud.protocol.message.Capability;
 import csgrid.cloud.protocol.message.ImmutableAttemptStatus;
 import csgrid.cloud.protocol.message.ImmutableNodeStatus;
 import csgrid.cloud.protocol.message.ImmutableTask;
@@ -84,7 +85,8 @@ public final class DecisionBenchmark implements ClockAndNames, Effects {
       settle(current -> current.admit(record));
     }
     if (scheduler.capacity().queuedCommands() != queued) {
-      throw new IllegalStateException("The queue is not as planned: " + scheduler.capacity());
+      throw new IllegalStateException(
+          "The queue is not as planned: " + scheduler.capacity().queuedCommands());
     }
     System.gc();
     long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
@@ -159,19 +161,24 @@ public final class DecisionBenchmark implements ClockAndNames, Effects {
 
   @Override
   public void createMachine(String name, Pool pool, String tenant) {
-    answers.add(current -> current.statusReceived(Samples.heartbeat(name)));
+    answers.add(current -> current.statusReceived(declaring(Samples.heartbeat(name))));
   }
 
   @Override
   public void assign(String node, Assignment assignment) {
-    NodeStatus ending = Samples.ended(node, assignment.attemptKey(), Samples.exited(0));
+    NodeStatus ending = declaring(Samples.ended(node, assignment.attemptKey(), Samples.exited(0)));
     boolean isPeer = assignment.membership() != null && assignment.membership().rank() > 0;
     if (isPeer) {
-      NodeStatus answer = assignment.wish() == Wish.RUN ? joined(node, assignment) : ending;
+      NodeStatus answer =
+          assignment.wish() == Wish.RUN ? declaring(joined(node, assignment)) : ending;
       answers.add(current -> current.statusReceived(answer));
     } else if (assignment.wish() == Wish.RUN) {
       endings.add(ending);
     }
+  }
+
+  private static NodeStatus declaring(NodeStatus status) {
+    return ImmutableNodeStatus.copyOf(status).withCapabilities(Capability.GANGS);
   }
 
   private static NodeStatus joined(String node, Assignment assignment) {

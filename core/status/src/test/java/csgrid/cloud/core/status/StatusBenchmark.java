@@ -6,6 +6,7 @@ import csgrid.cloud.core.journal.Journal;
 import csgrid.cloud.core.model.CommandRecord;
 import csgrid.cloud.core.status.answer.Words;
 import csgrid.cloud.core.status.logs.LiveLogs;
+import csgrid.cloud.files.disk.FileTrees;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -83,8 +84,7 @@ public final class StatusBenchmark {
         report.get();
       }
     } finally {
-      Files.delete(file);
-      Files.delete(file.getParent());
+      FileTrees.delete(file.getParent());
     }
   }
 
