@@ -1,6 +1,7 @@
 package csgrid.cloud.cli.client;
 
 import csgrid.cloud.cli.common.JsonOption;
+import csgrid.cloud.server.api.Affected;
 import csgrid.cloud.server.api.FetchRequest;
 import csgrid.cloud.server.api.Selection;
 import csgrid.cloud.server.api.ServiceException;
@@ -54,7 +55,9 @@ public final class FetchCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException, ServiceException {
     // The canonical form follows a link before a "..", as the system does.
     String folder = into == null ? null : into.toFile().getCanonicalPath();
-    return new AffectedText("fetched", "was not fetched", "There is nothing to fetch")
-        .print(dir.connect().fetch(new FetchRequest(Selection.of(ids), folder, force)), json);
+    Affected affected = dir.connect().fetch(new FetchRequest(Selection.of(ids), folder, force));
+    String notDone =
+        affected.problems().isEmpty() ? "has nothing more to fetch" : "was not fetched";
+    return new AffectedText("fetched", notDone, "There is nothing to fetch").print(affected, json);
   }
 }
