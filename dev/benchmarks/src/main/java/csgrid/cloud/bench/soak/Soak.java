@@ -32,7 +32,10 @@ public final class Soak {
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
   /** The slowest pool looks once a minute for threads that have been idle for a minute. */
-  private static final Duration REST = Duration.ofSeconds(150);
+  private static final Duration REST = Duration.ofSeconds(130);
+
+  private static final int LOOKS_AT_REST = 5;
+  private static final long LOOK_MILLIS = 5_000;
 
   private final long started = System.nanoTime();
   private final Audit audit = new Audit();
@@ -154,9 +157,15 @@ public final class Soak {
     }
   }
 
+  /** The lowest of several looks counts, since one may meet a collection of the store. */
   private void rest() throws IOException, InterruptedException {
     Thread.sleep(REST.toMillis());
     Footprint sample = host.footprint();
+    for (int looks = 1; looks < LOOKS_AT_REST; looks++) {
+      Thread.sleep(LOOK_MILLIS);
+      Footprint next = host.footprint();
+      sample = next.threads() < sample.threads() ? next : sample;
+    }
     flatness.addAtRest(sample);
     tell("at rest the host has " + sample.threads() + " threads: " + sample.threadsByPool());
   }
