@@ -17,11 +17,13 @@ import csgrid.cloud.mock.Sga;
 import csgrid.cloud.mock.corba.Endpoint;
 import csgrid.cloud.ssh.OpenSshServer;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
+import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -299,9 +301,13 @@ class DaemonIT extends SgaProcesses {
     process.assertExits(137);
   }
 
+  /** From below the ports that the kernel hands out, so that it is still free when it is used. */
   private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+    int port = ThreadLocalRandom.current().nextInt(5_000, 10_000);
+    try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
+    } catch (BindException taken) {
+      return freePort();
     }
   }
 }
