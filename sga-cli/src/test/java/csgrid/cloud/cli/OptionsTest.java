@@ -49,6 +49,7 @@ class OptionsTest {
           submit --project . --sweep n=1 --sweep n=2 ls | 'n' is swept twice
           submit --project . --sweep N=1 echo {n}       | 'n', but the sweep's variable is 'N'
           submit --project . --sweep Id=1 -- sh -c $id  | 'id', but the sweep's variable is 'Id'
+          submit --project . --sweep id=1 -- sh -c $ID  | 'ID', but the sweep's variable is 'id'
           submit --project . --sweep-file n=absent true | absent: no such file
           submit --project . --sweep-file x=/dev/zero : | larger than the limit of 32 MB
           run --project . --sweep-csv /dev/zero true    | larger than the limit of 32 MB

@@ -8,7 +8,6 @@ import java.util.AbstractList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -27,6 +26,8 @@ final class Sweep extends AbstractList<CommandSpec> {
   private static final Pattern PLACE = Pattern.compile("(?<!\\$)\\{(" + Axis.NAME + ")}");
 
   private static final Pattern MENTION = Pattern.compile("(\\$\\{?|\\{)(" + Axis.NAME + ")");
+  private static final Pattern USUAL_VARIABLE =
+      Pattern.compile("HOME|HOSTNAME|LANG|LOGNAME|PATH|PWD|RANDOM|SECONDS|SHELL|TMPDIR|UID|USER");
   private static final Pattern SHELL = Pattern.compile("(.*/)?(a|ba|da|k|mk|z|c|tc|fi)?sh");
   private static final Pattern SCRIPT_FLAG = Pattern.compile("-[a-zA-Z]*c[a-zA-Z]*");
   private static final Pattern PLAIN_VALUE = Pattern.compile("[\\p{L}\\p{N}_.,:+=@%/-]+");
@@ -71,7 +72,7 @@ final class Sweep extends AbstractList<CommandSpec> {
             && !names.contains(written)
             && !isScriptsOwn(mention, words)) {
           throw new Failure(
-              "The command has '%s', but the sweep's variable is '%s'. Spell both alike"
+              "The command has '%s', but the sweep's variable is '%s'. Spell both alike, or give the variable another name"
                   .formatted(written, name));
         }
       }
@@ -82,7 +83,7 @@ final class Sweep extends AbstractList<CommandSpec> {
   private static boolean isScriptsOwn(MatchResult mention, String words) {
     String name = mention.group(2);
     return mention.group(1).startsWith("$")
-        && (name.equals(name.toUpperCase(Locale.ROOT)) || words.contains(name + "="));
+        && (USUAL_VARIABLE.matcher(name).matches() || words.contains(name + "="));
   }
 
   private static void checkSize(long commands) throws Failure {
